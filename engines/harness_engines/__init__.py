@@ -1,0 +1,1 @@
+"""The bundled engines, and a helper for writing your own in Python."""

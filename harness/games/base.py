@@ -1,0 +1,121 @@
+"""The Game interface. Engines import this on every `argv` move, so it avoids `typing` and `enum`."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Sequence
+    from typing import Generic, TypeVar
+
+    State = TypeVar("State")
+else:
+    State = None
+
+    class Generic:
+        def __class_getitem__(cls, _state):
+            return cls
+
+
+class GameError(ValueError):
+    """A game name, state or move that makes no sense. The message is fit for a user."""
+
+
+class MalformedMove(GameError):
+    """The text does not read as a move."""
+
+
+class IllegalMove(GameError):
+    """The text is a move, but the rules do not allow it here."""
+
+
+class Outcome:
+    """How a game ended. `winner` is a seat's index, or None for a draw."""
+
+    __slots__ = ("winner",)
+
+    def __init__(self, winner: int | None) -> None:
+        self.winner = winner
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Outcome) and other.winner == self.winner
+
+    def __hash__(self) -> int:
+        return hash(self.winner)
+
+    def __repr__(self) -> str:
+        return f"Outcome({self.winner})"
+
+
+DRAW = Outcome(None)
+WINS = (Outcome(0), Outcome(1))
+
+
+class Game(Generic[State]):
+    """Rules only. States are immutable and opaque to every other layer; a move is one word.
+
+    A seat is 0 or 1, an index into `seats`. Seat 0 moves first; after that the state says whose turn it is.
+    """
+
+    name: str = ""  # what `load_game` takes to make this game again; the loader sets it for plug-ins
+    seats: tuple[str, str] = ("first", "second")
+    max_plies: int  # no game is longer
+    opening_plies: int = 2  # the length of a random opening, unless the config gives one
+
+    def start(self) -> State:
+        raise NotImplementedError
+
+    def turn(self, state: State) -> int:
+        raise NotImplementedError
+
+    def legal_moves(self, state: State) -> Sequence[str]:
+        """Always in the same order; empty once the game is over."""
+        raise NotImplementedError
+
+    def play(self, state: State, move: str) -> State:
+        """The state after a move that `parse_move` returned. Raises IllegalMove."""
+        raise NotImplementedError
+
+    def outcome(self, state: State) -> Outcome | None:
+        """None while the game goes on."""
+        raise NotImplementedError
+
+    def state_text(self, state: State) -> str:
+        """What an engine is told: one line, no tab."""
+        raise NotImplementedError
+
+    # Optional extras.
+
+    def parse_move(self, state: State, text: str) -> str:
+        """The move's one true spelling, legal or not. Raises MalformedMove."""
+        if text not in self.legal_moves(state):
+            raise MalformedMove(f"{text!r} is not one of the legal moves")
+        return text
+
+    def parse_state(self, text: str) -> State:
+        """The inverse of `state_text`. Raises GameError."""
+        raise GameError(f"{self.name} cannot read a state from text; give the moves instead")
+
+    def canonical(self, state: State) -> Hashable:
+        """A value shared by states that mirror each other."""
+        return self.state_text(state)
+
+    def rows(self, state: State) -> Sequence[str] | None:
+        """The board to draw: top row first, a character a cell, a space where empty."""
+        return None
+
+    def winning_cells(self, state: State) -> Sequence[int]:
+        """Which cells of `rows`, counted row by row, won the game."""
+        return ()
+
+
+def replay(game: Game[State], moves: Sequence[str], state: State | None = None) -> list[State]:
+    """Every state from the first to the last. Raises GameError, naming the move at fault."""
+    states = [game.start() if state is None else state]
+    for number, text in enumerate(moves, 1):
+        try:
+            if game.outcome(states[-1]) is not None:
+                raise IllegalMove("the game is already over")
+            states.append(game.play(states[-1], game.parse_move(states[-1], text)))
+        except GameError as error:
+            raise type(error)(f"move {number} ({text[:40]!r}): {error}") from None
+    return states
