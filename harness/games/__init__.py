@@ -1,0 +1,57 @@
+"""The rules of the games, and `load_game`, which finds them by name."""
+
+from __future__ import annotations
+
+from harness.games.base import Game, GameError, IllegalMove, MalformedMove, Outcome
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+__all__ = ["Game", "GameError", "IllegalMove", "MalformedMove", "Outcome", "load_game"]
+
+BUNDLED = ("tictactoe", "order-chaos", "gomoku", "omok", "renju")
+
+
+def load_game(name: str) -> Game[Any]:
+    """The game that a string such as `gomoku:size=20` or `./mygame.py` names. Raises GameError."""
+    family, _, rest = (part.strip() for part in name.partition(":"))
+    kind = family.lower()
+    if kind == "openspiel":
+        from harness.games.openspiel import OpenSpielGame
+
+        return OpenSpielGame(rest)
+    settings = _settings(rest)
+    if kind in ("gomoku", "omok", "renju"):
+        from harness.games.gomoku import Gomoku
+
+        return Gomoku.from_settings(kind, settings)
+    if kind in BUNDLED and settings:
+        raise GameError(f"{kind} has no settings; remove {rest!r}")
+    if kind == "tictactoe":
+        from harness.games.tictactoe import TicTacToe
+
+        return TicTacToe()
+    if kind == "order-chaos":
+        from harness.games.order_chaos import OrderChaos
+
+        return OrderChaos()
+    from harness.games.plugins import load_plugin
+
+    return load_plugin(family, settings, BUNDLED)
+
+
+def is_bundled(game_name: str) -> bool:
+    return game_name.partition(":")[0] in BUNDLED
+
+
+def _settings(text: str) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for item in filter(None, map(str.strip, text.split(","))):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not equals:
+            raise GameError(f"write a game's settings as key=value, as in gomoku:size=20; got {item!r}")
+        if key in settings:
+            raise GameError(f"the game's setting {key!r} is given twice")
+        settings[key] = value
+    return settings

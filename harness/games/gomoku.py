@@ -1,0 +1,90 @@
+"""Gomoku: five in a row, under the freestyle, standard, omok and renju rules."""
+
+from __future__ import annotations
+
+from harness.games.base import DRAW, WINS, GameError, IllegalMove, Outcome
+from harness.games.gomoku_lines import Lines
+from harness.games.grid import EMPTY, PIECES, GridGame, Position
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+RULES = ("freestyle", "standard", "omok", "renju")
+SIZES = range(5, 23)
+
+
+class Gomoku(GridGame):
+    seats = ("black", "white")
+    opening_plies = 4
+
+    def __init__(self, size: int = 15, rule: str = "freestyle") -> None:
+        super().__init__(size)
+        self.rule = rule
+        self.name = f"gomoku:size={size},rule={rule}"
+        self._lines = Lines(size)
+        self._overline_wins = (rule == "freestyle", rule in ("freestyle", "renju"))
+        self._has_bans = (rule in ("omok", "renju"), rule == "omok")
+
+    @classmethod
+    def from_settings(cls, family: str, settings: dict[str, str]) -> Gomoku:
+        settings = {key.lower(): value.lower() for key, value in settings.items()}
+        size = settings.pop("size", "15")
+        rule = settings.pop("rule", family if family in RULES else "freestyle")
+        if settings:
+            raise GameError(f"gomoku has no setting {next(iter(settings))!r}; it has size and rule")
+        if size not in map(str, SIZES):
+            raise GameError(f"gomoku's size is a whole number from {SIZES[0]} to {SIZES[-1]}, not {size!r}")
+        if rule not in RULES:
+            raise GameError(f"gomoku has no rule {rule!r}; it has {', '.join(RULES)}")
+        if family in RULES and rule != family:
+            raise GameError(f"{family} is a rule already; write gomoku:rule={rule}")
+        return cls(int(size), rule)
+
+    def legal_moves(self, state: Position) -> Sequence[str]:
+        moves = super().legal_moves(state)
+        if not self._has_bans[state.turn]:
+            return moves
+        return [move for move in moves if self._allows(state.cells, int(move[1:]), state.turn)]
+
+    def judge_move(self, cells: str, cell: int, mover: int) -> Outcome | None:
+        if self._lines.makes_five(cells, cell, self._overline_wins[mover]):
+            return WINS[mover]
+        if self._has_bans[mover] and (ban := self._ban(cells, cell)):
+            raise IllegalMove(f"cell {cell} is forbidden under {self.rule}: it makes {ban}")
+        return None if self._can_move(cells, 1 - mover) else DRAW
+
+    def judge(self, cells: str, turn: int) -> Outcome | None:
+        winners = {PIECES.index(cells[cell]) for cell in self._cells_in_fives(cells)}
+        if len(winners) == 2:
+            raise GameError("both seats have five in a row")
+        if winners:
+            return WINS[winners.pop()]
+        return None if self._can_move(cells, turn) else DRAW
+
+    def winning_cells(self, state: Position) -> list[int]:
+        return self._cells_in_fives(state.cells)
+
+    def _cells_in_fives(self, cells: str) -> list[int]:
+        return [
+            cell
+            for cell, piece in enumerate(cells)
+            if piece != EMPTY
+            and self._lines.makes_five(cells, cell, self._overline_wins[PIECES.index(piece)])
+        ]
+
+    def _can_move(self, cells: str, seat: int) -> bool:
+        cell = cells.find(EMPTY)
+        if self._has_bans[seat]:
+            while cell >= 0 and not self._allows(cells, cell, seat):
+                cell = cells.find(EMPTY, cell + 1)
+        return cell >= 0
+
+    def _allows(self, cells: str, cell: int, seat: int) -> bool:
+        cells = cells[:cell] + PIECES[seat] + cells[cell + 1 :]
+        return self._lines.makes_five(cells, cell, False) or not self._ban(cells, cell)
+
+    def _ban(self, cells: str, cell: int) -> str | None:
+        if self.rule == "omok":
+            return self._lines.omok_ban(cells, cell)
+        return self._lines.renju_ban(cells, cell)

@@ -1,0 +1,104 @@
+"""What a Gomoku stone makes on the four lines through it. The stone is already on the board."""
+
+from __future__ import annotations
+
+from harness.games.grid import DIRECTIONS, EMPTY
+
+REACH = 5  # far enough to tell a five that includes the stone from an overline
+WALL = "#"
+
+
+class Lines:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._spans: dict[int, list[tuple[slice, int]]] = {}
+
+    def makes_five(self, cells: str, cell: int, overline_counts: bool) -> bool:
+        piece = cells[cell]
+        five = piece * 5
+        for span, before in self._spans.get(cell) or self._measure(cell):
+            line = cells[span]
+            if five in line:
+                run = _run(line, before)
+                if run == 5 or (run > 5 and overline_counts):
+                    return True
+        return False
+
+    def omok_ban(self, cells: str, cell: int) -> str | None:
+        threes = sum(bool(_open_three_gaps(line)) for line, _ in self._busy_lines(cells, cell))
+        return "two open threes" if threes >= 2 else None
+
+    def renju_ban(self, cells: str, cell: int) -> str | None:
+        lines = self._busy_lines(cells, cell)
+        if any(_run(line, REACH) > 5 for line, _ in lines):
+            return "an overline"
+        if sum(_fours(line) for line, _ in lines) >= 2:
+            return "two fours"
+        threes = [[cell + gap * step for gap in _open_three_gaps(line)] for line, step in lines]
+        threes = [gaps for gaps in threes if gaps]
+        if (
+            len(threes) >= 2
+            and sum(any(self._can_extend(cells, gap) for gap in gaps) for gaps in threes) >= 2
+        ):
+            return "two threes"
+        return None
+
+    def _can_extend(self, cells: str, gap: int) -> bool:
+        """A renju three is real only if the stone that straightens it is allowed, and is no five."""
+        cells = cells[:gap] + "X" + cells[gap + 1 :]
+        return not self.makes_five(cells, gap, False) and not self.renju_ban(cells, gap)
+
+    def _busy_lines(self, cells: str, cell: int) -> list[tuple[str, int]]:
+        """Lines with three of the stone's kind, walled so that it stands at REACH, each with its step."""
+        lines = []
+        for span, before in self._spans.get(cell) or self._measure(cell):
+            line = cells[span]
+            if line.count(cells[cell]) >= 3:
+                lines.append(((WALL * (REACH - before) + line).ljust(2 * REACH + 1, WALL), span.step))
+        return lines
+
+    def _measure(self, cell: int) -> list[tuple[slice, int]]:
+        """For each direction, the cells within reach and how many of them come before `cell`."""
+        row, column = divmod(cell, self._size)
+        board = range(self._size)
+        spans = []
+        for down, right in DIRECTIONS:
+            near = [
+                n for n in range(-REACH, REACH + 1) if row + n * down in board and column + n * right in board
+            ]
+            step = down * self._size + right
+            spans.append((slice(cell + near[0] * step, cell + near[-1] * step + 1, step), -near[0]))
+        self._spans[cell] = spans
+        return spans
+
+
+def _run(line: str, index: int) -> int:
+    piece = line[index]
+    return len(line) - len(line[:index].rstrip(piece)) - len(line[index:].lstrip(piece))
+
+
+def _open_three_gaps(line: str) -> list[int]:
+    """Offsets from the stone where one more would give four in a row that either end makes exactly five."""
+    piece = line[REACH]
+    gaps = []
+    for start in range(REACH - 3, REACH + 1):
+        window = line[start : start + 4]
+        if (
+            window.count(piece) == 3
+            and EMPTY in window
+            and line[start - 1] == EMPTY == line[start + 4]
+            and piece not in (line[start - 2], line[start + 5])
+        ):
+            gaps.append(start + window.index(EMPTY) - REACH)
+    return gaps
+
+
+def _fours(line: str) -> int:
+    """How many sets of four stones, this one among them, lack one stone for exactly five."""
+    piece = line[REACH]
+    fours = set()
+    for start in range(REACH - 4, REACH + 1):
+        window = line[start : start + 5]
+        if window.count(piece) == 4 and EMPTY in window and piece not in (line[start - 1], line[start + 5]):
+            fours.add(tuple(index for index in range(start, start + 5) if line[index] == piece))
+    return len(fours)
