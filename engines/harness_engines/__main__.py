@@ -1,0 +1,3 @@
+from harness_engines.cli import main
+
+main()

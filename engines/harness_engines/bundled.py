@@ -1,0 +1,120 @@
+"""Which module plays which game, and the Player that drives it.
+
+An engine's module has `OPTIONS`, `PRESETS` and a class `Engine` that fits `SearchEngine` below.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from harness.games import is_bundled
+from harness_engines.options import Schema, UsageError, unknown
+from harness_engines.player import Player, Request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Protocol
+
+    class SearchEngine(Protocol):
+        """Made as `Engine(game, options)`. A state is valid text, and `seconds` is net of any margin."""
+
+        def choose(self, state: str, seconds: float, seed: int) -> tuple[str, dict[str, float]]: ...
+
+        def explain(self, state: str) -> dict[str, object]: ...
+
+
+MODULES = {
+    "minimax": {"tictactoe": "minimax"},
+    "alphabeta": {"order-chaos": "order_chaos.engine", "gomoku": "gomoku.engine"},
+    "mcts": dict.fromkeys(("tictactoe", "order-chaos", "gomoku"), "mcts.engine"),
+}
+NAMES = ("random", *MODULES)
+COMPILED_MARK = b"# cython:"
+INTERPRETED_NOTICE = "harness-engine: the search is not compiled, so it is slow; reinstall with a C compiler"
+
+
+def bundled_player(name: str, settings: dict[str, str]) -> Player:
+    if name not in NAMES:
+        raise unknown("engine", name, NAMES)
+    return RandomPlayer(name, settings) if name == "random" else SearchPlayer(name, settings)
+
+
+def runs_interpreted() -> bool:
+    """Whether a module that is meant to be compiled was imported from its source."""
+    for name, module in sys.modules.items():
+        if name.startswith("harness_engines.") and (module.__file__ or "").endswith(".py"):
+            with open(str(module.__file__), "rb", buffering=0) as source:
+                if source.read(len(COMPILED_MARK)) == COMPILED_MARK:
+                    return True
+    return False
+
+
+class RandomPlayer(Player):
+    """Plays any game: when it is sent the legal moves it does not even load the rules."""
+
+    def schema(self, game_name: str | None) -> Schema:
+        return Schema({}, {})
+
+    def prepare(self, game_name: str | None) -> None:
+        self.schema(game_name).resolve(self.settings)
+        if game_name and is_bundled(game_name):
+            self.game(game_name)
+
+    def answer(self, request: Request) -> tuple[str, dict[str, float]]:
+        from harness_engines.seeds import pick
+
+        self.schema(request.game_name).resolve(self.settings)
+        if request.legal:
+            return pick(request.legal, request.seed, request.state), {}
+        game, state = self.position(request)
+        return pick(game.legal_moves(state), request.seed, game.state_text(state)), {}
+
+
+class SearchPlayer(Player):
+    def __init__(self, name: str, settings: dict[str, str]) -> None:
+        super().__init__(name, settings)
+        self._engine: SearchEngine
+        self._made_for: tuple[str, dict[str, str]] | None = None
+        self._cap_ms = 0
+
+    def module(self, game_name: str | None) -> ModuleType:
+        modules = MODULES[self.name]
+        if game_name is None and len(set(modules.values())) == 1:
+            family = next(iter(modules))
+        else:
+            family = self.game(game_name).name.partition(":")[0]
+        if family not in modules:
+            others = ["random", *(name for name, games in MODULES.items() if family in games)]
+            raise UsageError(
+                f"{self.name} does not play {game_name}; it plays {', '.join(modules)}. "
+                f"For {game_name} use {' or '.join(others)}"
+            )
+        path = f"harness_engines.{modules[family]}"
+        __import__(path)
+        return sys.modules[path]
+
+    def schema(self, game_name: str | None) -> Schema:
+        module = self.module(game_name)
+        return Schema(module.OPTIONS, module.PRESETS)
+
+    def prepare(self, game_name: str | None) -> None:
+        if game_name is None or self._made_for == (game_name, self.settings):
+            return
+        values = self.schema(game_name).resolve(self.settings)
+        self._cap_ms = values.pop("move-ms")
+        del values["preset"]
+        self._engine = self.module(game_name).Engine(self.game(game_name), values)
+        if self._made_for is None and runs_interpreted():
+            print(INTERPRETED_NOTICE, file=sys.stderr)
+        self._made_for = (game_name, dict(self.settings))
+
+    def answer(self, request: Request) -> tuple[str, dict[str, float]]:
+        self.prepare(request.game_name)
+        game, state = self.position(request)
+        return self._engine.choose(game.state_text(state), request.seconds_left(self._cap_ms), request.seed)
+
+    def explain(self, request: Request) -> dict[str, object]:
+        self.prepare(request.game_name)
+        game, state = self.position(request, may_be_over=True)
+        return self._engine.explain(game.state_text(state))

@@ -1,0 +1,69 @@
+# cython: language_level=3
+"""Perfect tic-tac-toe: the quickest win, the slowest loss, and the seed among equals."""
+
+from __future__ import annotations
+
+import cython
+
+from harness_engines.seeds import pick
+
+OPTIONS: dict[str, dict[str, object]] = {}
+PRESETS: dict[str, dict[str, float]] = {}
+
+LINES = (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)  # a bit a cell
+FULL = 0o777
+WINNING = bytes(any(stones & line == line for line in LINES) for stones in range(FULL + 1))
+
+
+@cython.cfunc
+def value(mover: cython.int, other: cython.int, empty: cython.int, known: dict[int, int]) -> cython.int:
+    """For the mover: 0 for a draw, else 1 + the cells left empty at the end, negative for a loss."""
+    if WINNING[other]:
+        return -1 - empty
+    if empty == 0:
+        return 0
+    key = mover << 9 | other
+    if key in known:
+        return known[key]
+    best: cython.int = -10
+    cell: cython.int
+    for cell in range(9):
+        if not (mover | other) >> cell & 1:
+            best = max(best, -value(other, mover | 1 << cell, empty - 1, known))
+    known[key] = best
+    return best
+
+
+def stones_of(state: str, piece: str) -> int:
+    return sum(1 << cell for cell in range(9) if state[cell] == piece)
+
+
+class Engine:
+    def __init__(self, game: object, options: object) -> None:
+        self.known: dict[int, int] = {}
+
+    def move_values(self, state: str) -> dict[str, int]:
+        piece = state[9].upper()
+        mover, other = stones_of(state, piece), stones_of(state, "O" if piece == "X" else "X")
+        return {
+            f"{piece}{cell:02}": -value(other, mover | 1 << cell, state.count(" ") - 1, self.known)
+            for cell in range(9)
+            if state[cell] == " "
+        }
+
+    def choose(self, state: str, seconds: float, seed: int) -> tuple[str, dict[str, float]]:
+        before = len(self.known)
+        values = self.move_values(state)
+        best = max(values.values())
+        move = pick([move for move in values if values[move] == best], seed, state)
+        return move, {"depth": len(values), "score": best, "nodes": len(values) + len(self.known) - before}
+
+    def explain(self, state: str) -> dict[str, object]:
+        """The exact score from X's side, and that of each move."""
+        crosses, noughts = stones_of(state, "X"), stones_of(state, "O")
+        mover, other, sign = (crosses, noughts, 1) if state[9] == "x" else (noughts, crosses, -1)
+        moves = {} if WINNING[other] else self.move_values(state)
+        return {
+            "score": sign * value(mover, other, state.count(" "), self.known),
+            "moves": {move: sign * score for move, score in moves.items()},
+        }

@@ -1,0 +1,109 @@
+"""An engine's options: their description, and reading their values from text."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
+
+    Value = int | float | bool | str
+
+BOOLEANS = {
+    **dict.fromkeys(("on", "true", "yes", "1"), True),
+    **dict.fromkeys(("off", "false", "no", "0"), False),
+}
+MOVE_MS = {
+    "type": "int",
+    "default": 0,
+    "min": 0,
+    "max": 2**31 - 1,
+    "help": "The most a move may take, in milliseconds; 0 takes what the referee allows",
+}
+
+
+class UsageError(Exception):
+    """The command line or a request makes no sense. The message is fit for a user."""
+
+
+def unknown(kind: str, word: str, known: Iterable[str]) -> UsageError:
+    from difflib import get_close_matches
+
+    choices = list(known)
+    close = [choice for choice in choices if choice.endswith(f".{word}")]
+    close = close or get_close_matches(word.lower(), choices, n=1)
+    hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(choices)}"
+    return UsageError(f"unknown {kind} {word[:60]!r}; {hint}")
+
+
+def read_number(name: str, text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        raise UsageError(f"{name} must be a number, not {text[:60]!r}") from None
+    if not abs(number) < float("inf"):
+        raise UsageError(f"{name} must be a finite number, not {text[:60]!r}")
+    return number
+
+
+def read_integer(name: str, text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        number = read_number(name, text)
+    if not number.is_integer():
+        raise UsageError(f"{name} must be a whole number, not {text[:60]!r}")
+    return int(number)
+
+
+def read_value(key: str, option: Mapping[str, Any], text: str) -> Value:
+    """The value that `text` gives an option. Raises UsageError."""
+    kind = option["type"]
+    if kind == "string":
+        return text
+    if kind == "bool":
+        if text.lower() not in BOOLEANS:
+            raise UsageError(f"{key} must be on or off, not {text[:60]!r}")
+        return BOOLEANS[text.lower()]
+    if kind == "choice":
+        for choice in option["choices"]:
+            if choice.lower() == text.lower():
+                return str(choice)
+        raise unknown(key, text, option["choices"])
+    number = read_integer(key, text) if kind == "int" else read_number(key, text)
+    if number < option.get("min", number):
+        raise UsageError(f"{key} must be at least {option['min']}, not {text[:60]}")
+    if number > option.get("max", number):
+        raise UsageError(f"{key} must be at most {option['max']}, not {text[:60]}")
+    return number
+
+
+class Schema:
+    """The options of one engine in one game, with `move-ms` and `preset`, which every engine has."""
+
+    def __init__(
+        self, options: Mapping[str, Mapping[str, Any]], presets: Mapping[str, Mapping[str, float]]
+    ) -> None:
+        self.presets = presets
+        self.options: dict[str, Mapping[str, Any]] = {
+            **options,
+            "move-ms": MOVE_MS,
+            "preset": {
+                "type": "choice",
+                "default": "default",
+                "choices": list(dict.fromkeys(["default", *presets])),
+                "help": "A named set of values, which other options override",
+            },
+        }
+
+    def resolve(self, settings: Mapping[str, str]) -> dict[str, Any]:
+        """Every option's value: its default, then the preset's, then the one given. Raises UsageError."""
+        given = {}
+        for key, text in settings.items():
+            if key not in self.options:
+                raise unknown("option", key, self.options)
+            given[key] = read_value(key, self.options[key], text)
+        values = {key: option["default"] for key, option in self.options.items()}
+        for key, value in self.presets.get(str(given.get("preset", "default")), {}).items():
+            values[key] = read_value(key, self.options[key], str(value))
+        return values | given

@@ -1,0 +1,110 @@
+"""What the protocols ask for, and of whom."""
+
+from __future__ import annotations
+
+from time import monotonic
+
+from harness.games import Game, GameError, load_game
+from harness_engines.options import Schema, UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+DEFAULT_MOVE_MS = 1000
+MARGIN_SHARE = 0.1
+MARGIN_SECONDS = 0.008
+LEAST_SECONDS = 0.001
+MOVES_PER_CLOCK = 15  # a move takes this fraction of what is left, so the clock never runs out
+
+
+class Request:
+    """One move to make. `started` is when the referee's clock started, by `time.monotonic`."""
+
+    def __init__(
+        self,
+        game_name: str | None,
+        state: str,
+        *,
+        started: float,
+        seed: int,
+        move_ms: float | None = None,
+        clock_ms: float | None = None,
+        legal: list[str] | None = None,
+    ) -> None:
+        self.game_name = game_name or infer_game(state)
+        self.state = state
+        self.started = started
+        self.seed = seed
+        self.move_ms = move_ms
+        self.clock_ms = clock_ms
+        self.legal = legal
+
+    def seconds_left(self, cap_ms: int) -> float:
+        """How long thinking may go on from now, net of a safety margin. A cap of 0 is none."""
+        limits = [limit for limit in (self.move_ms, cap_ms or None) if limit is not None]
+        seconds = min(limits, default=DEFAULT_MOVE_MS) / 1000 * (1 - MARGIN_SHARE) - MARGIN_SECONDS
+        if self.clock_ms is not None:
+            seconds = min(seconds, self.clock_ms / 1000 / MOVES_PER_CLOCK)
+        return max(seconds - (monotonic() - self.started), LEAST_SECONDS)
+
+
+def infer_game(state: str) -> str | None:
+    """The bundled game whose states have this shape, if any."""
+    if len(state) == 10:
+        return "tictactoe"
+    if len(state) == 37 and state[-1] not in "xX":
+        return "order-chaos"
+    for size in range(5, 23):
+        if len(state) == size * size + 1:
+            return f"gomoku:size={size}"
+    return None
+
+
+class Player:
+    """The side of an engine that the protocols talk to. Its methods raise UsageError."""
+
+    def __init__(self, name: str, settings: dict[str, str]) -> None:
+        self.name = name
+        self.settings = settings  # options as typed; a Gomocup manager changes them between moves
+        self._games: dict[str, Game[Any]] = {}
+
+    def schema(self, game_name: str | None) -> Schema:
+        raise NotImplementedError
+
+    def prepare(self, game_name: str | None) -> None:
+        """Checks the options and does the slow work, before the clock starts."""
+        raise NotImplementedError
+
+    def answer(self, request: Request) -> tuple[str, dict[str, float]]:
+        """The move, and the figures for its `info` line."""
+        raise NotImplementedError
+
+    def explain(self, request: Request) -> dict[str, object]:
+        raise UsageError(f"{self.name} has no static score to explain")
+
+    def game(self, name: str | None) -> Game[Any]:
+        if name is None:
+            raise UsageError("cannot tell which game this is; name it with --game or HARNESS_GAME")
+        if name not in self._games:
+            try:
+                self._games[name] = load_game(name)
+            except GameError as error:
+                raise UsageError(str(error)) from None
+        return self._games[name]
+
+    def position(self, request: Request, *, may_be_over: bool = False) -> tuple[Game[Any], Any]:
+        """The game and the state that a request is about."""
+        if request.game_name is None:
+            raise UsageError(
+                f"no bundled game has a state of {len(request.state)} characters; "
+                "quote the state, type . for an empty cell, or name the game with --game"
+            )
+        game = self.game(request.game_name)
+        try:
+            state = game.parse_state(request.state)
+        except GameError as error:
+            raise UsageError(str(error)) from None
+        if not may_be_over and game.outcome(state) is not None:
+            raise UsageError("the game is over in this state, so there is no move to make")
+        return game, state

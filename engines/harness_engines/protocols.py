@@ -1,0 +1,63 @@
+"""The engine's side of the `argv` and `line` protocols."""
+
+from __future__ import annotations
+
+import os
+import sys
+from time import monotonic, process_time
+
+from harness_engines.options import read_integer, read_number
+from harness_engines.player import Player, Request
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import TextIO
+
+# Start-up is on the clock under `argv`, and takes longer than the CPU time that we can see.
+STARTUP_WALL_PER_CPU = 1.25
+
+
+def send(output: TextIO, line: str) -> None:
+    output.write(f"{line}\n")
+    output.flush()
+
+
+def ask(player: Player, request: Request) -> str:
+    """The player's move. Its `info` line goes out first, so that the referee has it when the move comes."""
+    move, info = player.answer(request)
+    if info:
+        figures = " ".join(f"{key} {value:.12g}" for key, value in info.items())
+        send(sys.stderr, f"info {figures}")
+    return move
+
+
+def read_request(
+    game_name: str | None, state: str, fields: Mapping[str, str], seed: int, started: float
+) -> Request:
+    return Request(
+        game_name,
+        state,
+        started=started,
+        seed=read_integer("seed", fields["seed"]) if fields.get("seed") else seed,
+        move_ms=read_number("move_ms", fields["move_ms"]) if fields.get("move_ms") else None,
+        clock_ms=read_number("clock_ms", fields["clock_ms"]) if fields.get("clock_ms") else None,
+        legal=fields.get("legal", "").split() or None,
+    )
+
+
+def argv_request(game_name: str | None, state: str, seed: int) -> Request:
+    fields = {key: os.environ.get(f"HARNESS_{key.upper()}", "") for key in ("move_ms", "clock_ms", "legal")}
+    return read_request(game_name, state, fields, seed, monotonic() - process_time() * STARTUP_WALL_PER_CPU)
+
+
+def serve_line(player: Player, game_name: str | None, seed: int, output: TextIO) -> None:
+    defaults = {"move_ms": os.environ.get("HARNESS_MOVE_MS", "")}
+    player.prepare(game_name)
+    send(output, "ready")
+    for line in sys.stdin:
+        started = monotonic()
+        state, *pairs = line.rstrip("\r\n").split("\t")
+        if state or pairs:
+            fields = defaults | dict(pair.partition("=")[::2] for pair in pairs)
+            send(output, ask(player, read_request(game_name, state, fields, seed, started)))

@@ -1,0 +1,27 @@
+"""Seeded choices without the `random` module, whose import would slow every `argv` move."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+MASK = 2**64 - 1
+PRIME = 2**64 - 59
+
+
+def scramble(number: int) -> int:
+    """SplitMix64: neighbouring numbers give unrelated 64-bit results."""
+    number = (number + 0x9E3779B97F4A7C15) & MASK
+    number = (number ^ number >> 30) * 0xBF58476D1CE4E5B9 & MASK
+    number = (number ^ number >> 27) * 0x94D049BB133111EB & MASK
+    return number ^ number >> 31
+
+
+def move_seed(seed: int, state: str) -> int:
+    """64 bits that differ from state to state, even where one seed serves a whole game."""
+    return scramble(scramble(seed) ^ int.from_bytes(state.encode(errors="replace")) % PRIME)
+
+
+def pick(moves: Sequence[str], seed: int, state: str) -> str:
+    return moves[move_seed(seed, state) % len(moves)]
