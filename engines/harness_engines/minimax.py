@@ -1,9 +1,7 @@
-# cython: language_level=3
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """Perfect tic-tac-toe: the quickest win, the slowest loss, and the seed among equals."""
 
 from __future__ import annotations
-
-import cython
 
 from harness_engines.seeds import pick
 
@@ -15,8 +13,7 @@ FULL = 0o777
 WINNING = bytes(any(stones & line == line for line in LINES) for stones in range(FULL + 1))
 
 
-@cython.cfunc
-def value(mover: cython.int, other: cython.int, empty: cython.int, known: dict[int, int]) -> cython.int:
+def value(mover: int, other: int, empty: int, known: dict[int, int]) -> int:
     """For the mover: 0 for a draw, else 1 + the cells left empty at the end, negative for a loss."""
     if WINNING[other]:
         return -1 - empty
@@ -25,8 +22,7 @@ def value(mover: cython.int, other: cython.int, empty: cython.int, known: dict[i
     key = mover << 9 | other
     if key in known:
         return known[key]
-    best: cython.int = -10
-    cell: cython.int
+    best = -10
     for cell in range(9):
         if not (mover | other) >> cell & 1:
             best = max(best, -value(other, mover | 1 << cell, empty - 1, known))

@@ -1,0 +1,1 @@
+"""Alpha-beta for Order and Chaos."""

@@ -1,0 +1,109 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True, boundscheck=False, wraparound=False
+"""The Order and Chaos board, kept so that any move's effect on the score is one lookup.
+
+A move is `2 * cell + piece`, with X as piece 0. There is one frame of every array for each number of stones:
+placing a stone writes the next frame, so taking it back costs nothing. The C types are in board.pxd.
+"""
+
+from harness.games.order_chaos import LINES
+
+# A line's code: 0 when empty, `2 * count - 1 + piece` when its stones are alike, else MIXED.
+THREE = 5
+FOUR = 7
+MIXED = 11
+ONE = 1  # as wide as a set of cells
+ALL_LINES = 2**32 - 1
+
+
+def code_after(code: int, piece: int) -> int:
+    if code == 0:
+        return 1 + piece
+    return min(code + 2, MIXED) if code != MIXED and (code - 1) % 2 == piece else MIXED
+
+
+class Board:
+    def __init__(self, mixed: int, by_count: list[int]) -> None:
+        """The weights of a mixed line, and of lines with none to four stones alike."""
+        through = [[number for number, line in enumerate(LINES) if cell in line] for cell in range(36)]
+        self.line_cells = [cell for line in LINES for cell in line]
+        self.line_mask = [sum([ONE << cell for cell in line]) for line in LINES]
+        self.cell_line_count = [len(lines) for lines in through]
+        self.cell_line_mask = [sum([ONE << line for line in lines]) for lines in through]
+        # Powers of two differ modulo 37, which finds a lone bit's place in a set of cells or lines.
+        self.bit_index = [0] * 37
+        for cell in range(36):
+            self.bit_index[(ONE << cell) % 37] = cell
+
+        worth = [by_count[min((code + 1) // 2, 4)] for code in range(MIXED)] + [mixed]
+        steps = [(code, code_after(code, piece)) for code in range(MIXED + 1) for piece in (0, 1)]
+        self.next_code = [after for _, after in steps]
+        self.code_gain = [worth[after] - worth[before] for before, after in steps]
+
+        self.codes = [0] * (37 * 32)
+        self.gains = [0] * (37 * 72)  # what each move would add to the score
+        self.score = [32 * by_count[0]] * 37
+        self.empty = [(ONE << 36) - 1] * 37
+        self.live = [(ONE << 36) - 1] * 37  # the empty cells on a line that is not mixed
+        self.threes = [0] * 37  # the lines with three stones, all alike
+        self.holding = [0] * (37 * 2)  # for each piece, the lines that hold it
+        self.fives = [0] * (37 * 2)  # for each piece, the cells where it would make five
+        for move in range(72):
+            self.gains[move] = self.cell_line_count[move >> 1] * self.code_gain[move & 1]
+
+    def load(self, cells: str) -> int:
+        """Sets up a position, and returns the number of its frame."""
+        stones = 0
+        for cell in range(36):
+            if cells[cell] != " ":
+                self.place(stones, 2 * cell + (1 if cells[cell] == "O" else 0))
+                stones += 1
+        return stones
+
+    def place(self, stones: int, move: int) -> None:
+        """Writes frame `stones + 1`."""
+        after = stones + 1
+        cell = move >> 1
+        piece = move & 1
+        for index in range(72):
+            self.gains[after * 72 + index] = self.gains[stones * 72 + index]
+        for index in range(32):
+            self.codes[after * 32 + index] = self.codes[stones * 32 + index]
+        empty = self.empty[stones] & ~(ONE << cell)
+        self.empty[after] = empty
+        self.live[after] = self.live[stones] & empty
+        self.score[after] = self.score[stones] + self.gains[stones * 72 + move]
+        self.threes[after] = self.threes[stones] & ~self.cell_line_mask[cell]
+        for index in range(2):
+            self.holding[after * 2 + index] = self.holding[stones * 2 + index]
+            self.fives[after * 2 + index] = self.fives[stones * 2 + index] & empty
+        self.holding[after * 2 + piece] |= self.cell_line_mask[cell]
+
+        lines = self.cell_line_mask[cell] & ~(self.holding[stones * 2] & self.holding[stones * 2 + 1])
+        while lines:
+            line = self.bit_index[(lines & -lines) % 37]
+            lines &= lines - 1
+            old = self.codes[stones * 32 + line]
+            new = self.next_code[2 * old + piece]
+            self.codes[after * 32 + line] = new
+            for_x = self.code_gain[2 * new] - self.code_gain[2 * old]
+            for_o = self.code_gain[2 * new + 1] - self.code_gain[2 * old + 1]
+            for index in range(5):
+                slot = after * 72 + 2 * self.line_cells[line * 5 + index]
+                self.gains[slot] += for_x
+                self.gains[slot + 1] += for_o
+            if new == MIXED:
+                self.retire(after, line)
+            elif new == THREE + piece:
+                self.threes[after] |= ONE << line
+            elif new == FOUR + piece:
+                self.fives[after * 2 + piece] |= self.line_mask[line] & empty
+
+    def retire(self, stones: int, line: int) -> None:
+        """Drops the cells whose last open line this was."""
+        open_lines = ALL_LINES & ~(self.holding[stones * 2] & self.holding[stones * 2 + 1])
+        live = self.live[stones]
+        for index in range(5):
+            cell = self.line_cells[line * 5 + index]
+            if not self.cell_line_mask[cell] & open_lines:
+                live &= ~(ONE << cell)
+        self.live[stones] = live

@@ -1,0 +1,105 @@
+"""The Order and Chaos `alphabeta`: its options, and its scores as a user sees them."""
+
+from __future__ import annotations
+
+from harness.games.grid import contents, move_text
+from harness.games.order_chaos import LINES
+from harness_engines.order_chaos.search import Search
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+BY_COUNT = ("empty", "one", "two", "three", "four", "five")
+ALL_MIXED_SCORE = -1024
+DEEPEST_PLAIN_SEARCH = 6
+LARGEST_WEIGHT = 1e9
+LARGEST_SCALED_WEIGHT = 30_000_000  # 32 of them stay below the search's finished-game scores
+
+
+def weight(default: float, meaning: str, tune: tuple[float, float] | None = None) -> dict[str, object]:
+    option = {"type": "float", "default": default, "min": -LARGEST_WEIGHT, "max": LARGEST_WEIGHT}
+    return option | ({"tune": list(tune)} if tune else {}) | {"help": f"The score of a line {meaning}"}
+
+
+OPTIONS: dict[str, dict[str, object]] = {
+    "depth": {
+        "type": "int",
+        "default": 6,
+        "min": 1,
+        "max": 1000,
+        "help": "Plies to search; above 6 it also follows forcing lines, and deepens until its time is up",
+    },
+    "nodes": {
+        "type": "int",
+        "default": 0,
+        "min": 0,
+        "max": 2**62,
+        "help": "Stop after this many positions; 0 is no limit",
+    },
+    "selective": {
+        "type": "bool",
+        "default": True,
+        "help": "Above depth 6, follow forcing lines and search unpromising moves less; off is plain minimax",
+    },
+    "weights.mixed": weight(-1.0, "that holds both pieces", (-8.0, 4.0)),
+    "weights.empty": weight(0.0, "with no piece", (-4.0, 6.0)),
+    "weights.one": weight(1.0, "with one piece", (-2.0, 10.0)),
+    "weights.two": weight(2.0, "with two pieces, alike", (0.0, 16.0)),
+    "weights.three": weight(4.0, "with three pieces, all alike", (0.0, 32.0)),
+    "weights.four": weight(6.0, "with four pieces, all alike", (0.0, 64.0)),
+    "weights.five": weight(1024.0, "of five alike, in --explain; the search knows it for a win"),
+}
+PRESETS: dict[str, dict[str, float]] = {
+    "tuned": {
+        "weights.mixed": 0,
+        "weights.empty": 1,
+        "weights.one": 2,
+        "weights.two": 4,
+        "weights.three": 8,
+        "weights.four": 16,
+    },
+}
+
+
+def kind_of(line: str) -> str:
+    return "mixed" if "X" in line and "O" in line else BY_COUNT[5 - line.count(" ")]
+
+
+class Engine:
+    def __init__(self, game: object, options: Mapping[str, Any]) -> None:
+        self.weights: dict[str, float] = {kind: options[f"weights.{kind}"] for kind in ("mixed", *BY_COUNT)}
+        self.depth: int = options["depth"]
+        self.nodes: int = options["nodes"]
+        # The search adds whole numbers, so that no score depends on the order of the moves that led to it.
+        in_play = [self.weights[kind] for kind in ("mixed", *BY_COUNT[:5])]
+        largest = max(map(abs, in_play))
+        self.scale = next(
+            10.0**power for power in range(30, -3, -1) if largest * 10.0**power <= LARGEST_SCALED_WEIGHT
+        )
+        self.win_score = next(10**power for power in range(6, 13) if largest * 64 < 10**power)
+        mixed, *by_count = (round(value * self.scale) for value in in_play)
+        self.search = Search(mixed, by_count, options["selective"] and self.depth > DEEPEST_PLAIN_SEARCH)
+
+    def choose(self, state: str, seconds: float, seed: int) -> tuple[str, dict[str, float]]:
+        search = self.search
+        search.run(state[:-1], state[-1] == "o", self.depth, self.nodes, seconds)
+        if plies := search.plies_to_end():
+            score: float = (self.win_score - plies) * (1 if search.best_value > 0 else -1)
+        else:
+            score = search.best_value / self.scale
+        cell, piece = divmod(search.best_move, 2)
+        return move_text("XO"[piece], cell), {"depth": search.depth, "score": score, "nodes": search.nodes}
+
+    def explain(self, state: str) -> dict[str, object]:
+        kinds = [kind_of(contents(state, line)) for line in LINES]
+        counts = {kind: kinds.count(kind) for kind in self.weights}
+        score = float(f"{sum(self.weights[kind] * count for kind, count in counts.items()):.12g}")
+        if counts["mixed"] == len(LINES):
+            score = ALL_MIXED_SCORE
+        return {
+            "score": int(score) if score == int(score) else score,
+            "counts": counts,
+            "weights": self.weights,
+        }

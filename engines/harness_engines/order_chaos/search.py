@@ -1,0 +1,298 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True, boundscheck=False, wraparound=False
+"""Alpha-beta for Order and Chaos. The C types are in search.pxd.
+
+Values are the mover's. A finished game is worth `WIN - stones` to its winner, which outranks every score and
+prefers the quicker win. Unless `selective`, every shortcut here keeps plain minimax's value.
+"""
+
+from time import monotonic
+
+import cython  # type: ignore[import-untyped]
+
+from harness_engines.order_chaos.board import Board
+
+WIN = 1_000_000_000
+DECIDED = WIN - 40
+INFINITY = WIN + 1
+ORDER = 1  # a side is the sign that it gives the score
+CHAOS = -1
+NO_MOVE = 127
+FIRST = 2**40  # a priority above any move's own
+FULL_DEPTH_MOVES = 4  # a selective search looks less deeply at the rest, unless they surprise it
+NODES_PER_CLOCK_CHECK = 4096 if cython.compiled else 16
+
+ONE = 1
+ALL_LINES = 2**32 - 1
+WORD = 2**64 - 1
+LINES_MIXER = 0x9E3779B97F4A7C15
+CELLS_MIXER = 0xBF58476D1CE4E5B9
+
+# The transposition table: a key, then value, depth, bound and move in one word. Keys are salted anew for each
+# search, which empties the table at no cost; as static memory, only the pages in use are ever touched.
+TABLE_BITS = 20
+EXACT, AT_LEAST, AT_MOST = 0, 1, 2
+searches = 0
+if not cython.compiled:
+    table = [0] * (2 << TABLE_BITS)
+
+
+class Search:
+    def __init__(self, mixed: int, by_count: list[int], selective: bool) -> None:
+        self.board = Board(mixed, by_count)
+        self.selective = selective
+        self.moves = [0] * (37 * 72)
+        self.priorities = [0] * (37 * 72)
+        self.killers = [0] * 37  # for each frame, the move that last cut the search short
+
+    def run(self, cells: str, order_to_move: bool, max_depth: int, max_nodes: int, seconds: float) -> None:
+        """Sets `best_move`, `best_value`, `depth` and `nodes`, for a game that is not over."""
+        global searches
+        searches += 1
+        self.salt = searches * CELLS_MIXER & WORD
+        self.deadline = monotonic() + seconds
+        self.root = self.board.load(cells)
+        self.index_shift = 64 - min(2 * max_depth + 3, TABLE_BITS)
+        self.nodes = 0
+        self.stopped = False
+        self.best_move = NO_MOVE
+        self.node_limit = max_nodes
+        self.next_check = FIRST  # one ply is always searched, so that there is a move
+        for index in range(37):
+            self.killers[index] = NO_MOVE
+
+        side = ORDER if order_to_move else CHAOS
+        empties = 36 - self.root
+        limit = min(max_depth, empties)
+        depth = 1
+        while True:
+            self.expand(self.root, side, depth, -INFINITY, INFINITY)
+            if self.stopped:
+                return
+            self.depth = depth
+            if depth == limit or abs(self.best_value) > DECIDED:
+                return
+            self.check_limits()
+            # Scores swing with who moves last, so a depth is best prepared by the one two below it.
+            depth += 1 if (limit - depth) % 2 or depth >= 6 else 2
+
+    def plies_to_end(self) -> int:
+        """How soon the game ends, if the last search saw that far; else 0."""
+        return WIN - abs(self.best_value) - self.root if abs(self.best_value) > DECIDED else 0
+
+    def check_limits(self) -> None:
+        self.stopped = 0 < self.node_limit <= self.nodes or monotonic() >= self.deadline
+        self.next_check = self.nodes + NODES_PER_CLOCK_CHECK
+        if self.node_limit:
+            self.next_check = min(self.next_check, self.node_limit)
+
+    def value(self, stones: int, side: int, depth: int, alpha: int, beta: int) -> int:
+        """Exact between alpha and beta, else a bound. The game is not over, and this is not the root."""
+        self.nodes += 1
+        if depth <= 0 and not self.selective:
+            return side * self.board.score[stones]
+        threatened = self.board.fives[2 * stones] | self.board.fives[2 * stones + 1]
+        if threatened and side == ORDER:
+            return WIN - stones - 1
+        forcing = self.selective and (threatened | self.board.threes[stones]) != 0
+        if forcing and side == ORDER:
+            win = self.win_by_fours(stones)
+            if win:
+                return win
+        if depth <= 0 and not threatened:
+            return side * self.board.score[stones]
+        if depth == 1 and not (forcing and side == CHAOS):
+            return self.last_ply(stones, side, beta)
+        return self.expand(stones, side, max(depth, 1), alpha, beta)
+
+    def expand(self, stones: int, side: int, depth: int, alpha: int, beta: int) -> int:
+        """Principal variation search over the moves of one position."""
+        if self.nodes >= self.next_check:
+            self.check_limits()
+        if self.stopped:
+            return 0
+        key = self.key(stones)
+        slot = 2 * (key >> self.index_shift)
+        first = self.best_move if stones == self.root else NO_MOVE
+        if table[slot] == key ^ self.salt and stones != self.root:
+            entry = self.entry(slot)
+            first = entry & 127
+            bound = entry >> 7 & 3
+            known = (entry >> 16) - INFINITY
+            if entry >> 9 & 127 >= depth and (
+                bound == EXACT or (known >= beta if bound == AT_LEAST else known <= alpha)
+            ):
+                return known
+
+        start = stones * 72
+        end = self.list_moves(stones, side, first)
+        may_reduce = self.selective and 3 < depth < 36 - stones
+        best = -INFINITY
+        best_move = NO_MOVE
+        bound = AT_MOST
+        for index in range(start, end):
+            move = self.take_best(index, end) if depth > 2 or index < start + 3 else self.moves[index]
+            result = side * self.ending(stones, move)
+            if result == 0:
+                result = self.refuted(stones, side, move) if depth == 2 else INFINITY
+                if result > alpha:
+                    self.board.place(stones, move)
+                    result = alpha + 1
+                    if may_reduce and index >= start + FULL_DEPTH_MOVES and alpha > -DECIDED:
+                        result = -self.value(stones + 1, -side, depth - 3, -alpha - 1, -alpha)
+                    if result > alpha and index > start and depth > 2 and beta > alpha + 1:
+                        result = -self.value(stones + 1, -side, depth - 1, -alpha - 1, -alpha)
+                        if alpha < result < beta:
+                            result = -self.value(stones + 1, -side, depth - 1, -beta, -alpha)
+                    elif result > alpha:
+                        result = -self.value(stones + 1, -side, depth - 1, -beta, -alpha)
+                    if self.stopped:
+                        return 0
+            if result > best:
+                best = result
+                if result > alpha:
+                    alpha = result
+                    best_move = move
+                    bound = EXACT
+                    if stones == self.root:
+                        self.best_move = move
+                        self.best_value = result
+                    if result >= beta:
+                        bound = AT_LEAST
+                        self.killers[stones] = move
+                        break
+        table[slot] = key ^ self.salt
+        if best_move == NO_MOVE:
+            best_move = first
+        table[slot + 1] = (best + INFINITY) << 16 | depth << 9 | bound << 7 | best_move
+        return best
+
+    def entry(self, slot: int) -> int:
+        return table[slot + 1]
+
+    def last_ply(self, stones: int, side: int, beta: int) -> int:
+        """The best static score one move on, read from the gains without making any move."""
+        score = side * self.board.score[stones]
+        cells = self.board.live[stones]
+        best = score if cells != self.board.empty[stones] else -INFINITY  # a dead cell is a pass
+        while cells and best < beta:
+            cell = self.lowest(cells)
+            cells &= cells - 1
+            for move in range(2 * cell, 2 * cell + 2):
+                result = side * self.ending(stones, move)
+                if result == 0:
+                    result = score + side * self.board.gains[stones * 72 + move]
+                if result > best:
+                    best = result
+                    self.killers[stones] = move
+        return best
+
+    def ending(self, stones: int, move: int) -> int:
+        """Order's value if this move ends the game, else 0."""
+        cell = move >> 1
+        piece = move & 1
+        if self.board.fives[2 * stones + piece] >> cell & 1:
+            return WIN - stones - 1
+        holding = self.board.holding[2 * stones + piece] | self.board.cell_line_mask[cell]
+        if holding & self.board.holding[2 * stones + 1 - piece] == ALL_LINES:
+            return -(WIN - stones - 1)
+        return 0
+
+    def refuted(self, stones: int, side: int, move: int) -> int:
+        """Two plies from the end: the most that a move is worth, given the reply that answered the last one.
+
+        Moves that share no line do not change each other's gain, so neither needs to be made.
+        """
+        reply = self.killers[stones + 1]
+        if reply == NO_MOVE or not self.board.live[stones] >> (reply >> 1) & 1:
+            return INFINITY
+        ours = self.board.cell_line_mask[move >> 1]
+        theirs = self.board.cell_line_mask[reply >> 1]
+        mixed = self.board.holding[2 * stones] & self.board.holding[2 * stones + 1]
+        may_end = ours | theirs | mixed == ALL_LINES or self.board.fives[2 * stones + (reply & 1)] != 0
+        if ours & theirs & ~mixed or may_end:
+            return INFINITY
+        if self.selective and side == ORDER and self.board.threes[stones]:
+            return INFINITY
+        gains = self.board.gains[stones * 72 + move] + self.board.gains[stones * 72 + reply]
+        return side * (self.board.score[stones] + gains)
+
+    def win_by_fours(self, stones: int) -> int:
+        """Order's value if it can win by making one four after another, else 0. No four is on the board."""
+        lines = self.board.threes[stones]
+        while lines:
+            line = self.lowest(lines)
+            lines &= lines - 1
+            piece = 1 - (self.board.codes[stones * 32 + line] & 1)
+            cells = self.board.line_mask[line] & self.board.empty[stones]
+            while cells:
+                self.nodes += 1
+                self.board.place(stones, 2 * self.lowest(cells) + piece)
+                cells &= cells - 1
+                threats = self.board.fives[2 * stones + 2] | self.board.fives[2 * stones + 3]
+                block = 2 * self.lowest(threats) + 1 - piece
+                ending = self.ending(stones + 1, block)
+                if threats & (threats - 1) or ending > 0:
+                    return WIN - stones - 3
+                if ending == 0:
+                    self.board.place(stones + 1, block)
+                    if self.board.fives[2 * stones + 4] | self.board.fives[2 * stones + 5]:
+                        return WIN - stones - 3
+                    win = self.win_by_fours(stones + 2)
+                    if win:
+                        return win
+        return 0
+
+    def list_moves(self, stones: int, side: int, first: int) -> int:
+        """Lists the moves that matter from `moves[stones * 72]` on, and returns where they end."""
+        end = stones * 72
+        for piece in range(2):
+            # Order completes a four. Chaos blocks it, and loses no sooner for doing so, if it can.
+            cells = self.board.fives[2 * stones + piece]
+            if side == CHAOS:
+                cells = self.board.fives[2 * stones + 1 - piece] & ~cells
+            if cells and (side == ORDER or stones != self.root):
+                self.moves[end] = 2 * self.lowest(cells) + piece
+                return end + 1
+        cells = self.board.live[stones]
+        dead = self.board.empty[stones] & ~cells
+        while cells:
+            cell = self.lowest(cells)
+            cells &= cells - 1
+            self.moves[end] = 2 * cell
+            self.moves[end + 1] = 2 * cell + 1
+            end += 2
+        if dead:  # all such moves are the same pass
+            self.moves[end] = 2 * self.lowest(dead)
+            end += 1
+        for index in range(stones * 72, end):
+            move = self.moves[index]
+            if move == first:
+                self.priorities[index] = FIRST
+            elif move == self.killers[stones]:
+                self.priorities[index] = FIRST - 1
+            else:
+                self.priorities[index] = side * self.board.gains[stones * 72 + move]
+        return end
+
+    def take_best(self, start: int, end: int) -> int:
+        """Brings the most promising move left to `start`. Most lists are cut short, so none is sorted."""
+        best = start
+        top = self.priorities[start]
+        for index in range(start + 1, end):
+            if self.priorities[index] > top:
+                best = index
+                top = self.priorities[index]
+        move = self.moves[best]
+        self.moves[best] = self.moves[start]
+        self.priorities[best] = self.priorities[start]
+        return move
+
+    def key(self, stones: int) -> int:
+        """Positions that differ only where every line is mixed are the same, and share a key."""
+        lines = self.board.holding[2 * stones] << 32 | self.board.holding[2 * stones + 1]
+        key = (lines ^ lines >> 29) * LINES_MIXER & WORD
+        key = (key ^ key >> 32) * LINES_MIXER & WORD
+        return (key ^ key >> 32 ^ self.board.live[stones] ^ ONE * stones << 36) * CELLS_MIXER & WORD
+
+    def lowest(self, bits: int) -> int:
+        return self.board.bit_index[(bits & -bits) % 37]
