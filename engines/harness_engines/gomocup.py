@@ -184,7 +184,10 @@ class Session:
             move_ms=self.move_ms,
             clock_ms=self.left_ms if has_clock else None,
         )
-        cell = int(ask(self.player, request)[1:])
+        move = ask(self.player, request)
+        if not move[1:].isdecimal():
+            raise UsageError(f"the engine answered {move[:60]!r}, which is not a cell")
+        cell = int(move[1:])
         self.stones[cell] = OURS
         return f"{cell % self.size},{cell // self.size}"
 

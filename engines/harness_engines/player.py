@@ -40,13 +40,13 @@ class Request:
         self.clock_ms = clock_ms
         self.legal = legal
 
-    def seconds_left(self, cap_ms: int) -> float:
+    def seconds_left(self, cap_ms: int, least: float = LEAST_SECONDS) -> float:
         """How long thinking may go on from now, net of a safety margin. A cap of 0 is none."""
         limits = [limit for limit in (self.move_ms, cap_ms or None) if limit is not None]
         seconds = min(limits, default=DEFAULT_MOVE_MS) / 1000 * (1 - MARGIN_SHARE) - MARGIN_SECONDS
         if self.clock_ms is not None:
             seconds = min(seconds, self.clock_ms / 1000 / MOVES_PER_CLOCK)
-        return max(seconds - (monotonic() - self.started), LEAST_SECONDS)
+        return max(seconds - (monotonic() - self.started), least)
 
 
 def infer_game(state: str) -> str | None:

@@ -1,0 +1,213 @@
+"""Turns one function from state to move into an engine that speaks `argv`, `line` and `gomocup`.
+
+A whole engine:
+
+    from harness_engines.bot import run
+
+    run(lambda state: state.random.choice(state.legal_moves))
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from harness.games import MalformedMove, is_bundled
+from harness_engines.options import Schema, UsageError
+from harness_engines.player import Player, Request
+from harness_engines.program import COMMON_HELP, SWITCHES, Arguments, exit_status, run_player
+from harness_engines.protocols import send
+from harness_engines.seeds import move_seed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from random import Random
+    from typing import Any, NoReturn, TextIO
+
+    from harness.games import Game
+
+__all__ = ["State", "run"]
+
+_OPTION_TYPES = {bool: "bool", int: "int", float: "float", str: "string"}
+_RESERVED_NAMES = ("game", "protocol", "seed", "move-ms", "move_ms", "preset", *SWITCHES)
+
+
+class State:
+    """A position, as your function sees it. It never changes: `play` returns a new one."""
+
+    __slots__ = ("_position", "_turn")
+
+    def __init__(self, turn: _Turn, position: object = None) -> None:
+        self._turn = turn
+        self._position = position  # None is the position asked about, which is parsed only if need be
+
+    def __repr__(self) -> str:
+        return f"State({self.text!r})"
+
+    @property
+    def text(self) -> str:
+        """In the bundled games: the cells row by row (X, O or a space), then a letter for the seat."""
+        if self._position is None:
+            return self._turn.request.state
+        return self._turn.game.state_text(self._position)
+
+    @property
+    def seat(self) -> str:
+        """The name of the seat to move, such as `order` or `white`."""
+        game, position = self._rules()
+        return game.seats[game.turn(position)]
+
+    @property
+    def legal_moves(self) -> list[str]:
+        if self._position is None and self._turn.request.legal:
+            return list(self._turn.request.legal)
+        game, position = self._rules()
+        return list(game.legal_moves(position))
+
+    @property
+    def over(self) -> bool:
+        game, position = self._rules()
+        return game.outcome(position) is not None
+
+    @property
+    def winner(self) -> str | None:
+        """The name of the seat that has won; None in a draw, or while the game goes on."""
+        game, position = self._rules()
+        outcome = game.outcome(position)
+        return None if outcome is None or outcome.winner is None else game.seats[outcome.winner]
+
+    def play(self, move: str) -> State:
+        """The state after a move. Raises ValueError, saying why, if the move is not legal."""
+        game, position = self._rules()
+        return State(self._turn, game.play(position, game.parse_move(position, move)))
+
+    @property
+    def random(self) -> Random:
+        """Seeded by the referee for this move, so that a game can be played again exactly."""
+        return self._turn.random()
+
+    def seconds_left(self) -> float:
+        """How much longer this move may take, net of a safety margin; 0 once it is due."""
+        return self._turn.seconds_left()
+
+    def _rules(self) -> tuple[Game[Any], Any]:
+        position = self._turn.position() if self._position is None else self._position
+        return self._turn.game, position
+
+
+def run(
+    choose: Callable[..., object],
+    *,
+    game: str | None = None,
+    options: Mapping[str, bool | int | float | str] | None = None,
+) -> NoReturn:
+    """Plays the moves that `choose(state, **options)` returns, until the referee is done; then exits.
+
+    `game` names the one game that the bot plays, if there is just one. `options` gives each option's default,
+    and so its type. From here on, whatever the program prints goes to standard error.
+    """
+    name = os.path.basename(sys.argv[0])
+    schema = Schema({key: _option(key, default) for key, default in (options or {}).items()}, {})
+    output = _claim_stdout()
+
+    def work() -> None:
+        arguments = Arguments(sys.argv[1:])
+        arguments.game_name = arguments.game_name or game
+        if "help" in arguments.switches:
+            own = "".join(f"\n  --{key + ' V':14} default: {value}" for key, value in (options or {}).items())
+            send(output, f"Usage: {name} [OPTIONS] [STATE]\n\n{COMMON_HELP}{own}")
+        else:
+            run_player(_Bot(name, arguments.settings, choose, schema, game), arguments, output)
+
+    sys.exit(exit_status(name, work))
+
+
+def _option(key: str, default: object) -> dict[str, object]:
+    if key in _RESERVED_NAMES:
+        raise ValueError(f"every engine has --{key} already; give your option another name")
+    if type(default) not in _OPTION_TYPES:
+        raise TypeError(f"the default of option {key!r} must be a bool, int, float or str, not {default!r}")
+    return {"type": _OPTION_TYPES[type(default)], "default": default}
+
+
+def _claim_stdout() -> TextIO:
+    """Keeps standard output for the protocol, safe from `print`, C libraries and child processes."""
+    output = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    sys.stdout.flush()
+    sys.stdout = sys.stderr
+    return output
+
+
+class _Bot(Player):
+    def __init__(
+        self,
+        name: str,
+        settings: dict[str, str],
+        choose: Callable[..., object],
+        schema: Schema,
+        own_game: str | None,
+    ) -> None:
+        super().__init__(name, settings)
+        self._choose = choose
+        self._schema = schema
+        self._own_game = own_game
+
+    def schema(self, game_name: str | None) -> Schema:
+        return self._schema
+
+    def prepare(self, game_name: str | None) -> None:
+        self._schema.resolve(self.settings)
+        if game_name and is_bundled(game_name):
+            self.game(game_name)
+        if game_name and self._own_game and is_bundled(self._own_game):
+            families = {self.game(name).name.partition(":")[0] for name in (game_name, self._own_game)}
+            if len(families) > 1:
+                raise UsageError(f"this bot plays {self._own_game}, not {game_name}")
+
+    def answer(self, request: Request) -> tuple[str, dict[str, float]]:
+        self.prepare(request.game_name)
+        values = self._schema.resolve(self.settings)
+        del values["preset"]
+        turn = _Turn(self, request, values.pop("move-ms"))
+        bundled = request.game_name is not None and is_bundled(request.game_name)
+        if bundled:
+            request.state = turn.game.state_text(turn.position())
+        move = self._choose(State(turn), **values)
+        if move is None:
+            raise UsageError(f"the bot's function returned None, not a move, in state {request.state!r}")
+        try:
+            return (turn.game.parse_move(turn.position(), str(move)) if bundled else str(move)), {}
+        except MalformedMove:  # `resign`, or a mistake that the referee will quote
+            return str(move), {}
+
+
+class _Turn:
+    """What every state explored for one request shares."""
+
+    def __init__(self, player: Player, request: Request, cap_ms: int) -> None:
+        self.request = request
+        self._player = player
+        self._cap_ms = cap_ms
+        self._position: object = None
+        self._random: Random | None = None
+
+    @property
+    def game(self) -> Game[Any]:
+        return self._player.game(self.request.game_name)
+
+    def position(self) -> object:
+        if self._position is None:
+            _, self._position = self._player.position(self.request)
+        return self._position
+
+    def random(self) -> Random:
+        if self._random is None:
+            from random import Random
+
+            self._random = Random(move_seed(self.request.seed, self.request.state))
+        return self._random
+
+    def seconds_left(self) -> float:
+        return self.request.seconds_left(self._cap_ms, least=0.0)

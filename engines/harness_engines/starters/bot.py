@@ -1,0 +1,50 @@
+#!/usr/bin/env python3
+"""An Order and Chaos bot that looks one move ahead. Order wants five alike in a line; Chaos wants none.
+
+A state is 36 cells row by row (X, O or a space), then the seat to move. A move is a piece and a cell: X14.
+"""
+
+import os
+import sys
+
+# The referee says where the helper is, so that any Python can run this file.
+sys.path += filter(None, os.environ.get("HARNESS_PYTHONPATH", "").split(os.pathsep))
+
+from harness_engines.bot import State, run
+
+WORTH = (1, 3, 9, 27, 1000)  # of a line, by how many pieces it holds, all alike
+LINES = [
+    [(row + down * step) * 6 + column + right * step for step in range(5)]
+    for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
+    for row in range(6)
+    for column in range(6)
+    if row + down * 4 < 6 and 0 <= column + right * 4 < 6
+]
+LINES_THROUGH = [[line for line in LINES if cell in line] for cell in range(36)]
+
+
+def choose(state: State, attack: float, defence: float, centre: float) -> str:
+    """Called once a move. `state.play(move)` gives the next state, should you want to look further."""
+    cells, seat = state.text, state.seat
+
+    def score(move: str) -> float:
+        piece, cell = move[0], int(move[1:])
+        builds = spoils = 0
+        for line in LINES_THROUGH[cell]:
+            pieces = [cells[index] for index in line if cells[index] != " "]
+            if pieces.count(piece) == len(pieces):
+                builds += WORTH[len(pieces)]
+            elif piece not in pieces:
+                spoils += WORTH[len(pieces)]
+        helps, harms = (builds, spoils) if seat == "order" else (spoils, builds)
+        distance = abs(cell // 6 - 2.5) + abs(cell % 6 - 2.5)
+        return attack * helps - defence * harms - centre * distance
+
+    moves = state.legal_moves
+    state.random.shuffle(moves)  # the referee's seed breaks ties
+    return max(moves, key=score)
+
+
+if __name__ == "__main__":
+    # Each option is also a flag, as in --attack 2, so the harness can compare and tune it.
+    run(choose, game="order-chaos", options={"attack": 1.0, "defence": 1.0, "centre": 1.0})
