@@ -1,0 +1,184 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True, boundscheck=False, wraparound=False
+"""A game in progress, for playouts. The C types are in board.pxd.
+
+A move is `2 * point + piece`. A result is the winning seat, DRAWN, or PLAYING.
+"""
+
+from harness_engines.mcts.lines import Lines
+
+EMPTY = 2
+STRIDE = 32
+MARGIN = 5
+NO_MOVE = 0
+DRAWN = 2
+PLAYING = 3
+TRIES = 24  # blind guesses at a playable point, before listing them
+MOST_THREATS = 1024  # Cython needs the sizes of arrays spelled out, so this is repeated below
+WORD = 2**64 - 1
+
+
+class Board:
+    def __init__(self, size: int, rule: str) -> None:
+        """`rule` is a Gomoku rule, `tictactoe` or `order-chaos`."""
+        self.lines = Lines(rule)
+        self.size = size
+        self.area = size * size
+        self.shared_pieces = rule == "order-chaos"
+        self.local = rule not in ("tictactoe", "order-chaos")  # far from every stone, a move is pointless
+        self.board_points = [
+            (cell // size + MARGIN) * STRIDE + cell % size + MARGIN for cell in range(22 * 22)
+        ]
+        self.played = [0] * (22 * 22)
+        self.moves = [0] * (22 * 22)
+        self.threats = [0] * (2 * 1024)  # for each piece, points where it would win, or once would
+        self.threat_count = [0, 0]
+        self.root_threat_count = [0, 0]
+        self.random_state = 1
+
+    def cell_of(self, point: int) -> int:
+        return (point // STRIDE - MARGIN) * self.size + point % STRIDE - MARGIN
+
+    def legal_cells(self) -> list[int]:
+        return [self.cell_of(self.moves[index] >> 1) for index in range(self.list_points(False))]
+
+    def load(self, cells: str, seat: int) -> None:
+        """Sets the position that `rewind` returns to."""
+        self.stones = 0
+        for cell in range(self.area):
+            point = self.board_points[cell]
+            self.lines.points[point] = "XO ".index(cells[cell])
+            if self.lines.points[point] != EMPTY:
+                self.played[self.stones] = point
+                self.stones += 1
+        for piece in range(2):
+            self.threat_count[piece] = 0
+            for cell in range(self.area):
+                self.add_threat(self.board_points[cell], piece)
+            self.root_threat_count[piece] = self.threat_count[piece]
+        self.seat = seat
+        self.root_seat = seat
+        self.root_stones = self.stones
+
+    def rewind(self) -> None:
+        for index in range(self.root_stones, self.stones):
+            self.lines.points[self.played[index]] = EMPTY
+        for piece in range(2):
+            self.threat_count[piece] = self.root_threat_count[piece]
+        self.stones = self.root_stones
+        self.seat = self.root_seat
+
+    def play(self, move: int) -> int:
+        point = move >> 1
+        piece = move & 1
+        self.lines.points[point] = piece
+        self.played[self.stones] = point
+        self.stones += 1
+        self.seat = 1 - self.seat
+        if self.lines.wins(point, piece):
+            return 0 if self.shared_pieces else piece
+        if self.stones == self.area:
+            return 1 if self.shared_pieces else DRAWN
+        self.note_threats(point, piece)
+        return PLAYING
+
+    def note_threats(self, point: int, piece: int) -> None:
+        for direction in range(4):
+            step = self.lines.steps[direction]
+            if self.lines.near(point, step, piece) >= self.lines.length - 2:
+                for sign in range(-1, 2, 2):
+                    beyond = point + sign * step
+                    while self.lines.points[beyond] == piece:
+                        beyond += sign * step
+                    self.add_threat(beyond, piece)
+
+    def add_threat(self, point: int, piece: int) -> None:
+        count = self.threat_count[piece]
+        if count < MOST_THREATS and self.lines.points[point] == EMPTY and self.lines.wins(point, piece):
+            self.threats[piece * MOST_THREATS + count] = point
+            self.threat_count[piece] = count + 1
+
+    def threat(self, piece: int) -> int:
+        """A point where this piece wins now, else 0."""
+        for index in range(self.threat_count[piece]):
+            point = self.threats[piece * MOST_THREATS + index]
+            if self.lines.points[point] == EMPTY and self.lines.wins(point, piece):
+                return point
+        return 0
+
+    def forced_move(self) -> int:
+        """A move that wins at once, else one that stops the opponent from doing so, else NO_MOVE."""
+        if self.shared_pieces:
+            for piece in range(2):
+                point = self.threat(piece)
+                if point:
+                    return 2 * point + (piece if self.seat == 0 else 1 - piece)
+            return NO_MOVE
+        point = self.threat(self.seat)
+        if not point:
+            point = self.threat(1 - self.seat)
+        if not point or self.lines.forbidden(point, self.seat):
+            return NO_MOVE
+        return 2 * point + self.seat
+
+    def list_moves(self) -> int:
+        """Fills `moves` with those worth a place in the tree, and returns how many."""
+        self.moves[0] = self.forced_move()
+        if self.local and self.stones == 0:
+            self.moves[0] = 2 * self.board_points[self.size // 2 * (self.size + 1)] + self.seat
+        if self.moves[0] != NO_MOVE:
+            return 1
+        count = self.list_points(self.local)
+        return count if count else self.list_points(False)
+
+    def list_points(self, only_near: bool) -> int:
+        count = 0
+        for cell in range(self.area):
+            point = self.board_points[cell]
+            if self.lines.points[point] != EMPTY or (only_near and not self.near_a_stone(point)):
+                continue
+            for piece in range(2):
+                if (self.shared_pieces or piece == self.seat) and not self.lines.forbidden(point, piece):
+                    self.moves[count] = 2 * point + piece
+                    count += 1
+        return count
+
+    def near_a_stone(self, point: int) -> bool:
+        for direction in range(4):
+            for distance in range(-2, 3):
+                if self.lines.points[point + distance * self.lines.steps[direction]] < EMPTY:
+                    return True
+        return False
+
+    def random_move(self) -> int:
+        """On a large board, a neighbour of a random stone, so that crowded points are likelier."""
+        piece = self.below(2) if self.shared_pieces else self.seat
+        for _ in range(TRIES):
+            if self.local:
+                way = self.below(8)
+                step = self.lines.steps[way >> 1]
+                point = self.played[self.below(self.stones)] + (step if way & 1 else -step)
+            else:
+                point = self.board_points[self.below(self.area)]
+            if self.lines.points[point] == EMPTY and not self.lines.forbidden(point, piece):
+                return 2 * point + piece
+        count = self.list_points(False)
+        return self.moves[self.below(count)] if count else NO_MOVE
+
+    def play_out(self) -> int:
+        """Plays to the end at random, but never misses a win or a block."""
+        result = PLAYING
+        while result == PLAYING:
+            move = self.forced_move()
+            if move == NO_MOVE:
+                move = self.random_move()
+            result = self.play(move) if move != NO_MOVE else DRAWN
+        return result
+
+    def below(self, limit: int) -> int:
+        """A random whole number, by xorshift."""
+        state = self.random_state
+        state ^= state << 13 & WORD
+        state ^= state >> 7
+        state ^= state << 17 & WORD
+        self.random_state = state
+        return (state >> 32) * limit >> 32

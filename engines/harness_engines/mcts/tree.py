@@ -1,0 +1,136 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True, boundscheck=False, cpow=True
+"""Monte Carlo tree search that also proves wins, draws and losses. The C types are in tree.pxd.
+
+A node's figures are those of the seat that moved into it, in half points: 2 for a win, 1 for a draw.
+"""
+
+from time import monotonic
+
+import cython  # type: ignore[import-untyped]
+
+from harness_engines.mcts.board import Board
+
+DRAWN = 2  # the board's results
+PLAYING = 3
+UNKNOWN, LOSS, DRAW, WIN = -1, 0, 1, 2
+ROOT = 0
+VISITS_TO_EXPAND = 6
+CAPACITY = 1 << 21 if cython.compiled else 1 << 18  # a full tree stops growing, and the playouts go on
+PLAYOUTS_PER_CLOCK_CHECK = 32 if cython.compiled else 1
+
+# The nodes. Compiled, these are static memory, of which only the pages in use are ever touched.
+if not cython.compiled:
+    move_to = [0] * CAPACITY
+    visits = [0] * CAPACITY
+    points = [0] * CAPACITY
+    proven = [0] * CAPACITY
+    first_child = [0] * CAPACITY
+    child_count = [0] * CAPACITY
+
+
+def points_for(seat: int, result: int) -> int:
+    if result == DRAWN:
+        return DRAW
+    return WIN if result == seat else LOSS
+
+
+class Tree:
+    def __init__(self, board: Board, exploration: float) -> None:
+        self.board = board
+        self.exploration = exploration
+
+    def grow(self, seed: int, max_playouts: int, seconds: float) -> None:
+        """Searches the board's position afresh, until a limit is reached or its result is known."""
+        deadline = monotonic() + seconds
+        self.board.random_state = seed | 1
+        self.used = 0
+        self.deepest = 0
+        self.playouts = 0
+        self.add_node(0)
+        self.expand(ROOT)
+        while True:
+            self.visit(ROOT, PLAYING, 0)
+            self.board.rewind()
+            self.playouts += 1
+            if self.playouts == max_playouts or proven[ROOT] != UNKNOWN or child_count[ROOT] == 1:
+                return
+            if self.playouts % PLAYOUTS_PER_CLOCK_CHECK == 0 and monotonic() >= deadline:
+                return
+
+    def best(self) -> tuple[int, float]:
+        """The move to play, and the share of a point that it is expected to earn."""
+        ranked = []
+        for node in range(first_child[ROOT], first_child[ROOT] + child_count[ROOT]):
+            ranked.append((proven[node] == WIN, proven[node] != LOSS, visits[node], points[node], -node))
+        node = -max(ranked)[-1]
+        share = points[node] / max(visits[node], 1) if proven[node] == UNKNOWN else proven[node]
+        return move_to[node], share / WIN
+
+    def add_node(self, move: int) -> None:
+        node = self.used
+        self.used += 1
+        move_to[node] = move
+        visits[node] = 0
+        points[node] = 0
+        proven[node] = UNKNOWN
+        child_count[node] = 0
+
+    def expand(self, node: int) -> None:
+        count = self.board.list_moves()
+        if count == 0:
+            proven[node] = DRAW
+        first_child[node] = self.used
+        child_count[node] = count
+        for left in range(count, 0, -1):  # shuffled, so that the seed breaks ties
+            index = self.board.below(left)
+            self.add_node(self.board.moves[index])
+            self.board.moves[index] = self.board.moves[left - 1]
+
+    def visit(self, node: int, result: int, depth: int) -> int:
+        """One playout through a node whose move was just played, with this result. Returns its points."""
+        mover = 1 - self.board.seat
+        self.deepest = max(self.deepest, depth)
+        if result != PLAYING:
+            proven[node] = points_for(mover, result)
+        elif (
+            proven[node] == UNKNOWN
+            and child_count[node] == 0
+            and visits[node] >= VISITS_TO_EXPAND
+            and self.used + 2 * self.board.area < CAPACITY
+        ):
+            self.expand(node)
+
+        if proven[node] != UNKNOWN:
+            earned = proven[node]
+        elif child_count[node] == 0:
+            earned = points_for(mover, self.board.play_out())
+        else:
+            child = self.select(node)
+            earned = WIN - self.visit(child, self.board.play(move_to[child]), depth + 1)
+            if proven[child] != UNKNOWN:
+                self.prove(node)
+        visits[node] += 1
+        points[node] += earned
+        return earned
+
+    def select(self, node: int) -> int:
+        """PUCT with an even prior. An imagined first win for each move has them all tried early."""
+        bonus = self.exploration * WIN * (visits[node] + 1.0) ** 0.5 / child_count[node]
+        best = first_child[node]
+        top = -1.0
+        for child in range(first_child[node], first_child[node] + child_count[node]):
+            promise = (points[child] + WIN + bonus) / (visits[child] + 1.0)
+            if promise > top and proven[child] != LOSS:
+                best = child
+                top = promise
+        return best
+
+    def prove(self, node: int) -> None:
+        best = LOSS
+        all_known = True
+        for child in range(first_child[node], first_child[node] + child_count[node]):
+            best = max(best, proven[child])
+            if proven[child] == UNKNOWN:
+                all_known = False
+        if all_known or best == WIN:
+            proven[node] = WIN - best
