@@ -1,0 +1,1 @@
+"""The Gomoku `alphabeta` engine."""

@@ -1,0 +1,64 @@
+cimport cython
+
+from harness_engines.gomoku.crossings cimport Crossings
+from harness_engines.gomoku.shapes cimport Shapes
+
+ctypedef unsigned long long Bits
+
+cdef long BLACK, WHITE, EMPTY, WALL, FREESTYLE, OMOK, CELLS, STRIDE, REACH, NO_MOVE
+cdef long OPEN_THREE, CLOSED_FOUR, OPEN_FOUR, FIVE, FOUL, KNOWN, SUSPECT
+cdef Bits ONE, WORD, MIXER
+cdef unsigned short known_entries[4 << 20]
+
+cdef long line_of(long cell, long direction) noexcept
+cdef long place_in_line(long cell, long direction) noexcept
+cdef Bits stone_key(long cell, long seat) noexcept
+
+@cython.final
+cdef class Board:
+    cdef Shapes shapes
+    cdef Crossings crossings
+    cdef long size, rule, reach, window_mask, initiative
+    cdef long patterns[8]
+    cdef long steps[4]
+    cdef long digit[5]
+
+    cdef long turn, ply, stones, logged
+    cdef Bits key
+    cdef unsigned char content[1024]
+    cdef unsigned short entries[4 * 1024]
+    cdef unsigned short crossing[2 * 1024]
+    cdef Bits lines[192]
+    cdef long rows[32]
+    cdef long latest[16]
+    cdef long moves[128]
+    cdef long scores[2 * 128]
+    cdef long tallies[2 * 128]
+    cdef long log_start[128]
+    cdef long log[40 * 128]
+
+    cpdef long cell_at(self, long index) noexcept
+    cpdef long index_of(self, long cell) noexcept
+    cpdef load(self, str state)
+    cdef void clear(self) noexcept
+    cdef void place(self, long cell) noexcept
+    cdef void take_back(self) noexcept
+    cdef inline void flip(self, long cell, long seat) noexcept
+    cdef inline void toggle(self, long cell, Bits bits) noexcept
+    @cython.locals(old=long, black=long)
+    cdef inline void update_line(self, long cell, long direction, long way) noexcept
+    @cython.locals(old=long, before=long)
+    cdef inline void update(self, long cell, long direction, long entry) noexcept
+    cdef inline long entry_in(self, Bits line, long place) noexcept
+    cdef inline long entry_at(self, long cell, long direction) noexcept
+    cpdef long shape(self, long cell, long direction, long seat) noexcept
+    cpdef long pattern(self, long cell, long direction, long seat) noexcept
+    cdef long threat(self, long cell, long seat) noexcept
+    cdef long count(self, long seat, long threat) noexcept
+    cdef bint has_at_least(self, long seat, long threat) noexcept
+    cdef long find(self, long seat, long threat) noexcept
+    cpdef long score(self) noexcept
+    cdef bint can_move(self) noexcept
+    cpdef bint is_forbidden(self, long cell) noexcept
+    cdef bint may_play_on(self, long cell) noexcept
+    cdef bint straightens(self, long cell, long direction, long way) noexcept

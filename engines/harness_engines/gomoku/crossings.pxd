@@ -1,0 +1,27 @@
+cimport cython
+
+cdef long BLACK, OMOK, RENJU, SHAPES, CLOSED_THREE, OPEN_THREE, CLOSED_FOUR, OPEN_FOUR, FIVE, FOUL
+cdef long QUIET, SUSPECT, TWO_THREES, LONE_FOUR, FOUR_AND_MORE, FOUR_AND_THREE, UNSTOPPABLE, WINNING, ONE
+
+@cython.final
+cdef class Crossings:
+    cdef long rule
+    cdef long three_four
+    cdef long prospects[9]
+    cdef long forks[9 * 9]
+    cdef long making[9]
+    cdef long denying[9]
+    cdef long threatening[8]
+    cdef long forestalling[8]
+    cdef long shapes[4]
+    cdef long lines_with[9]
+
+    cdef unsigned char threat[2 * 6561]
+    cdef long tally[2 * 6561]
+    cdef int empty_worth[2 * 6561]
+    cdef int stone_worth[2 * 6561]
+    cdef short attack[2 * 6561]
+    cdef short defence[2 * 6561]
+
+    cdef void describe(self, long crossing) noexcept
+    cdef long classify(self, long seat) noexcept

@@ -1,0 +1,102 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True, boundscheck=False, wraparound=False
+"""What a cell's four lines come to together: its threat, its worth, and how promising a move it is.
+
+A crossing is one seat's four shapes at a cell, as the digits of a number in base SHAPES below a leading
+digit for the seat. Each is described when first met, which keeps start-up short.
+"""
+
+import cython
+
+from harness_engines.gomoku.terms import (
+    BLACK,
+    CLOSED_FOUR,
+    CLOSED_THREE,
+    FIVE,
+    FOUL,
+    FOUR_AND_MORE,
+    FOUR_AND_THREE,
+    LONE_FOUR,
+    OMOK,
+    OPEN_FOUR,
+    OPEN_THREE,
+    QUIET,
+    RENJU,
+    SHAPES,
+    SUSPECT,
+    TWO_THREES,
+    UNSTOPPABLE,
+    WINNING,
+)
+
+CROSSINGS = 2 * SHAPES**4
+ONE = 1  # as wide as a tally
+
+# For ordering moves: the appeal of making each shape, and of denying it to the opponent.
+MAKING = (0, 20, 50, 50, 120, 70, 1000, 9000, 0)
+DENYING = (0, 15, 40, 35, 85, 60, 400, 4000, 0)
+# The same for each threat, on top of its shapes.
+THREATENING = (0, 0, 300, 0, 60, 500, 2000, 0)
+FORESTALLING = (0, 0, 120, 0, 40, 200, 200, 0)
+
+
+class Crossings:
+    def __init__(self, rule: int, prospects: list[int], forks: list[int], three_four: int) -> None:
+        """The weights of an empty cell: `prospects` for each shape, and `forks` for each pair of shapes."""
+        self.rule = rule
+        self.prospects = prospects
+        self.forks = forks
+        self.three_four = three_four
+        self.making, self.denying = MAKING, DENYING
+        self.threatening, self.forestalling = THREATENING, FORESTALLING
+        if not cython.compiled:  # C arrays start as zeros
+            self.shapes = [0] * 4
+            self.lines_with = [0] * SHAPES
+            self.threat = [0] * CROSSINGS
+            self.tally = [0] * CROSSINGS  # 1 in the threat's own field of nine bits; see `Board.count`
+            self.empty_worth = [0] * CROSSINGS
+            self.stone_worth = [0] * CROSSINGS
+            self.attack = [0] * CROSSINGS  # 0 until described
+            self.defence = [0] * CROSSINGS
+
+    def describe(self, crossing: int) -> None:
+        for shape in range(SHAPES):
+            self.lines_with[shape] = 0
+        digits = crossing
+        for line in range(4):
+            self.shapes[line] = digits % SHAPES
+            self.lines_with[digits % SHAPES] += 1
+            digits //= SHAPES
+        threat = self.classify(digits)
+        self.threat[crossing] = threat
+        self.tally[crossing] = 0 if threat == QUIET else ONE << 9 * (threat - 1)
+        if self.lines_with[OPEN_THREE] and self.lines_with[CLOSED_FOUR] + self.lines_with[OPEN_FOUR]:
+            self.stone_worth[crossing] = self.three_four
+        self.attack[crossing] = 1 + self.threatening[threat]
+        self.defence[crossing] = self.forestalling[threat]
+        if threat == SUSPECT:
+            return
+        for line in range(4):
+            shape = self.shapes[line]
+            self.attack[crossing] += self.making[shape]
+            self.defence[crossing] += self.denying[shape]
+            self.empty_worth[crossing] += self.prospects[shape]
+            for other in range(line):
+                self.empty_worth[crossing] += self.forks[shape * SHAPES + self.shapes[other]]
+
+    def classify(self, seat: int) -> int:
+        """The threat of `lines_with`. Any but SUSPECT is sure to be a legal move."""
+        fours = self.lines_with[CLOSED_FOUR] + self.lines_with[OPEN_FOUR]
+        threes = self.lines_with[OPEN_THREE]
+        if self.lines_with[FIVE]:
+            return WINNING
+        if self.rule == OMOK and threes >= 2:
+            return SUSPECT
+        if self.rule == RENJU and seat == BLACK and (threes >= 2 or fours >= 2 or self.lines_with[FOUL]):
+            return SUSPECT
+        if fours >= 2 or self.lines_with[OPEN_FOUR]:
+            return UNSTOPPABLE
+        if fours and threes:
+            return FOUR_AND_THREE
+        if fours:
+            return FOUR_AND_MORE if self.lines_with[CLOSED_THREE] else LONE_FOUR
+        return TWO_THREES if threes >= 2 else QUIET

@@ -1,0 +1,103 @@
+"""The Gomoku `alphabeta`: its options, and its scores as a user sees them."""
+
+from __future__ import annotations
+
+from harness.games.grid import PIECES, move_text
+from harness_engines.gomoku.search import Search
+from harness_engines.gomoku.terms import CLOSED_FOUR, OPEN_FOUR, OPEN_THREE, SHAPE_NAMES
+from harness_engines.gomoku.weights import PATTERNS, WEIGHT_OPTIONS, scale_for, weighted_board
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from harness.games.gomoku import Gomoku
+
+DEEPEST = 60
+SEATS = ("black", "white")
+BANNED_SEATS = {"omok": ("black", "white"), "renju": ("black",)}
+
+OPTIONS: dict[str, dict[str, object]] = {
+    "depth": {
+        "type": "int",
+        "default": 0,
+        "min": 0,
+        "max": 1000,
+        "help": "Plies to search, before forcing lines; 0 deepens until the time is up",
+    },
+    "nodes": {
+        "type": "int",
+        "default": 0,
+        "min": 0,
+        "max": 2**62,
+        "help": "Stop after this many positions; 0 is no limit",
+    },
+    "selective": {
+        "type": "bool",
+        "default": True,
+        "help": "Follow fours and threes, and search unpromising moves less; off is plain minimax",
+    },
+    **WEIGHT_OPTIONS,
+}
+PRESETS: dict[str, dict[str, float]] = {
+    "tuned": {
+        "weights.open_two": 4,
+        "weights.closed_three": 4,
+        "weights.makes_open_two": 0.2,
+        "weights.fork_two_two": 0.4,
+        "weights.fork_three_two": 1.5,
+        "weights.fork_three_three": 5,
+        "weights.fork_four_two": 2,
+        "weights.fork_four_three": 5,
+        "weights.initiative": 0.3,
+    },
+}
+
+
+class Engine:
+    def __init__(self, game: Gomoku, options: Mapping[str, Any]) -> None:
+        self.rule = game.rule
+        self.depth: int = min(options["depth"] or DEEPEST, DEEPEST)
+        self.nodes: int = options["nodes"]
+        self.weights: dict[str, float] = {key.partition(".")[2]: options[key] for key in WEIGHT_OPTIONS}
+        self.scale = scale_for(self.weights)
+        self.win_score = 10 ** len(str(int(2**42 / self.scale)))
+        self.board = weighted_board(game.size, game.rule, self.weights, self.scale)
+        self.search = Search(self.board, options["selective"], round(min(10 * self.scale, 2**30)))
+
+    def choose(self, state: str, seconds: float, seed: int) -> tuple[str, dict[str, float]]:
+        search = self.search
+        search.run(state, self.depth, self.nodes, seconds)
+        if plies := search.plies_to_end():
+            score: float = (self.win_score - plies) * (1 if search.best_value > 0 else -1)
+        else:
+            score = search.best_value / self.scale
+        move = move_text(state[-1].upper(), self.board.index_of(search.best_move))
+        return move, {"depth": search.depth, "score": score, "nodes": search.nodes}
+
+    def explain(self, state: str) -> dict[str, object]:
+        self.board.load(state)
+        black, white = (self.count_patterns(state, seat) for seat in range(2))
+        score = self.board.score() / self.scale * (1 if state[-1] == "x" else -1)
+        score += sum(self.weights[name] * (black[name] - white[name]) for name in ("five", "double_three"))
+        score = float(f"{score:.12g}")
+        return {
+            "score": int(score) if score.is_integer() else score,
+            "counts": {"black": black, "white": white},
+            "weights": self.weights,
+        }
+
+    def count_patterns(self, state: str, seat: int) -> dict[str, int]:
+        """The seat's patterns on the loaded board."""
+        counts = dict.fromkeys(PATTERNS, 0)
+        is_banned = SEATS[seat] in BANNED_SEATS.get(self.rule, ())
+        stones = [self.board.cell_at(index) for index, piece in enumerate(state) if piece == PIECES[seat]]
+        for cell in stones:
+            for direction in range(4):
+                if pattern := self.board.pattern(cell, direction, seat):
+                    counts[SHAPE_NAMES[pattern]] += 1
+            shapes = [self.board.shape(cell, direction, seat) for direction in range(4)]
+            counts["three_four"] += OPEN_THREE in shapes and (CLOSED_FOUR in shapes or OPEN_FOUR in shapes)
+            counts["double_three"] += is_banned and shapes.count(OPEN_THREE) >= 2
+        return counts

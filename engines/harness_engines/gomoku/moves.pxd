@@ -1,0 +1,27 @@
+cimport cython
+
+from harness_engines.gomoku.board cimport Board
+
+cdef long EMPTY, STRIDE, REACH, MAX_PLY, NO_MOVE, CLOSED_FOUR, LONE_FOUR, FOUR_AND_MORE, UNSTOPPABLE, WINNING
+cdef long ROOM, ONE, FIRST, KILLER_APPEAL
+
+@cython.final
+cdef class Moves:
+    cdef Board board
+    cdef long favourite
+    cdef int ranked[512 * 128]
+    cdef long left[128]
+    cdef long killers[128]
+    cdef long bit_index[37]
+
+    cdef void forget(self) noexcept
+    cdef void start(self, long favourite) noexcept
+    @cython.locals(appeal=long)
+    cdef inline void add(self, long cell) noexcept
+    @cython.locals(best=int)
+    cdef long pop(self) noexcept
+    @cython.locals(near=cython.ulong)
+    cdef void add_near_stones(self, long least_threat) noexcept
+    cdef void add_everywhere(self) noexcept
+    cdef void add_fours_in_line_with(self, long origin) noexcept
+    cdef void add_defences(self) noexcept

@@ -1,0 +1,15 @@
+cimport cython
+
+cdef long BLACK, WHITE, EMPTY, FREESTYLE, RENJU, REACH, CENTRE, KNOWN
+cdef long NOTHING, CLOSED_FOUR, OPEN_FOUR, FIVE, FOUL
+
+cdef long count_bits(long bits) noexcept
+cdef long shape_of(long own, long empty, bint exact, bint has_fouls) noexcept
+cdef long pattern_led(long shape, long own, long empty, bint exact) noexcept
+
+@cython.final
+cdef class Shapes:
+    cdef long rule
+
+    @cython.locals(seat=long, index=long, own=long, empty=long, bit=long, exact=bint)
+    cdef long entry(self, long window) noexcept

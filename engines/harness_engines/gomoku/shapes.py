@@ -1,0 +1,86 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True, boundscheck=False, wraparound=False
+"""What a stone makes on one line.
+
+A window is the five cells on either side of a cell, two bits each. Its entry has four fields of four bits:
+the shape of a black stone there, that of a white one, and then the pattern that each is counted for.
+"""
+
+from harness_engines.gomoku.terms import (
+    BLACK,
+    CLOSED_FOUR,
+    EMPTY,
+    FIVE,
+    FOUL,
+    FREESTYLE,
+    KNOWN,
+    NOTHING,
+    OPEN_FOUR,
+    REACH,
+    RENJU,
+    WHITE,
+)
+
+CENTRE = 1 << REACH
+
+
+def count_bits(bits: int) -> int:
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count
+
+
+def shape_of(own: int, empty: int, exact: bool, has_fouls: bool) -> int:
+    """The shape of the stone at CENTRE. `own` and `empty` have a bit for each of the line's eleven cells."""
+    best = NOTHING
+    last_stones = 0
+    for start in range(1, REACH + 1):
+        span = 31 << start
+        stones = own & span
+        flanked = own & (65 << (start - 1))
+        if has_fouls and flanked and stones == span:
+            return FOUL
+        if (own | empty) & span != span or (exact and flanked):
+            last_stones = 0
+            continue
+        count = count_bits(stones)
+        if count == 5:
+            return FIVE
+        shape = 2 * count - 3
+        if stones == last_stones:  # the same stones fit two spans, so they have room at both ends
+            shape += 1
+        elif shape == CLOSED_FOUR and best >= CLOSED_FOUR:
+            shape = FOUL if has_fouls else OPEN_FOUR
+        best = max(best, shape)
+        last_stones = stones
+    return best
+
+
+def pattern_led(shape: int, own: int, empty: int, exact: bool) -> int:
+    """The pattern whose first stone is the one at CENTRE, so that each pattern is counted once."""
+    if shape == FOUL or own & (CENTRE >> 1):
+        return NOTHING
+    earlier = own & (CENTRE - 1)
+    onward = shape_of(own ^ earlier, empty | earlier, exact, False)
+    return min(onward, shape) if (onward + 1) >> 1 >= (shape + 1) >> 1 else NOTHING
+
+
+class Shapes:
+    def __init__(self, rule: int) -> None:
+        self.rule = rule
+
+    def entry(self, window: int) -> int:
+        entry = KNOWN
+        for seat in range(2):
+            own = CENTRE
+            empty = 0
+            for index in range(2 * REACH):
+                content = window >> 2 * index & 3
+                bit = 1 << (index + (index >= REACH))
+                own |= bit if content == seat else 0
+                empty |= bit if content == EMPTY else 0
+            exact = self.rule != FREESTYLE and not (self.rule == RENJU and seat == WHITE)
+            shape = shape_of(own, empty, exact, self.rule == RENJU and seat == BLACK)
+            entry |= (shape | pattern_led(shape, own, empty, exact) << 8) << 4 * seat
+        return entry
