@@ -66,7 +66,7 @@ class Player:
 
     def __init__(self, name: str, settings: dict[str, str]) -> None:
         self.name = name
-        self.settings = settings  # options as typed; a Gomocup manager changes them between moves
+        self.settings = settings  # options as typed; a referee may change them between moves
         self._games: dict[str, Game[Any]] = {}
 
     def schema(self, game_name: str | None) -> Schema:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Start-up is on the clock under `argv`, and takes longer than the CPU time that we can see.
 STARTUP_WALL_PER_CPU = 1.25
+# `option.depth=4` in a request sets an option from then on, so that a tuner need not start a new process.
+OPTION_FIELD = "option."
 
 
 def send(output: TextIO, line: str) -> None:
@@ -60,4 +62,10 @@ def serve_line(player: Player, game_name: str | None, seed: int, output: TextIO)
         state, *pairs = line.rstrip("\r\n").split("\t")
         if state or pairs:
             fields = defaults | dict(pair.partition("=")[::2] for pair in pairs)
+            if f"\t{OPTION_FIELD}" in line:
+                player.settings.update(option_fields(fields))
             send(output, ask(player, read_request(game_name, state, fields, seed, started)))
+
+
+def option_fields(fields: Mapping[str, str]) -> dict[str, str]:
+    return {key[len(OPTION_FIELD) :]: text for key, text in fields.items() if key.startswith(OPTION_FIELD)}

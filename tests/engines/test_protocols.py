@@ -74,6 +74,14 @@ def test_line_takes_crlf_blank_lines_and_unknown_fields():
     assert replies(MCTS, ["XX OO    x\r", "", "XX OO    x\tmood=good\tseed=3"]) == ["ready", "X02", "X02"]
 
 
+def test_a_line_request_can_set_options_as_flags_would():
+    command, requests = [*HARNESS_ENGINE, "alphabeta", "--depth", "2"], requests_for("order-chaos")
+    first, *rest = (line_request(*request) for request in requests)
+    lines = [first, f"{first}\toption.depth=3\toption.weights.two=-5", *rest]
+    expected = line_moves([*command, "--depth", "3", "--weights.two", "-5"], requests)
+    assert replies(command, lines)[2:] == expected != line_moves(command, requests)
+
+
 def test_line_reports_a_bad_option_instead_of_ready():
     finished = run(MCTS, "--game", "omok", "--depth", "3")
     assert (finished.returncode, finished.stdout) == (2, "")
