@@ -59,6 +59,7 @@ class Game(Generic[State]):
     name: str = ""  # what `load_game` takes to make this game again; the loader sets it for plug-ins
     seats: tuple[str, str] = ("first", "second")
     max_plies: int  # no game is longer
+    min_plies: int = 1  # no game is shorter; saves looking for a win in a short opening
     opening_plies: int = 2  # the length of a random opening, unless the config gives one
 
     def start(self) -> State:
@@ -98,6 +99,10 @@ class Game(Generic[State]):
     def canonical(self, state: State) -> Hashable:
         """A value shared by states that mirror each other."""
         return self.state_text(state)
+
+    def opening_moves(self, state: State) -> Sequence[str]:
+        """The legal moves that make sense when the harness picks an opening."""
+        return self.legal_moves(state)
 
     def rows(self, state: State) -> Sequence[str] | None:
         """The board to draw: top row first, a character a cell, a space where empty."""

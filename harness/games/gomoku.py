@@ -16,6 +16,7 @@ SIZES = range(5, 23)
 
 class Gomoku(GridGame):
     seats = ("black", "white")
+    min_plies = 9
     opening_plies = 4
 
     def __init__(self, size: int = 15, rule: str = "freestyle") -> None:
@@ -46,6 +47,13 @@ class Gomoku(GridGame):
         if not self._has_bans[state.turn]:
             return moves
         return [move for move in moves if self._allows(state.cells, int(move[1:]), state.turn)]
+
+    def opening_moves(self, state: Position) -> Sequence[str]:
+        # Stones scattered along the edges would take no part in the game.
+        middle = range(max(0, self.size // 2 - 3), min(self.size, self.size // 2 + 4))
+        central = {row * self.size + column for row in middle for column in middle}
+        legal = self.legal_moves(state)
+        return [move for move in legal if self._cells[move] in central] or legal
 
     def judge_move(self, cells: str, cell: int, mover: int) -> Outcome | None:
         if self._lines.makes_five(cells, cell, self._overline_wins[mover]):

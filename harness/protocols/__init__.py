@@ -1,0 +1,1 @@
+"""How a move is asked of a process, and how that process is contained."""

@@ -1,0 +1,64 @@
+"""The `argv` protocol: one process a move, with the state as an argument."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from harness.games import Game
+from harness.protocols.faults import Forfeit, Reason
+from harness.protocols.player import NO_CLOCK, Player, first_words, quoted
+from harness.protocols.process import FLOOD_BYTES
+from harness.protocols.spec import STATE
+
+
+def move_variables(game: Game[Any], state: Any, move_ms: int, clock_ms: int, seed: int, legal: bool) -> dict[bytes, bytes]:
+    variables = {b"HARNESS_MOVE_MS": b"%d" % move_ms, b"HARNESS_SEED": b"%d" % seed}
+    if clock_ms != NO_CLOCK:
+        variables[b"HARNESS_CLOCK_MS"] = b"%d" % clock_ms
+    if legal:
+        variables[b"HARNESS_LEGAL"] = " ".join(game.legal_moves(state)).encode()
+    return variables
+
+
+class ArgvPlayer(Player):
+    def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
+        text = self.game.state_text(state)
+        variables = move_variables(self.game, state, move_ms, clock_ms, seed, self.spec.send_legal)
+        arguments = [word.replace(STATE, text) for word in self.launch.arguments]
+        self.start(arguments, self.launch.environment | variables)
+        process, supervisor = self.process, self.supervisor
+        process.ply = len(history)
+        process.close_input()
+        if process.transcript is not None:
+            process.transcript.add(process.name, "argv", f"{text!r} move_ms={move_ms} seed={seed}".encode())
+        deadline = supervisor.turn_began + move_ms / 1000 + self.margin
+        supervisor.wait(deadline)
+        while process.status is None and process.fault is None and process.received <= FLOOD_BYTES:
+            if supervisor.now >= deadline:
+                raise self.late(move_ms)
+            supervisor.wait(deadline)
+        self.seconds = supervisor.now - supervisor.turn_began
+        self.check_limits()
+        if process.status or not process.output.strip():
+            raise self.crash()
+        supervisor.end_turn(process)
+        return self._the_one_move(state, process.output)
+
+    def late(self, move_ms: int) -> Forfeit:
+        advice = "Under argv, start-up is on the clock; if that is slow, use protocol: line, which starts once"
+        return self.timeout(f"did not answer and exit within {self.allowance(move_ms)}. {advice}")
+
+    def _the_one_move(self, state: Any, output: bytes) -> str:
+        moves = []
+        for line in output.splitlines():
+            words = first_words(line)
+            if words and (move := self.read_move(state, words[0])):
+                moves.append(move)
+        if len(moves) == 1:
+            return moves[0]
+        if moves:
+            detail = f"printed {len(moves)} moves, such as {moves[0]} and {moves[1]}; send all else to stderr"
+        else:
+            detail = f"printed {quoted(output)}, which holds no move such as {self.game.legal_moves(state)[0]}"
+        raise Forfeit(Reason.MALFORMED, detail, output)

@@ -1,0 +1,44 @@
+"""The one place where a worker blocks: on its engines' pipes and on their exits."""
+
+import os
+import select
+import signal
+import sys
+from collections.abc import Callable
+
+
+class Events:
+    """Takes over SIGCHLD, so it belongs in the main thread of a process that runs nothing but engines."""
+
+    def __init__(self, on_signal: Callable[[], None]) -> None:
+        self._on_signal = on_signal
+        self._handlers: dict[int, Callable[[], None]] = {}
+        if sys.platform == "linux":
+            self._poller, self._ticks_a_second = select.epoll(), 1.0
+        else:
+            self._poller, self._ticks_a_second = select.poll(), 1000.0
+        self._poll = self._poller.poll
+        self._signals, wake = os.pipe()
+        os.set_blocking(wake, False)
+        signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        self.add(self._signals, self._signalled)
+
+    def add(self, descriptor: int, when_readable: Callable[[], None]) -> None:
+        self._poller.register(descriptor, select.POLLIN)
+        self._handlers[descriptor] = when_readable
+
+    def remove(self, descriptor: int) -> None:
+        if self._handlers.pop(descriptor, None) is not None:
+            self._poller.unregister(descriptor)
+
+    def dispatch(self, seconds: float) -> None:
+        """Waits until something happens or the time is up, and calls the handlers."""
+        for descriptor, _ in self._poll(seconds * self._ticks_a_second if seconds > 0 else 0):
+            handler = self._handlers.get(descriptor)
+            if handler is not None:
+                handler()
+
+    def _signalled(self) -> None:
+        os.read(self._signals, 4096)
+        self._on_signal()

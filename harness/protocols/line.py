@@ -1,0 +1,82 @@
+"""The `line` protocol: a lasting process that answers each request line with one line."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from harness.games import Game
+from harness.protocols.faults import Forfeit
+from harness.protocols.player import NO_CLOCK, Player, first_words, quoted
+from harness.text import duration
+
+
+def request(game: Game[Any], state: Any, move_ms: int, clock_ms: int, seed: int, game_id: str, legal: bool) -> str:
+    text = f"{game.state_text(state)}\tmove_ms={move_ms}\tseed={seed}\tgame_id={game_id}"
+    if clock_ms != NO_CLOCK:
+        text += f"\tclock_ms={clock_ms}"
+    if legal:
+        text += "\tlegal=" + " ".join(game.legal_moves(state))
+    return text + "\n"
+
+
+class LinePlayer(Player):
+    def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
+        Player.begin(self, game_id, info_lines)
+        self._game_id = game_id
+        self._send_legal = self.spec.send_legal
+        # What it did after its last game ended is no reason to lose this one.
+        if not self.alive or self.process.output:
+            self._start_and_greet()
+
+    def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
+        process, supervisor = self.process, self.supervisor
+        if process.output:
+            raise self._unasked(b"")
+        data = request(self.game, state, move_ms, clock_ms, seed, self._game_id, self._send_legal).encode()
+        process.ply = len(history)
+        supervisor.begin_turn(process)
+        deadline = supervisor.turn_began + move_ms / 1000 + self.margin
+        self.send(data, deadline)
+        line = self.read_line(deadline)
+        if line is None:
+            raise self.late(move_ms)
+        self.seconds = supervisor.now - supervisor.turn_began
+        if process.output:
+            raise self._unasked(line + b"\n")
+        move = self.read_move(state, line.decode(errors="replace")) if line.isalnum() else self._read_loosely(state, line)
+        if move is None:
+            example = self.game.legal_moves(state)[0]
+            raise self.malformed(f"answered {quoted(line)}, which is not one move such as {example}", line + b"\n")
+        supervisor.end_turn(process)
+        return move
+
+    def _read_loosely(self, state: Any, line: bytes) -> str | None:
+        moves = [self.read_move(state, word) for word in first_words(line)]
+        return moves[0] if moves and not any(moves[1:]) else None
+
+    def _unasked(self, answer: bytes) -> Forfeit:
+        detail = f"printed a line that nobody asked for ({quoted(answer + self.process.output)}); log to stderr"
+        return self.malformed(detail, answer)
+
+    def _start_and_greet(self) -> None:
+        self.start(self.launch.arguments, self.launch.environment)
+        line = self.read_line(self.supervisor.turn_began + self.spec.startup_ms / 1000)
+        if line is None:
+            raise self._never_ready()
+        if [word.lower() for word in first_words(line)] != ["ready"]:
+            raise self.malformed(f"printed {quoted(line)} before `ready`; log to stderr", line + b"\n")
+        self.supervisor.families.members(self.process, self.process)  # claims what it left running
+        self.supervisor.end_turn(self.process)
+
+    def _never_ready(self) -> Forfeit:
+        forfeit = self.timeout(f"did not say `ready` within {duration(self.spec.startup_ms / 1000)}")
+        # End of input makes a bot exit, and exiting flushes what it held back.
+        held_back = not self.process.output
+        self.process.close_input()
+        self.supervisor.idle(0.15)
+        if held_back and b"ready" in self.process.output.lower() and self.process.status == 0:
+            forfeit.detail += ", but did on exit: flush stdout after every line (in C, fflush(stdout))"
+        else:
+            forfeit.detail += ". A `line` engine first prints that word on a line, and must flush stdout after it"
+        return forfeit

@@ -1,0 +1,56 @@
+"""A worker's live engines, kept from game to game so that start-up is paid once."""
+
+from typing import Any
+
+from harness.games import Game
+from harness.protocols import system
+from harness.protocols.argv import ArgvPlayer
+from harness.protocols.gomocup import GomocupPlayer
+from harness.protocols.line import LinePlayer
+from harness.protocols.player import Player
+from harness.protocols.spec import EngineSpec
+from harness.protocols.supervisor import Supervisor
+
+_PLAYERS: dict[str, type[Player]] = {"argv": ArgvPlayer, "line": LinePlayer, "gomocup": GomocupPlayer}
+QUIT_PATIENCE = 0.25
+HEAVY_BYTES = 256 * 2**20  # an engine this large is not kept while others play
+
+
+class EnginePool:
+    def __init__(self, capacity: int = 2) -> None:
+        self.supervisor = Supervisor()
+        self._capacity = capacity
+        self._players: dict[tuple[bytes, int, str], Player] = {}  # the least lately used first
+
+    def seat(self, game: Game[Any], seated: dict[int, EngineSpec]) -> list[Player]:
+        """A player for each seat's engine. Others make room first."""
+        wanted = {}
+        for seat, spec in seated.items():
+            serves_both = spec.commands[0] == spec.commands[1] and spec is not seated.get(1 - seat)
+            key = (spec.digest, -1 if serves_both else seat, game.name)
+            wanted[key] = self._players.pop(key, None) or _PLAYERS[spec.protocol](spec, seat, game, self.supervisor)
+        if self._players:
+            surplus = len(self._players) + len(wanted) - self._capacity
+            leaving = [
+                key
+                for age, (key, player) in enumerate(self._players.items())
+                if age < surplus or (player.alive and system.resident_memory(player.process.pid) > HEAVY_BYTES)
+            ]
+            self.dismiss([self._players.pop(key) for key in leaving])
+        self._players.update(wanted)
+        return list(wanted.values())
+
+    def dismiss(self, players: list[Player]) -> None:
+        """Lets the engines quit by themselves for a moment, then ends what is left."""
+        living = [player for player in players if player.alive]
+        for player in living:
+            if player.process.suspended:
+                self.supervisor.resume(player.process)
+            player.ask_to_quit()
+        self.supervisor.idle(QUIT_PATIENCE, until=lambda: all(p.process.status is not None for p in living))
+        for player in players:
+            player.close()
+
+    def close(self) -> None:
+        self.dismiss(list(self._players.values()))
+        self._players.clear()

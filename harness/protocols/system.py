@@ -1,0 +1,135 @@
+"""What the operating system says about processes. Linux's /proc is quick; psutil serves elsewhere.
+
+A process may vanish at any moment, so every reader answers "nothing" for one that is gone.
+"""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+LINUX = sys.platform == "linux"
+_HAS_CHILD_LISTS = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
+
+
+def adopt_orphans() -> None:
+    """Descendants whose parent dies become our children, so `setsid` is no way out."""
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def signal_on_parent_death(signal_number: int) -> None:
+    _prctl(_PR_SET_PDEATHSIG, signal_number)
+
+
+def threads(pid: int) -> list[int]:
+    try:
+        return [int(name) for name in os.listdir(f"/proc/{pid}/task")]
+    except _GONE:
+        return []
+
+
+def children(pid: int) -> list[int]:
+    if _HAS_CHILD_LISTS:
+        return [int(word) for tid in threads(pid) for word in _read(f"/proc/{pid}/task/{tid}/children").split()]
+    import psutil
+
+    with suppress(psutil.Error):
+        return [child.pid for child in psutil.Process(pid).children()]
+    return []
+
+
+def with_descendants(pids: Iterable[int]) -> list[int]:
+    found = list(pids)
+    for pid in found:
+        found += children(pid)
+    return found
+
+
+def resident_memory(pid: int) -> int:
+    if LINUX:
+        return int((_read(f"/proc/{pid}/statm") or b"0 0").split()[1]) * _PAGE
+    import psutil
+
+    with suppress(psutil.Error):
+        return int(psutil.Process(pid).memory_info().rss)
+    return 0
+
+
+def memory_share(pid: int) -> int:
+    """Resident memory with each shared page split among its holders. Slow, but fair to forks."""
+    _, found, rest = _read(f"/proc/{pid}/smaps_rollup").partition(b"\nPss:")
+    return int(rest.split()[0]) * 1024 if found else resident_memory(pid)
+
+
+def run_times(pid: int) -> dict[int, tuple[float, float]]:
+    """For each thread, the seconds it has run and the seconds it has waited for a free core."""
+    figures = {tid: _read(f"/proc/{pid}/task/{tid}/schedstat").split() for tid in threads(pid)}
+    if times := {tid: (int(row[0]) / 1e9, int(row[1]) / 1e9) for tid, row in figures.items() if row}:
+        return times
+    if LINUX:
+        fields = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
+        return {pid: ((int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), 0.0)} if fields else {}
+    import psutil
+
+    with suppress(psutil.Error):
+        return {pid: (sum(psutil.Process(pid).cpu_times()[:2]), 0.0)}
+    return {}
+
+
+def current_core() -> int:
+    return int(_read("/proc/self/stat").rpartition(b")")[2].split()[36])
+
+
+def awaits_input(pid: int) -> bool:
+    return b"pipe_read" in _read(f"/proc/{pid}/wchan")
+
+
+def environment(pid: int) -> list[bytes]:
+    return _read(f"/proc/{pid}/environ").split(b"\0")
+
+
+def process_group(pid: int) -> int | None:
+    try:
+        return os.getpgid(pid)
+    except _GONE:
+        return None
+
+
+def send_signal(pids: Iterable[int], signal_number: int) -> None:
+    """A negative id stands for a process group."""
+    for pid in pids:
+        with suppress(*_GONE):
+            os.kill(pid, signal_number)
+
+
+def kill_children(chosen: Callable[[], list[int]]) -> None:
+    """Kills and reaps the chosen children of ours with their descendants, until `chosen` names none."""
+    give_up = time.monotonic() + 5  # a process stuck in the kernel must not hang the run
+    while (pids := chosen()) and time.monotonic() < give_up:
+        family = with_descendants(pids)
+        groups = [-pid for pid in family if process_group(pid) == pid]
+        send_signal([*groups, *family], signal.SIGKILL)
+        for pid in pids:
+            with suppress(ChildProcessError):
+                if os.waitpid(pid, os.WNOHANG)[0] == 0:
+                    time.sleep(0.0002)
+
+
+def _prctl(option: int, value: int) -> None:
+    if LINUX:
+        import ctypes
+
+        ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except _GONE:
+        return b""

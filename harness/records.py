@@ -1,0 +1,106 @@
+"""The values that pass between a tournament, its workers and its store."""
+
+import hashlib
+import os
+from typing import Any, NamedTuple
+
+from harness.games import Game
+from harness.protocols.build import file_hash
+from harness.protocols.faults import Reason
+from harness.protocols.spec import EngineSpec
+
+Opening = tuple[str, ...]
+ID_BYTES = 8
+
+
+class Rules(NamedTuple):
+    name: str  # for `load_game`
+    identity: str  # for keys: a game from a file goes by its content, wherever it lies
+
+
+class GameJob(NamedTuple):
+    """All that determines one game."""
+
+    key: bytes  # a hash of the rest, under which the game is stored
+    rules: Rules
+    players: tuple[EngineSpec, EngineSpec]  # first mover first
+    opening: Opening
+    seed: int
+
+    @property
+    def id(self) -> str:
+        return self.key[:ID_BYTES].hex()
+
+    @property
+    def round_id(self) -> int:
+        """Shared by the games of one round, and by that round in every pairing."""
+        return short_hash(f"{self.seed} {' '.join(self.opening)}")
+
+
+def short_hash(text: str) -> int:
+    """64 bits, signed as SQLite keeps them."""
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], signed=True)
+
+
+def rules_of(game: Game[Any]) -> Rules:
+    path, colon, settings = game.name.partition(":")
+    return Rules(game.name, f"file {file_hash(path)}{colon}{settings}" if os.path.isabs(path) else game.name)
+
+
+def make_job(rules: Rules, first: EngineSpec, second: EngineSpec, opening: Opening, seed: int) -> GameJob:
+    setting = f"{rules.identity}\n{' '.join(opening)}\n{seed}".encode()
+    key = hashlib.sha256(first.digest + second.digest + setting).digest()[:16]
+    return GameJob(key, rules, (first, second), opening, seed)
+
+
+def move_seed(round_seed: int, ply: int) -> int:
+    """31 bits, so that any language reads it; never the same twice in a game."""
+    return (round_seed + ply * 1_327_217_885) % 2_147_483_647
+
+
+class Fault(NamedTuple):
+    """What is kept of a game that an engine lost other than by the rules. All text is printable."""
+
+    detail: str
+    output: str
+    stderr: str
+    starved: bool  # a timeout that the kernel's figures blame on a busy machine
+
+
+class Result(NamedTuple):
+    """What a competition needs to know of a game."""
+
+    winner: int | None  # a seat
+    reason: str
+    fingerprint: int
+    moves: str
+
+    def half_points(self, seat: int) -> int:
+        return 1 if self.winner is None else 2 * (self.winner == seat)
+
+
+class GameRecord(NamedTuple):
+    key: bytes
+    winner: int | None  # a seat
+    reason: Reason
+    moves: str  # after the opening, joined by spaces
+    times: bytes  # for each of those moves, milliseconds as a little-endian 32-bit float
+    thinking: bytes  # for each seat, as such floats: its moves, and their total, least and most time
+    info: str | None  # JSON: the engines' `info` lines, by ply
+    fault: Fault | None
+    fingerprint: int  # shared by games that are alike move for move, whoever played them
+    host: str
+    transcript: str | None
+
+
+class Answer(NamedTuple):
+    """What an engine said when asked for a single move."""
+
+    move: str | None
+    reason: Reason
+    fault: Fault | None
+    seconds: float
+    startup_seconds: float
+    info: str
+
+

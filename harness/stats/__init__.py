@@ -1,0 +1,1 @@
+"""Pure arithmetic. docs/methods.md explains each method."""

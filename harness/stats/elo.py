@@ -1,0 +1,64 @@
+"""The Elo scale, and the Elo of one pairing from its rounds."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+ELO_PER_LOGIT = 400 / math.log(10)
+TAIL = 0.025  # on each side of a 95% interval
+FEWEST_SAMPLES = 5  # for an interval
+ROUND_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
+# Rounds that all end alike show no spread, yet prove none. So squared surprises, in points, sum to at least this.
+LEAST_SPREAD = 2.0
+
+
+class Estimate(NamedTuple):
+    """An Elo with its 95% interval. None stands where there is no finite figure."""
+
+    elo: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def expected_score(elo: float) -> float:
+    return 1 / (1 + 10 ** (-elo / 400))
+
+
+def elo_of(score: float) -> float | None:
+    return ELO_PER_LOGIT * math.log(score / (1 - score)) if 1e-12 < score < 1 - 1e-12 else None
+
+
+def sweep_bound(samples: float, tail: float = TAIL) -> float:
+    """The least expected score that could plausibly win this many samples out of as many."""
+    return float(tail ** (1 / samples))
+
+
+def t_quantile(tail: float, freedom: float) -> float:
+    """Student's t by its series in the normal quantile; close from four degrees of freedom up."""
+    z = -NormalDist().inv_cdf(tail)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+def pentanomial_estimate(counts: Sequence[int]) -> Estimate:
+    """`counts` holds the rounds in which one side took 0, ½, 1, 1½ and 2 points."""
+    rounds = sum(counts)
+    if not rounds:
+        return Estimate()
+    mean = sum(count * score for count, score in zip(counts, ROUND_SCORES, strict=True)) / rounds
+    if rounds < FEWEST_SAMPLES:
+        return Estimate(elo_of(mean))
+    if counts[-1] == rounds:
+        return Estimate(low=elo_of(sweep_bound(rounds)))
+    if counts[0] == rounds:
+        return Estimate(high=elo_of(1 - sweep_bound(rounds)))
+    squares = sum(count * (score - mean) ** 2 for count, score in zip(counts, ROUND_SCORES, strict=True))
+    squares = max(squares, LEAST_SPREAD / 4)  # a round's score is half its points
+    reach = -NormalDist().inv_cdf(TAIL) * math.sqrt(squares) / rounds
+    return Estimate(elo_of(mean), elo_of(mean - reach), elo_of(mean + reach))

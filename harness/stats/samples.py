@@ -1,0 +1,86 @@
+"""Sorts games into independent samples: a round is one, and rounds that repeat each other are one together."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+# `first` and `second` number the entrants from 0; `half_points` are the first seat's.
+GAME = np.dtype([("first", "i2"), ("second", "i2"), ("half_points", "i1"), ("round", "i8"), ("fingerprint", "i8")])
+
+
+class Samples:
+    def __init__(self, games: Array, entrants: int) -> None:
+        self.games = games
+        self.entrants = entrants
+        first, second = games["first"].astype(np.int32), games["second"].astype(np.int32)
+        seating = first * entrants + second
+        outcomes = np.bincount(seating * 3 + games["half_points"], minlength=3 * entrants**2)
+        self.outcomes = outcomes.reshape(entrants, entrants, 3)  # by first, second, and the first's half-points
+
+        seated_play = _mixed(games["fingerprint"], seating)
+        self.distinct_games = len(_starts(np.sort(seated_play)))
+
+        pairing = np.minimum(first, second) * entrants + np.maximum(first, second)
+        order, starts = _grouped(_mixed(games["round"], pairing))
+        sizes = np.diff(starts, append=len(games))
+        self._paired = order[starts[sizes == 2]], order[starts[sizes == 2] + 1]  # the games of whole rounds
+
+        # Each sample is stood for by the games of one of its rounds, and the number of its copies.
+        round_order, sample_starts = _grouped(np.add.reduceat(seated_play[order], starts) if len(games) else starts)
+        typical = round_order[sample_starts]
+        self.copies = np.diff(sample_starts, append=len(starts))
+        self.pairing = pairing[order[starts[typical]]]
+        self._order, self._starts, self._typical = order, starts, typical
+
+    def totals(self, per_game: Array) -> Array:
+        """For each sample, the sum of a figure over its games."""
+        result: Array = np.add.reduceat(per_game[self._order], self._starts)[self._typical] * self.copies
+        return result
+
+    def by_pairing(self, per_sample: Array | None = None) -> Array:
+        """Sums over samples, in the upper triangle of a matrix of entrants."""
+        sums = np.bincount(self.pairing, per_sample, minlength=self.entrants**2)
+        return sums.reshape(self.entrants, self.entrants).astype(float)
+
+    def split_rounds(self) -> tuple[int, int]:
+        """How many whole rounds ended 1-1 with the same seat winning both games, and how many there are."""
+        one, two = (self.games["half_points"][games] for games in self._paired)
+        return int(np.sum((one == two) & (one != 1))), len(one)
+
+    def twins(self) -> list[list[int]]:
+        """Groups of entrants that never chose differently where their games would have shown it."""
+        games, count = self.games, self.entrants
+        one, two = (games[["first", "second", "fingerprint"]][index] for index in self._paired)
+        pairing = np.minimum(one["first"], one["second"]).astype(int) * count + np.maximum(one["first"], one["second"])
+        rounds = np.bincount(pairing, minlength=count**2).reshape(count, count)
+        differing = np.bincount(pairing[one["fingerprint"] != two["fingerprint"]], minlength=count**2)
+        alike = (rounds >= 2) & (differing.reshape(count, count) == 0)
+        if count > 2:  # in a gauntlet they never meet, but play the same games against the same opponent
+            record = np.zeros(count, np.uint64)
+            for seat, (own, other) in enumerate([("first", "second"), ("second", "first")]):
+                np.add.at(record, games[own], _mixed(games["fingerprint"], games[other] * 2 + seat))
+            played = self.outcomes.sum(axis=(1, 2)) + self.outcomes.sum(axis=(0, 2))
+            alike |= (record[:, None] == record) & (played >= 4)
+        alike |= alike.T | np.eye(count, dtype=bool)
+        groups = dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in alike)
+        return [list(group) for group in groups if len(group) > 1]
+
+
+def _mixed(hashes: Array, numbers: Array) -> Array:
+    """A hash of both, fit to be summed."""
+    mixed: Array = hashes.astype(np.uint64) ^ (numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))
+    mixed *= np.uint64(0xD6E8FEB86659FD93)
+    mixed ^= mixed >> np.uint64(32)
+    return mixed
+
+
+def _starts(ordered: Array) -> Array:
+    return np.flatnonzero(np.concatenate([[len(ordered) > 0], ordered[1:] != ordered[:-1]])).astype(np.int32)
+
+
+def _grouped(keys: Array) -> tuple[Array, Array]:
+    """An order that brings equal keys together, and where each group starts in it."""
+    order = np.argsort(keys).astype(np.int32)
+    return order, _starts(keys[order])

@@ -1,0 +1,70 @@
+"""The files of a results folder, other than the store itself."""
+
+import fcntl
+import os
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from harness.errors import ConfigError, HarnessError
+from harness.protocols.spec import EngineSpec
+from harness.store.schema import FILE_NAME, explained
+
+REPORT_NAME = "report.html"
+_RESULTS = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", FILE_NAME, REPORT_NAME, "logs", "env")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Makes the folder and keeps other runs out of it. The lock ends with the process, however that ends."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder / "run.lock", os.O_RDWR | os.O_CREAT, 0o666)
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise ConfigError(f"cannot keep results in {folder}: {error.strerror}; choose another --out") from None
+    except OSError as error:
+        raise HarnessError(f"cannot keep results in {folder}: {error.strerror}") from None
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise HarnessError(
+                f"another run is already using {folder}. Wait for it, or choose another folder with --out;"
+                f" `harness standings {shlex.quote(str(folder))}` works meanwhile."
+            ) from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def set_aside(folder: Path) -> Path | None:
+    """Moves the results into a subfolder, where every command can still read them."""
+    if not (folder / FILE_NAME).exists():
+        return None
+    stem = time.strftime("aside-%Y%m%d-%H%M%S")
+    aside = next(path for n in count() if not (path := folder / (f"{stem}-{n}" if n else stem)).exists())
+    with explained(folder):
+        aside.mkdir()
+        for name in _RESULTS:
+            if (folder / name).exists():
+                (folder / name).rename(aside / name)
+    return aside
+
+
+def log_path(folder: Path, game_id: str) -> Path:
+    return folder / "logs" / f"{game_id}.log"
+
+
+def env_path(folder: Path, digest: bytes) -> Path:
+    return folder / "env" / f"{digest.hex()}.sh"
+
+
+def write_env(folder: Path, spec: EngineSpec) -> None:
+    """`env` may hold secrets, so only its owner's file has the values, for commands that repeat a move."""
+    path = env_path(folder, spec.digest)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+        file.writelines(f"export {shlex.quote(f'{key}={value}')}\n" for key, value in spec.env)

@@ -1,0 +1,178 @@
+"""Reads a store, finished or still being written."""
+
+import json
+import sqlite3
+import struct
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Any, NamedTuple, Self
+
+from harness.errors import ConfigError
+from harness.protocols.spec import EngineSpec
+from harness.records import ID_BYTES, Fault
+from harness.store.run_info import RunInfo
+from harness.store.schema import connect, explained
+
+_GAMES = """
+    SELECT key, slot, first, second, one.name, two.name, winner, reason, seed, opening, moves, times, info,
+        fault, host
+    FROM games JOIN details USING (id) JOIN engines one ON one.id = first JOIN engines two ON two.id = second
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class StoredGame:
+    id: str
+    slot: int | None
+    engine_ids: tuple[int, int]
+    players: tuple[str, str]  # first mover first
+    winner: int | None  # a seat
+    reason: str
+    seed: int
+    opening: list[str]
+    moves: list[str]  # the opening's included
+    times_ms: list[float]  # for each move after the opening
+    info: dict[int, str]  # by index into `moves`: what followed `info` on the mover's stderr
+    fault: Fault | None
+    host: str
+
+
+class StoredEngine(NamedTuple):
+    id: int
+    digest: bytes
+    spec: EngineSpec  # without the values of `env`
+
+
+class Losses(NamedTuple):
+    """Games lost other than by the rules, counted."""
+
+    engine_id: int
+    reason: str
+    host: str
+    games: int
+    starved: int
+    example: str  # a game's id
+
+
+class Reader:
+    """Sees the store as it was at its first query."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._db = connect(folder, create=False)
+        self._db.execute("BEGIN")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._db.close()
+        if isinstance(error, sqlite3.Error):
+            with explained(self.folder):
+                raise error
+
+    def latest_run(self) -> RunInfo | None:
+        row = self._one("SELECT info FROM run")
+        return row and RunInfo.from_json(row[0])
+
+    def run(self) -> RunInfo:
+        if (run := self.latest_run()) is None:
+            raise ConfigError(f"{self.folder} holds no results yet")
+        return run
+
+    def has(self, key: bytes) -> bool:
+        return self._one("SELECT 1 FROM games WHERE key = ? AND NOT superseded", key) is not None
+
+    def count(self) -> int:
+        """How many games the latest run selects."""
+        return int(self._one("SELECT count(*) FROM games WHERE slot IS NOT NULL")[0])
+
+    def engine(self, engine_id: int) -> StoredEngine:
+        digest, description = self._one("SELECT digest, description FROM engines WHERE id = ?", engine_id)
+        return StoredEngine(engine_id, digest, EngineSpec.from_description(json.loads(description)))
+
+    def entrants(self, run: RunInfo) -> list[StoredEngine]:
+        rows = (self._one("SELECT id FROM engines WHERE digest = ?", bytes.fromhex(text)) for text in run.entrants)
+        return [self.engine(row[0]) for row in rows if row]
+
+    def rated_engine_ids(self, run: RunInfo, all_builds: bool) -> list[int]:
+        where = _rated(run, all_builds)
+        query = f"SELECT first FROM games WHERE {where} UNION SELECT second FROM games WHERE {where}"
+        return [engine_id for (engine_id,) in self._db.execute(query, vars(run))]
+
+    def rated_rows(self, run: RunInfo, all_builds: bool) -> Iterator[tuple[int, int, int, int, int, bytes]]:
+        """Both engines' ids, the first seat's half-points, the round, the fingerprint and the thinking."""
+        return self._db.execute(
+            "SELECT first, second, coalesce(2 - 2 * winner, 1), round, fingerprint, thinking FROM games"
+            f" WHERE {_rated(run, all_builds)}",
+            vars(run),
+        )
+
+    def losses(self, run: RunInfo, all_builds: bool) -> list[Losses]:
+        rows = self._db.execute(
+            "SELECT iif(winner, first, second), reason, host, count(*), total(json_extract(fault, '$.starved')),"
+            f" key, min(id) FROM games CROSS JOIN details USING (id) WHERE reason != 'rules' AND {_rated(run, all_builds)}"
+            " GROUP BY 1, 2, 3",
+            vars(run),
+        )
+        return [Losses(*row[:4], int(row[4]), row[5][:ID_BYTES].hex()) for row in rows]  # type: ignore[call-arg]
+
+    def player_names(self) -> list[str]:
+        return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM engines")]
+
+    def games(
+        self, engine: str | None = None, lost: bool = False, reasons: Sequence[str] = (), limit: int = -1
+    ) -> Iterator[StoredGame]:
+        """The latest run's games in its own order. With `lost`, those that the engine (or anyone) lost."""
+        rows = self._db.execute(
+            f"""{_GAMES} WHERE slot IS NOT NULL
+                AND (:engine IS NULL OR :engine IN (one.name, two.name))
+                AND (NOT :lost OR winner IS NOT NULL AND coalesce(:engine = iif(winner, one.name, two.name), 1))
+                AND (:reasons = '' OR instr(:reasons, reason))
+                ORDER BY slot LIMIT :limit""",
+            {"engine": engine, "lost": lost, "reasons": " ".join(reasons), "limit": limit},
+        )
+        return map(_stored_game, rows)
+
+    def game(self, id_prefix: str) -> StoredGame:
+        """Any stored game, selected or not, by its id or the start of it."""
+        prefix = id_prefix.strip().lower()
+        rows = []
+        if 0 < len(prefix) <= 2 * ID_BYTES and set(prefix) <= set("0123456789abcdef"):
+            span = [bytes.fromhex(prefix.ljust(32, digit)) for digit in "0f"]
+            rows = self._db.execute(f"{_GAMES} WHERE key BETWEEN ? AND ? AND NOT superseded LIMIT 2", span).fetchall()
+        if len(rows) != 1:
+            problem = "several games whose ids start with" if rows else "no game"
+            raise ConfigError(f"{self.folder} has {problem} {id_prefix!r}; `harness games` lists the ids")
+        return _stored_game(rows[0])
+
+    def _one(self, query: str, *parameters: object) -> Any:
+        return self._db.execute(query, parameters).fetchone()
+
+
+def _rated(run: RunInfo, all_builds: bool) -> str:
+    """The condition on `games`, with the run's fields as its parameters. The + keeps to a plain scan."""
+    if all_builds and run.kind != "tune":
+        return "NOT superseded AND rules = (SELECT id FROM rules WHERE identity = :rules_identity)"
+    return "+slot >= :rated_from"
+
+
+def _stored_game(row: Sequence[Any]) -> StoredGame:
+    key, slot, first, second, one, two, winner, reason, seed, opening, moves, times, info, fault, host = row
+    return StoredGame(
+        id=key[:ID_BYTES].hex(),
+        slot=slot,
+        engine_ids=(first, second),
+        players=(one, two),
+        winner=winner,
+        reason=reason,
+        seed=seed,
+        opening=opening.split(),
+        moves=f"{opening} {moves}".split(),
+        times_ms=[round(ms, 3) for ms in struct.unpack(f"<{len(times) // 4}f", times)],
+        info={int(ply): text for ply, text in json.loads(info).items()} if info else {},
+        fault=Fault(**json.loads(fault)) if fault else None,
+        host=host,
+    )

@@ -1,0 +1,34 @@
+"""What a store remembers of its latest run: enough to make every table without the config."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass
+class RunInfo:
+    kind: str  # round-robin, gauntlet, compare, tune or book
+    name: str
+    game: str
+    rules_identity: str
+    seats: list[str]
+    seed: int
+    openings: str  # in words
+    openings_digest: str
+    entrants: list[str]  # the digests of their specs, in hex
+    anchor: str | None
+    most_games: int
+    config: str  # as YAML, without the values of `env`
+    command: str  # what plays it again
+    version: str
+    plan_digest: str = ""  # of a schedule that is known in advance
+    finished: bool = False
+    rated_from: int = 0  # games in earlier slots are listed but not rated: a tuning's trials
+    outcome: dict[str, Any] = field(default_factory=dict)  # what the competition has found so far
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), allow_nan=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> "RunInfo":
+        return cls(**json.loads(text))

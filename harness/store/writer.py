@@ -1,0 +1,123 @@
+"""Writes games to the store in small batches, and finds those that it already has."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from time import monotonic
+
+from harness.protocols.spec import EngineSpec
+from harness.records import GameJob, GameRecord, Result
+from harness.store.folder import log_path, write_env
+from harness.store.reader import Reader
+from harness.store.run_info import RunInfo
+from harness.store.schema import connect, explained
+
+COMMIT_SECONDS = 0.4
+_MOST_ENGINES_REMEMBERED = 5000  # a tuning has new ones at every step
+
+
+class Writer(Reader):
+    """The caller holds the folder's lock."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._db = connect(folder, create=True)
+        self._rules_id = 0
+        self._engine_ids: dict[bytes, int] = {}
+        self._unsaved: list[tuple[GameJob, GameRecord, int | None]] = []
+        self._newly_selected: list[tuple[int, bytes]] = []
+        self._committed_at = monotonic()
+
+    def begin(self, run: RunInfo, entrants: Sequence[EngineSpec], slots: Iterable[tuple[int, bytes]] | None) -> None:
+        """Makes this the latest run, selecting the stored games with these keys; None keeps the selection."""
+        with explained(self.folder), self._db:
+            self._db.execute("INSERT OR IGNORE INTO rules (identity) VALUES (?)", [run.rules_identity])
+            (self._rules_id,) = self._one("SELECT id FROM rules WHERE identity = ?", run.rules_identity)
+            for spec in entrants:  # the folder may have moved
+                update = "UPDATE engines SET description = ? WHERE id = ?"
+                self._db.execute(update, [json.dumps(spec.description()), self._engine_id(spec)])
+            if slots is not None:
+                self._db.execute("UPDATE games SET slot = NULL WHERE slot IS NOT NULL")
+                self._select(slots)
+            self._describe(run)
+
+    def supersede_forfeits(self) -> int:
+        """Leaves the selected forfeits stored, but frees their keys to be played again."""
+        with explained(self.folder), self._db:
+            return self._db.execute(
+                "UPDATE games SET superseded = 1, slot = NULL"
+                " WHERE slot IS NOT NULL AND reason NOT IN ('rules', 'resign')"
+            ).rowcount
+
+    def find(self, key: bytes) -> Result | None:
+        with explained(self.folder):
+            row = self._db.execute(
+                "SELECT winner, reason, fingerprint, moves FROM games JOIN details USING (id)"
+                " WHERE key = ? AND NOT superseded",
+                [key],
+            ).fetchone()
+        return row and Result(*row)
+
+    def add(self, job: GameJob, record: GameRecord, slot: int | None) -> None:
+        self._unsaved.append((job, record, slot))
+
+    def select(self, slot: int, key: bytes) -> None:
+        self._newly_selected.append((slot, key))
+
+    @property
+    def commit_is_due(self) -> bool:
+        return monotonic() - self._committed_at > COMMIT_SECONDS
+
+    def commit(self, run: RunInfo) -> None:
+        """Safe to repeat after an interruption."""
+        try:
+            with explained(self.folder), self._db:
+                for job, record, slot in self._unsaved:
+                    self._insert(job, record, slot)
+                self._select(self._newly_selected)
+                self._describe(run)
+        except BaseException:
+            self._engine_ids.clear()  # some were rolled back
+            raise
+        self._unsaved, self._newly_selected = [], []
+        self._committed_at = monotonic()
+
+    def _insert(self, job: GameJob, record: GameRecord, slot: int | None) -> None:
+        first, second = map(self._engine_id, job.players)
+        result = (record.winner, str(record.reason), record.fingerprint, record.thinking)
+        cursor = self._db.execute(
+            "INSERT OR IGNORE INTO games (key, slot, rules, round, first, second, winner, reason, fingerprint,"
+            " thinking) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (job.key, slot, self._rules_id, job.round_id, first, second, *result),
+        )
+        if not cursor.rowcount:
+            return
+        fault = record.fault and json.dumps(record.fault._asdict())
+        play = (" ".join(job.opening), record.moves, record.times, record.info)
+        self._db.execute(
+            "INSERT INTO details VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (cursor.lastrowid, job.seed, *play, fault, record.host),
+        )
+        if record.transcript is not None:
+            path = log_path(self.folder, job.id)
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(record.transcript, encoding="utf-8")
+
+    def _select(self, slots: Iterable[tuple[int, bytes]]) -> None:
+        self._db.executemany("UPDATE games SET slot = ? WHERE key = ? AND NOT superseded", slots)
+
+    def _describe(self, run: RunInfo) -> None:
+        self._db.execute("REPLACE INTO run VALUES (1, ?)", [run.to_json()])
+
+    def _engine_id(self, spec: EngineSpec) -> int:
+        if spec.digest not in self._engine_ids:
+            if len(self._engine_ids) > _MOST_ENGINES_REMEMBERED:
+                self._engine_ids.clear()
+            self._db.execute(
+                "INSERT OR IGNORE INTO engines (digest, name, description) VALUES (?, ?, ?)",
+                (spec.digest, spec.name, json.dumps(spec.description())),
+            )
+            (self._engine_ids[spec.digest],) = self._one("SELECT id FROM engines WHERE digest = ?", spec.digest)
+            if spec.env:
+                write_env(self.folder, spec)
+        return self._engine_ids[spec.digest]

@@ -1,0 +1,47 @@
+"""Small helpers for the words that users read."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+
+def printable(text: str, keep: str = "") -> str:
+    """Spells out control characters, so that an engine's output cannot steer a terminal."""
+    return "".join(c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text)
+
+
+def decode_output(data: bytes) -> str:
+    return printable(data.decode(errors="backslashreplace").replace("\r\n", "\n"), keep="\n\t").strip("\n")
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """How to mend a misspelt word."""
+    choices = list(known)
+    if close := difflib.get_close_matches(word[:100].lower(), choices, 1):
+        return f"did you mean {close[0]!r}?"
+    return f"use one of: {shorten(', '.join(choices), 400)}" if choices else "there are none"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: Sequence[str], most: int = 5) -> str:
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.3g}ms"
+    if seconds < 120:
+        return f"{seconds:.3g}s"
+    return f"{seconds / 60:.0f}m" if seconds < 7200 else f"{seconds / 3600:.1f}h"
+
+
+def size(byte_count: int) -> str:
+    return f"{byte_count / 2**30:.3g}GB" if byte_count >= 1000 * 2**20 else f"{byte_count / 2**20:.3g}MB"

@@ -1,0 +1,57 @@
+"""What a bundled engine says of its options. It is asked as a process, like any engine."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from harness.errors import HarnessError
+from harness.protocols.spec import BUNDLED_COMMAND
+from harness.text import decode_output, suggest
+from harness.tournament.config import values
+
+Described = Mapping[str, Any]
+
+
+@cache
+def describe(engine: str, game_name: str) -> Described:
+    """Raises ValueError if the engine does not play the game."""
+    command = [sys.executable, *BUNDLED_COMMAND[1:], engine, "--game", game_name, "--describe"]
+    answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    complaint = decode_output(answer.stderr).removeprefix("harness-engine: ")
+    if answer.returncode == 2:
+        raise ValueError(complaint)
+    if answer.returncode:
+        raise HarnessError(f"the bundled engine {engine} cannot start; reinstall harness. It said:\n{complaint}")
+    described: Described = json.loads(answer.stdout)
+    return described
+
+
+def option_of(described: Described, key: str) -> Described:
+    known = described["options"]
+    if key not in known:
+        nested = [name for name in known if name.endswith(f".{key}")]
+        raise ValueError(f"{described['engine']} has no option {key!r}; {suggest([*nested, key][0], known)}")
+    option: Described = known[key]
+    return option
+
+
+def check_option(described: Described, key: str, text: str) -> None:
+    option = option_of(described, key)
+    if option["type"] == "bool":
+        values.switch(text)
+    elif option["type"] == "choice":
+        values.choice(*option["choices"])(text)
+    else:
+        number = values.number(text)
+        if option["type"] == "int" and not number.is_integer():
+            raise ValueError(f"{key} takes a whole number, not {text}")
+        if not option.get("min", number) <= number <= option.get("max", number):
+            raise ValueError(f"{key} runs from {option.get('min')} to {option.get('max')}, so it cannot be {text}")
+
+
+def current_value(described: Described, options: Mapping[str, str], key: str) -> float:
+    preset = described["presets"].get(options.get("preset", "").strip().lower(), {})
+    return float(options.get(key, preset.get(key, described["options"][key]["default"])))

@@ -1,0 +1,134 @@
+"""The kinds of value in a config, read from text. Each raises ValueError with the fix."""
+
+import math
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from harness.text import shorten, suggest
+
+LONGEST_MS = 2**31 - 1
+_MILLISECONDS = {
+    **dict.fromkeys(["ms", "msec", "millisecond", "milliseconds"], 1),
+    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1000),
+    **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], 60_000),
+    **dict.fromkeys(["h", "hour", "hours"], 3_600_000),
+}
+_BYTES = {f"{prefix}{end}": 1024**power for power, prefix in enumerate("kmgt", 1) for end in ("", "b", "ib")}
+_QUANTITY = re.compile(r"\+?(\d{1,15}\.?\d{0,15}|\.\d{1,15})\s*([a-z]*)", re.ASCII)
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(,\d{3})+")
+SWITCHES = {**dict.fromkeys(["true", "yes", "on", "1"], True), **dict.fromkeys(["false", "no", "off", "0"], False)}
+
+
+def shown(value: Any) -> str:
+    return {dict: "a mapping", list: "a list"}.get(type(value)) or repr(shorten(str(value), 60))
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"expected one value, not {shown(value)}")
+    if re.search("[\0\ud800-\udfff]", value):
+        raise ValueError(f"{shown(value)} holds a character that is not text")
+    return value
+
+
+def word(value: Any) -> str:
+    return text(value).replace("\xa0", " ").strip().lower()
+
+
+def name(value: Any) -> str:
+    stripped = text(value).strip()
+    if not 0 < len(stripped) <= 200 or not stripped.isprintable():
+        raise ValueError(f"a name has 1 to 200 printable characters; got {shown(value)}")
+    return stripped
+
+
+def number(value: Any) -> float:
+    try:
+        result = float(word(value).replace("\u2212", "-"))
+    except ValueError:
+        result = math.nan
+    if not math.isfinite(result):
+        raise ValueError(f"expected a number such as 0.5, not {shown(value)}")
+    return result
+
+
+def whole(least: int, most: int) -> Callable[[Any], int]:
+    def read(value: Any) -> int:
+        digits = word(value).replace(",", "") if _GROUPED_DIGITS.fullmatch(word(value)) else word(value)
+        try:
+            result = Decimal(digits.replace("\u2212", "-"))
+            if least <= result <= most and result == int(result) and not re.fullmatch(r"\d{1,3}\.000", digits):
+                return int(result)
+        except ArithmeticError:
+            pass
+        raise ValueError(f"expected a whole number from {least:,} to {most:,}, not {shown(value)}")
+
+    return read
+
+
+def switch(value: Any) -> bool:
+    if word(value) not in SWITCHES:
+        raise ValueError(f"expected true or false, not {shown(value)}")
+    return SWITCHES[word(value)]
+
+
+def choice(*words: str) -> Callable[[Any], str]:
+    def read(value: Any) -> str:
+        spelt = re.sub("[_ ]", "-", word(value))
+        if spelt not in words:
+            raise ValueError(f"{shown(value)} is unknown; {suggest(spelt, words)}")
+        return spelt
+
+    return read
+
+
+def milliseconds(least: int) -> Callable[[Any], int]:
+    def read(value: Any) -> int:
+        match = _QUANTITY.fullmatch(word(value))
+        if match and not match[2] and Decimal(match[1]):
+            raise ValueError(f"the duration {match[1]} has no unit; write {match[1]}ms or {match[1]}s")
+        if not match or (match[2] and match[2] not in _MILLISECONDS):
+            raise ValueError(f"expected a duration such as 250ms, 1.5s or 2m, not {shown(value)}")
+        result = Decimal(match[1]) * _MILLISECONDS.get(match[2], 0)
+        if not least <= result <= LONGEST_MS or result != int(result):
+            raise ValueError(f"a duration is whole milliseconds, from {least}ms to 24 days; got {shown(value)}")
+        return int(result)
+
+    return read
+
+
+def memory(value: Any) -> int:
+    """In bytes; 0 for no limit."""
+    if word(value) in ("none", "unlimited", "off", "0"):
+        return 0
+    match = _QUANTITY.fullmatch(word(value))
+    if not match or match[2] not in _BYTES or Decimal(match[1]) * _BYTES[match[2]] < 2**20:
+        raise ValueError(f"expected a size of 1MB or more with its unit, such as 512MB, or none; not {shown(value)}")
+    return int(Decimal(match[1]) * _BYTES[match[2]])
+
+
+def dotted(value: Any, prefix: str = "") -> dict[str, Any]:
+    """A mapping with the keys of nested mappings joined by dots."""
+    if not isinstance(value, dict):
+        raise ValueError(f"expected a mapping such as {{depth: 4}}, not {shown(value)}")
+    flat: dict[str, Any] = {}
+    for key, inner in value.items():
+        if not re.fullmatch(r"[^\s{}:\0-][^\s{}:\0]*", key):
+            raise ValueError(f"{shown(key)} cannot name an option; write it with no dashes in front, as in depth: 4")
+        entries = dotted(inner, f"{prefix}{key}.") if isinstance(inner, dict) else {prefix + key: inner}
+        if repeated := entries.keys() & flat.keys():
+            raise ValueError(f"the option {min(repeated)} is given twice; remove one")
+        flat |= entries
+    return flat
+
+
+def options(value: Any) -> dict[str, str]:
+    flat = {} if value == "" else dotted(value)
+    for key, setting in flat.items():
+        if isinstance(setting, list):
+            raise ValueError(f"the option {key} is a list; quote it, or try each value with `sweep`")
+        if "\n" in text(setting):
+            raise ValueError(f"the option {key} must be one line")
+    return flat
