@@ -1,0 +1,46 @@
+"""The `harness` command. Each command imports what it needs when it runs, so that start-up stays short."""
+
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from harness.errors import HarnessError
+
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    """Turns every expected failure into a message and an exit status."""
+    if sys.platform == "win32":
+        _fail("harness needs Linux or macOS. On Windows, run it under WSL: wsl --install", 1)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # under nohup a hang-up stays ignored
+            signal.signal(number, signal.default_int_handler)
+    try:
+        from harness.cli.app import app
+
+        try:
+            app(prog_name="harness")
+        finally:
+            sys.stdout.flush()
+    except HarnessError as error:
+        _fail(str(error), error.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would fail again
+        if not isinstance(error, BrokenPipeError):
+            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error), 1)
+    sys.exit(0)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    from harness.text import printable
+
+    print("error:", printable(message, keep="\n\t"), file=sys.stderr)
+    sys.exit(status)

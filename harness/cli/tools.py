@@ -1,0 +1,5 @@
+"""The commands that play no tournament."""
+
+import typer
+
+commands = typer.Typer()
