@@ -1,0 +1,1 @@
+"""Tables, exports and the HTML page, all derived from the store."""
