@@ -102,5 +102,3 @@ class Answer(NamedTuple):
     seconds: float
     startup_seconds: float
     info: str
-
-

@@ -7,7 +7,7 @@ import math
 import socket
 import struct
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from harness.errors import HarnessError
 from harness.games import Game, IllegalMove
@@ -33,7 +33,9 @@ def play_game(job: GameJob, game: Game[Any], engines: EnginePool, log: bool = Fa
     return record
 
 
-def ask_for_move(spec: EngineSpec, game: Game[Any], history: Sequence[str], seed: int, engines: EnginePool) -> Answer:
+def ask_for_move(
+    spec: EngineSpec, game: Game[Any], history: Sequence[str], seed: int, engines: EnginePool
+) -> Answer:
     """One move outside any game, checked like any other."""
     state = replay(game, history)[-1]
     supervisor = engines.supervisor
@@ -56,7 +58,9 @@ def ask_for_move(spec: EngineSpec, game: Game[Any], history: Sequence[str], seed
         raise
     if spec.restart:
         engines.dismiss([player])
-    return Answer(move, Reason.RULES, None, player.seconds, startup, decode_output(info_lines.get(len(history), b"")))
+    return Answer(
+        move, Reason.RULES, None, player.seconds, startup, decode_output(info_lines.get(len(history), b""))
+    )
 
 
 def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) -> GameRecord:
@@ -77,7 +81,11 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
         engines.dismiss([player for player in players if player.spec.restart])
     _share_a_core_if_it_pays(engines, players, match.times)
     every_move = " ".join(match.history)
-    info = {ply: decode_output(line[5:]) for ply, line in match.info_lines.items() if 0 <= ply < len(match.history)}
+    info = {
+        ply: decode_output(line[5:])
+        for ply, line in match.info_lines.items()
+        if 0 <= ply < len(match.history)
+    }
     return GameRecord(
         key=job.key,
         winner=winner,
@@ -153,7 +161,7 @@ def _settle(forfeit: Forfeit, player: Player) -> Fault:
         player.close()
     detail = printable(forfeit.detail)
     if forfeit.starved:
-        detail = f"on a busy machine, {detail}"
+        detail = f"{detail} [the machine was busy]"
     output = decode_output(forfeit.output[:KEPT_OUTPUT_BYTES])
     return Fault(detail, output, decode_output(player.process.stderr), forfeit.starved)
 

@@ -25,5 +25,7 @@ def simulate(chance, elos, rounds, *, advantage=0, pairings=None, cycle=None, sh
         prints = chance.integers(2**62, size=(distinct, 2))
         for leg, (first, second) in enumerate([(a, b), (b, a)]):
             won = luck[:, leg] < expected_score(elos[first] - elos[second] + advantage)
-            rows += [(first, second, 2 * won[n % distinct], n, prints[n % distinct, leg]) for n in range(rounds)]
+            rows += [
+                (first, second, 2 * won[n % distinct], n, prints[n % distinct, leg]) for n in range(rounds)
+            ]
     return samples_of(rows, len(elos))

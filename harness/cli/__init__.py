@@ -35,7 +35,9 @@ def main() -> NoReturn:
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would fail again
         if not isinstance(error, BrokenPipeError):
-            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error), 1)
+            _fail(
+                f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error), 1
+            )
     sys.exit(0)
 
 

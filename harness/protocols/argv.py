@@ -12,7 +12,9 @@ from harness.protocols.process import FLOOD_BYTES
 from harness.protocols.spec import STATE
 
 
-def move_variables(game: Game[Any], state: Any, move_ms: int, clock_ms: int, seed: int, legal: bool) -> dict[bytes, bytes]:
+def move_variables(
+    game: Game[Any], state: Any, move_ms: int, clock_ms: int, seed: int, legal: bool
+) -> dict[bytes, bytes]:
     variables = {b"HARNESS_MOVE_MS": b"%d" % move_ms, b"HARNESS_SEED": b"%d" % seed}
     if clock_ms != NO_CLOCK:
         variables[b"HARNESS_CLOCK_MS"] = b"%d" % clock_ms
@@ -46,7 +48,9 @@ class ArgvPlayer(Player):
         return self._the_one_move(state, process.output)
 
     def late(self, move_ms: int) -> Forfeit:
-        advice = "Under argv, start-up is on the clock; if that is slow, use protocol: line, which starts once"
+        advice = (
+            "Under argv, start-up is on the clock; if that is slow, use protocol: line, which starts once"
+        )
         return self.timeout(f"did not answer and exit within {self.allowance(move_ms)}. {advice}")
 
     def _the_one_move(self, state: Any, output: bytes) -> str:
@@ -60,5 +64,7 @@ class ArgvPlayer(Player):
         if moves:
             detail = f"printed {len(moves)} moves, such as {moves[0]} and {moves[1]}; send all else to stderr"
         else:
-            detail = f"printed {quoted(output)}, which holds no move such as {self.game.legal_moves(state)[0]}"
+            detail = (
+                f"printed {quoted(output)}, which holds no move such as {self.game.legal_moves(state)[0]}"
+            )
         raise Forfeit(Reason.MALFORMED, detail, output)

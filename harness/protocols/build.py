@@ -104,7 +104,9 @@ def matching_files(pattern: str, directory: str) -> list[str]:
     """A folder stands for everything in it but Python's caches."""
     if os.path.isdir(os.path.join(directory, pattern)):
         pattern = os.path.join(glob.escape(pattern), "**")
-    return [name for name in glob.glob(pattern, root_dir=directory, recursive=True) if "__pycache__" not in name]
+    return [
+        name for name in glob.glob(pattern, root_dir=directory, recursive=True) if "__pycache__" not in name
+    ]
 
 
 @cache

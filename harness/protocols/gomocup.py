@@ -47,11 +47,15 @@ def settings(spec: EngineSpec, seat: int, game: Gomoku) -> bytes:
     }
     if spec.threads > 1:
         info["thread_num"] = spec.threads
-    return "".join(f"INFO {key} {value}\n" for key, value in [*info.items(), *spec.unplaced_options(seat)]).encode()
+    return "".join(
+        f"INFO {key} {value}\n" for key, value in [*info.items(), *spec.unplaced_options(seat)]
+    ).encode()
 
 
 def time_left(clock_ms: int) -> bytes:
-    return b"INFO time_left %d\n" % (ENDLESS_MS if clock_ms == NO_CLOCK or clock_ms > ENDLESS_MS else clock_ms)
+    return b"INFO time_left %d\n" % (
+        ENDLESS_MS if clock_ms == NO_CLOCK or clock_ms > ENDLESS_MS else clock_ms
+    )
 
 
 def board(history: Sequence[str], size: int) -> bytes:
@@ -198,9 +202,13 @@ class GomocupPlayer(Player):
         if self._acknowledged(self._greeting, limit, ERROR_PATIENCE):
             self.supervisor.families.members(self.process, self.process)  # claims what it left running
         elif self._complaint:
-            raise Forfeit(Reason.CRASH, f"answered START {self._size} with {quoted(self._complaint)}", self._complaint)
+            raise Forfeit(
+                Reason.CRASH, f"answered START {self._size} with {quoted(self._complaint)}", self._complaint
+            )
         else:
-            raise self.timeout(f"did not answer START with OK within {duration(limit)}; it must flush stdout after it")
+            raise self.timeout(
+                f"did not answer START with OK within {duration(limit)}; it must flush stdout after it"
+            )
 
     def _acknowledged(self, command: bytes, patience: float, patience_after_error: float) -> bool:
         deadline = self.supervisor.turn_began + patience

@@ -49,8 +49,12 @@ def require_sandbox() -> None:
     if sys.platform != "linux":
         raise ConfigError("sandbox: true needs Linux and bubblewrap")
     if not (bubblewrap := shutil.which("bwrap")):
-        raise ConfigError("sandbox: true needs bubblewrap, and bwrap is not on PATH; try: apt install bubblewrap")
-    trial = subprocess.run([bubblewrap, *_ISOLATION, *_FRESH_MOUNTS, "/bin/sh", "-c", ":"], capture_output=True)
+        raise ConfigError(
+            "sandbox: true needs bubblewrap, and bwrap is not on PATH; try: apt install bubblewrap"
+        )
+    trial = subprocess.run(
+        [bubblewrap, *_ISOLATION, *_FRESH_MOUNTS, "/bin/sh", "-c", ":"], capture_output=True
+    )
     if trial.returncode:
         raise ConfigError(
             "sandbox: true cannot work here, as bubblewrap needs user namespaces."
@@ -67,10 +71,19 @@ def _sandbox(spec: EngineSpec, program: str, game_name: str) -> list[str]:
     emptied = [folder for folder in _SOCKET_FOLDERS if os.path.isdir(folder)]
     for folder in emptied:
         words += ["--tmpfs", folder]
-    needed = [spec.directory, sys.prefix, sys.base_prefix, *_import_roots(), program, game_name.partition(":")[0]]
+    needed = [
+        spec.directory,
+        sys.prefix,
+        sys.base_prefix,
+        *_import_roots(),
+        program,
+        game_name.partition(":")[0],
+    ]
     needed += [os.path.join(spec.directory, label) for label, _ in spec.build]
     shown: list[str] = []
-    for path in sorted({form(p) for p in needed if os.path.isabs(p) for form in (os.path.abspath, os.path.realpath)}):
+    for path in sorted(
+        {form(p) for p in needed if os.path.isabs(p) for form in (os.path.abspath, os.path.realpath)}
+    ):
         if _is_under(path, emptied) and not _is_under(path, shown) and os.path.exists(path):
             words += ["--ro-bind", path, path]
             shown.append(path)

@@ -7,11 +7,15 @@ from typing import Any
 
 from harness.games import Game
 from harness.protocols.faults import Forfeit
+from harness.protocols.launch import Launch
 from harness.protocols.player import NO_CLOCK, Player, first_words, quoted
+from harness.protocols.spec import EngineSpec
 from harness.text import duration
 
 
-def request(game: Game[Any], state: Any, move_ms: int, clock_ms: int, seed: int, game_id: str, legal: bool) -> str:
+def request(
+    game: Game[Any], state: Any, move_ms: int, clock_ms: int, seed: int, game_id: str, legal: bool
+) -> str:
     text = f"{game.state_text(state)}\tmove_ms={move_ms}\tseed={seed}\tgame_id={game_id}"
     if clock_ms != NO_CLOCK:
         text += f"\tclock_ms={clock_ms}"
@@ -21,6 +25,13 @@ def request(game: Game[Any], state: Any, move_ms: int, clock_ms: int, seed: int,
 
 
 class LinePlayer(Player):
+    _new_options = ""  # fields for its next request
+
+    def become(self, spec: EngineSpec) -> None:
+        """Turns into another engine of the same `family`, which saves starting a process."""
+        self.spec, self.launch, self.process.name = spec, Launch(spec, 0, self.game.name), spec.name
+        self._new_options = "".join(f"\toption.{key}={value.strip()}" for key, value in spec.options)
+
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
         Player.begin(self, game_id, info_lines)
         self._game_id = game_id
@@ -34,6 +45,8 @@ class LinePlayer(Player):
         if process.output:
             raise self._unasked(b"")
         data = request(self.game, state, move_ms, clock_ms, seed, self._game_id, self._send_legal).encode()
+        if self._new_options:
+            data, self._new_options = data[:-1] + self._new_options.encode() + b"\n", ""
         process.ply = len(history)
         supervisor.begin_turn(process)
         deadline = supervisor.turn_began + move_ms / 1000 + self.margin
@@ -44,10 +57,16 @@ class LinePlayer(Player):
         self.seconds = supervisor.now - supervisor.turn_began
         if process.output:
             raise self._unasked(line + b"\n")
-        move = self.read_move(state, line.decode(errors="replace")) if line.isalnum() else self._read_loosely(state, line)
+        move = (
+            self.read_move(state, line.decode(errors="replace"))
+            if line.isalnum()
+            else self._read_loosely(state, line)
+        )
         if move is None:
             example = self.game.legal_moves(state)[0]
-            raise self.malformed(f"answered {quoted(line)}, which is not one move such as {example}", line + b"\n")
+            raise self.malformed(
+                f"answered {quoted(line)}, which is not one move such as {example}", line + b"\n"
+            )
         supervisor.end_turn(process)
         return move
 
@@ -56,7 +75,9 @@ class LinePlayer(Player):
         return moves[0] if moves and not any(moves[1:]) else None
 
     def _unasked(self, answer: bytes) -> Forfeit:
-        detail = f"printed a line that nobody asked for ({quoted(answer + self.process.output)}); log to stderr"
+        detail = (
+            f"printed a line that nobody asked for ({quoted(answer + self.process.output)}); log to stderr"
+        )
         return self.malformed(detail, answer)
 
     def _start_and_greet(self) -> None:
@@ -78,5 +99,7 @@ class LinePlayer(Player):
         if held_back and b"ready" in self.process.output.lower() and self.process.status == 0:
             forfeit.detail += ", but did on exit: flush stdout after every line (in C, fflush(stdout))"
         else:
-            forfeit.detail += ". A `line` engine first prints that word on a line, and must flush stdout after it"
+            forfeit.detail += (
+                ". A `line` engine first prints that word on a line, and must flush stdout after it"
+            )
         return forfeit

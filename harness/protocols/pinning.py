@@ -24,7 +24,9 @@ class Pinning:
         if self._claim is not None:
             if pids != self._pids or monotonic() > self._expires:
                 self.release()
-        elif sys.platform == "linux" and all(system.threads(p) == [p] and not system.children(p) for p in pids):
+        elif sys.platform == "linux" and all(
+            system.threads(p) == [p] and not system.children(p) for p in pids
+        ):
             core = system.current_core()
             self._claim = _claim(core)
             if self._claim is not None:

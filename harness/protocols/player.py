@@ -10,7 +10,7 @@ from harness.games import Game, MalformedMove
 from harness.protocols import system
 from harness.protocols.faults import Forfeit, Reason
 from harness.protocols.launch import Launch
-from harness.protocols.process import FLOOD_BYTES, Process
+from harness.protocols.process import FLOOD_BYTES
 from harness.protocols.spec import EngineSpec
 from harness.protocols.supervisor import Supervisor
 from harness.text import decode_output, duration, shorten
@@ -105,7 +105,11 @@ class Player:
         if process.fault is not None:
             raise process.fault
         if process.received > FLOOD_BYTES:
-            raise Forfeit(Reason.FLOOD, "printed over 1 MB on stdout for one move; log to stderr instead", process.output)
+            raise Forfeit(
+                Reason.FLOOD,
+                "printed over 1 MB on stdout for one move; log to stderr instead",
+                process.output,
+            )
 
     def crash(self) -> Forfeit:
         process, supervisor = self.process, self.supervisor

@@ -25,20 +25,35 @@ class EnginePool:
     def seat(self, game: Game[Any], seated: dict[int, EngineSpec]) -> list[Player]:
         """A player for each seat's engine. Others make room first."""
         wanted = {}
+        keys = {seat: _key(game, seated, seat) for seat in seated}
+        kept = {seat: self._players.pop(key, None) for seat, key in keys.items()}
         for seat, spec in seated.items():
-            serves_both = spec.commands[0] == spec.commands[1] and spec is not seated.get(1 - seat)
-            key = (spec.digest, -1 if serves_both else seat, game.name)
-            wanted[key] = self._players.pop(key, None) or _PLAYERS[spec.protocol](spec, seat, game, self.supervisor)
+            player = kept[seat] or self._recycle(spec, game, len(seated))
+            wanted[keys[seat]] = player or _PLAYERS[spec.protocol](spec, seat, game, self.supervisor)
         if self._players:
             surplus = len(self._players) + len(wanted) - self._capacity
             leaving = [
                 key
                 for age, (key, player) in enumerate(self._players.items())
-                if age < surplus or (player.alive and system.resident_memory(player.process.pid) > HEAVY_BYTES)
+                if age < surplus
+                or (player.alive and system.resident_memory(player.process.pid) > HEAVY_BYTES)
             ]
             self.dismiss([self._players.pop(key) for key in leaving])
         self._players.update(wanted)
         return list(wanted.values())
+
+    def _recycle(self, spec: EngineSpec, game: Game[Any], seats: int) -> Player | None:
+        """A player that would have to make room, and can become this engine instead."""
+        for key in list(self._players)[: max(0, len(self._players) + seats - self._capacity)]:
+            player = self._players[key]
+            if (
+                spec.builtin
+                and isinstance(player, LinePlayer)
+                and (player.spec.family, player.game) == (spec.family, game)
+            ):
+                player.become(spec)
+                return self._players.pop(key)
+        return None
 
     def dismiss(self, players: list[Player]) -> None:
         """Lets the engines quit by themselves for a moment, then ends what is left."""
@@ -54,3 +69,9 @@ class EnginePool:
     def close(self) -> None:
         self.dismiss(list(self._players.values()))
         self._players.clear()
+
+
+def _key(game: Game[Any], seated: dict[int, EngineSpec], seat: int) -> tuple[bytes, int, str]:
+    spec = seated[seat]
+    serves_both = spec.commands[0] == spec.commands[1] and spec != seated.get(1 - seat)
+    return spec.digest, -1 if serves_both else seat, game.name

@@ -19,7 +19,15 @@ STDERR_TAIL_BYTES = 4000
 OWNER_VARIABLE = b"HARNESS_PROCESS"
 _CHUNK = 65536
 _INFO_LINE = re.compile(rb"^info [^\r\n]*(?=[\r\n])", re.MULTILINE)
-_MACHINE_ERRORS = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN, errno.ENOSPC, errno.ETXTBSY, errno.EIO)
+_MACHINE_ERRORS = (
+    errno.EMFILE,
+    errno.ENFILE,
+    errno.ENOMEM,
+    errno.EAGAIN,
+    errno.ENOSPC,
+    errno.ETXTBSY,
+    errno.EIO,
+)
 _RESET_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP, signal.SIGTERM)
 
 
@@ -86,7 +94,9 @@ class Process:
         self._events.add(self._stdout, self.read_stdout)
         self._events.add(self._stderr, self.read_stderr)
 
-    def _spawn(self, arguments: Sequence[str], environment: dict[bytes, bytes], directory: str, pipes: list[int]) -> None:
+    def _spawn(
+        self, arguments: Sequence[str], environment: dict[bytes, bytes], directory: str, pipes: list[int]
+    ) -> None:
         try:
             os.chdir(directory)  # posix_spawn cannot, and a worker has no other use for its own
             self.pid = os.posix_spawn(

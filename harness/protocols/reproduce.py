@@ -41,7 +41,9 @@ def shell_command(
         feed = _printf(line.request(game, state, move_ms, clock_ms, seed, game_id, spec.send_legal)) + " | "
     else:
         assert isinstance(game, Gomoku)
-        lines = gomocup.greeting(spec, game) + gomocup.settings(spec, seat, game) + gomocup.time_left(clock_ms)
+        lines = (
+            gomocup.greeting(spec, game) + gomocup.settings(spec, seat, game) + gomocup.time_left(clock_ms)
+        )
         lines += gomocup.board(history, game.size)
         feed = f"({_printf(lines.decode())}; sleep {math.ceil(move_ms / 1000) + 1}; echo END) | "
     assignments = " ".join(f"{key}={shlex.quote(value)}" for key, value in variables.items())

@@ -52,8 +52,17 @@ class EngineSpec:
     @cached_property
     def digest(self) -> bytes:
         """Settings at their defaults are left out, so that adding a setting keeps stored games' keys."""
-        chosen = {f.name: value for f in fields(self) if f.compare and (value := getattr(self, f.name)) != f.default}
+        chosen = {
+            f.name: value for f in fields(self) if f.compare and (value := getattr(self, f.name)) != f.default
+        }
         return hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).digest()[:16]
+
+    @cached_property
+    def family(self) -> bytes:
+        """Shared by the engines that one process can be in turn: a bundled one takes new options as it runs."""
+        if self.builtin is None or self.protocol != "line":
+            return self.digest
+        return replace(self, name="", options=tuple((key, "") for key, _ in self.options)).digest
 
     @property
     def build_hash(self) -> str:

@@ -44,7 +44,9 @@ class Supervisor:
         process.transcript = self.transcript
         return process
 
-    def start(self, process: Process, arguments: Sequence[str], env: Mapping[bytes, bytes], directory: str) -> None:
+    def start(
+        self, process: Process, arguments: Sequence[str], env: Mapping[bytes, bytes], directory: str
+    ) -> None:
         """Starts the process, and its clock."""
         self.pinning.release()
         self.begin_turn(process)
@@ -150,7 +152,9 @@ class Supervisor:
             self.families.end(process)
 
     def _blame_memory(self, process: Process, held: int) -> None:
-        process.fault = Forfeit(Reason.MEMORY, f"held {size(held)} of memory; its limit is {size(process.memory_limit)}")
+        process.fault = Forfeit(
+            Reason.MEMORY, f"held {size(held)} of memory; its limit is {size(process.memory_limit)}"
+        )
 
     def _note_continued(self, *_: object) -> None:
         self._continued = True

@@ -35,7 +35,9 @@ def threads(pid: int) -> list[int]:
 
 def children(pid: int) -> list[int]:
     if _HAS_CHILD_LISTS:
-        return [int(word) for tid in threads(pid) for word in _read(f"/proc/{pid}/task/{tid}/children").split()]
+        return [
+            int(word) for tid in threads(pid) for word in _read(f"/proc/{pid}/task/{tid}/children").split()
+        ]
     import psutil
 
     with suppress(psutil.Error):

@@ -45,7 +45,11 @@ class Ratings:
 
         self.anchor = anchor if anchor is not None and self._played[anchor] else None
         sizes = self._grouped.sum(axis=1)
-        centre = max(range(count), key=lambda n: (sizes[n], self._share[n])) if self.anchor is None else self.anchor
+        centre = (
+            max(range(count), key=lambda n: (sizes[n], self._share[n]))
+            if self.anchor is None
+            else self.anchor
+        )
         has_zero = self.anchor is not None or sizes[centre] > 1
         self.rated: list[int] = np.flatnonzero(self._grouped[centre]).tolist() if has_zero else []
         self._zero = np.zeros(count)  # the weights of the mean that is called 0
@@ -111,7 +115,11 @@ class Ratings:
         low, high = -40.0, 40.0
         for _ in range(50):
             middle = (low + high) / 2
-            low, high = (middle, high) if np.average(_logistic(middle - hurdles), weights=weights) < score else (low, middle)
+            low, high = (
+                (middle, high)
+                if np.average(_logistic(middle - hurdles), weights=weights) < score
+                else (low, middle)
+            )
         bound = low * ELO_PER_LOGIT * (1 if self.rated else 1 - 1 / self._count)
         return Estimate(low=bound) if won else Estimate(high=bound)
 
@@ -200,7 +208,9 @@ def _bordered(between: Array, with_seat: Array, seat: float) -> Array:
     """A matrix over the strengths and then the advantage, from sums for each ordered pair of entrants."""
     both_ways = between + between.T
     border = with_seat.sum(axis=1) - with_seat.sum(axis=0)
-    return np.block([[np.diag(both_ways.sum(axis=1)) - both_ways, border[:, None]], [border, np.array([seat])]])
+    return np.block(
+        [[np.diag(both_ways.sum(axis=1)) - both_ways, border[:, None]], [border, np.array([seat])]]
+    )
 
 
 def _closure(edges: Array) -> Array:

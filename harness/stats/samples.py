@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 # `first` and `second` number the entrants from 0; `half_points` are the first seat's.
-GAME = np.dtype([("first", "i2"), ("second", "i2"), ("half_points", "i1"), ("round", "i8"), ("fingerprint", "i8")])
+GAME = np.dtype(
+    [("first", "i2"), ("second", "i2"), ("half_points", "i1"), ("round", "i8"), ("fingerprint", "i8")]
+)
 
 
 class Samples:
@@ -17,7 +19,9 @@ class Samples:
         first, second = games["first"].astype(np.int32), games["second"].astype(np.int32)
         seating = first * entrants + second
         outcomes = np.bincount(seating * 3 + games["half_points"], minlength=3 * entrants**2)
-        self.outcomes = outcomes.reshape(entrants, entrants, 3)  # by first, second, and the first's half-points
+        self.outcomes = outcomes.reshape(
+            entrants, entrants, 3
+        )  # by first, second, and the first's half-points
 
         seated_play = _mixed(games["fingerprint"], seating)
         self.distinct_games = len(_starts(np.sort(seated_play)))
@@ -28,7 +32,9 @@ class Samples:
         self._paired = order[starts[sizes == 2]], order[starts[sizes == 2] + 1]  # the games of whole rounds
 
         # Each sample is stood for by the games of one of its rounds, and the number of its copies.
-        round_order, sample_starts = _grouped(np.add.reduceat(seated_play[order], starts) if len(games) else starts)
+        round_order, sample_starts = _grouped(
+            np.add.reduceat(seated_play[order], starts) if len(games) else starts
+        )
         typical = round_order[sample_starts]
         self.copies = np.diff(sample_starts, append=len(starts))
         self.pairing = pairing[order[starts[typical]]]
@@ -53,7 +59,9 @@ class Samples:
         """Groups of entrants that never chose differently where their games would have shown it."""
         games, count = self.games, self.entrants
         one, two = (games[["first", "second", "fingerprint"]][index] for index in self._paired)
-        pairing = np.minimum(one["first"], one["second"]).astype(int) * count + np.maximum(one["first"], one["second"])
+        pairing = np.minimum(one["first"], one["second"]).astype(int) * count + np.maximum(
+            one["first"], one["second"]
+        )
         rounds = np.bincount(pairing, minlength=count**2).reshape(count, count)
         differing = np.bincount(pairing[one["fingerprint"] != two["fingerprint"]], minlength=count**2)
         alike = (rounds >= 2) & (differing.reshape(count, count) == 0)

@@ -21,7 +21,9 @@ class Trial(NamedTuple):
 class Spsa:
     """`grids` holds, for each whole-number option, how many steps its range has; 0 for a fraction."""
 
-    def __init__(self, start: Sequence[float], grids: Sequence[int], steps: int, rounds: int, seed: int) -> None:
+    def __init__(
+        self, start: Sequence[float], grids: Sequence[int], steps: int, rounds: int, seed: int
+    ) -> None:
         self._point = list(start)
         self._grids = grids
         self._steps = steps

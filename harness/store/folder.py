@@ -24,7 +24,9 @@ def locked(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         descriptor = os.open(folder / "run.lock", os.O_RDWR | os.O_CREAT, 0o666)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
-        raise ConfigError(f"cannot keep results in {folder}: {error.strerror}; choose another --out") from None
+        raise ConfigError(
+            f"cannot keep results in {folder}: {error.strerror}; choose another --out"
+        ) from None
     except OSError as error:
         raise HarnessError(f"cannot keep results in {folder}: {error.strerror}") from None
     try:

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple, Self
 
 from harness.errors import ConfigError
 from harness.protocols.spec import EngineSpec
-from harness.records import ID_BYTES, Fault
+from harness.records import ID_BYTES, Fault, Result, Rules
 from harness.store.run_info import RunInfo
 from harness.store.schema import connect, explained
 
 _GAMES = """
     SELECT key, slot, first, second, one.name, two.name, winner, reason, seed, opening, moves, times, info,
-        fault, host
+        fault, host, rules
     FROM games JOIN details USING (id) JOIN engines one ON one.id = first JOIN engines two ON two.id = second
 """
 
@@ -37,6 +37,7 @@ class StoredGame:
     info: dict[int, str]  # by index into `moves`: what followed `info` on the mover's stderr
     fault: Fault | None
     host: str
+    rules_id: int
 
 
 class StoredEngine(NamedTuple):
@@ -82,8 +83,13 @@ class Reader:
             raise ConfigError(f"{self.folder} holds no results yet")
         return run
 
-    def has(self, key: bytes) -> bool:
-        return self._one("SELECT 1 FROM games WHERE key = ? AND NOT superseded", key) is not None
+    def has_games(self) -> bool:
+        return self._one("SELECT 1 FROM games LIMIT 1") is not None
+
+    def find(self, key: bytes) -> Result | None:
+        query = "SELECT winner, reason, fingerprint, moves FROM games JOIN details USING (id)"
+        row = self._one(f"{query} WHERE key = ? AND NOT superseded", key)
+        return row and Result(*row)
 
     def count(self) -> int:
         """How many games the latest run selects."""
@@ -93,8 +99,13 @@ class Reader:
         digest, description = self._one("SELECT digest, description FROM engines WHERE id = ?", engine_id)
         return StoredEngine(engine_id, digest, EngineSpec.from_description(json.loads(description)))
 
+    def rules(self, rules_id: int) -> Rules:
+        return Rules(*self._one("SELECT name, identity FROM rules WHERE id = ?", rules_id))
+
     def entrants(self, run: RunInfo) -> list[StoredEngine]:
-        rows = (self._one("SELECT id FROM engines WHERE digest = ?", bytes.fromhex(text)) for text in run.entrants)
+        rows = (
+            self._one("SELECT id FROM engines WHERE digest = ?", bytes.fromhex(text)) for text in run.entrants
+        )
         return [self.engine(row[0]) for row in rows if row]
 
     def rated_engine_ids(self, run: RunInfo, all_builds: bool) -> list[int]:
@@ -142,7 +153,9 @@ class Reader:
         rows = []
         if 0 < len(prefix) <= 2 * ID_BYTES and set(prefix) <= set("0123456789abcdef"):
             span = [bytes.fromhex(prefix.ljust(32, digit)) for digit in "0f"]
-            rows = self._db.execute(f"{_GAMES} WHERE key BETWEEN ? AND ? AND NOT superseded LIMIT 2", span).fetchall()
+            rows = self._db.execute(
+                f"{_GAMES} WHERE key BETWEEN ? AND ? AND NOT superseded LIMIT 2", span
+            ).fetchall()
         if len(rows) != 1:
             problem = "several games whose ids start with" if rows else "no game"
             raise ConfigError(f"{self.folder} has {problem} {id_prefix!r}; `harness games` lists the ids")
@@ -160,7 +173,24 @@ def _rated(run: RunInfo, all_builds: bool) -> str:
 
 
 def _stored_game(row: Sequence[Any]) -> StoredGame:
-    key, slot, first, second, one, two, winner, reason, seed, opening, moves, times, info, fault, host = row
+    (
+        key,
+        slot,
+        first,
+        second,
+        one,
+        two,
+        winner,
+        reason,
+        seed,
+        opening,
+        moves,
+        times,
+        info,
+        fault,
+        host,
+        rules,
+    ) = row
     return StoredGame(
         id=key[:ID_BYTES].hex(),
         slot=slot,
@@ -175,4 +205,5 @@ def _stored_game(row: Sequence[Any]) -> StoredGame:
         info={int(ply): text for ply, text in json.loads(info).items()} if info else {},
         fault=Fault(**json.loads(fault)) if fault else None,
         host=host,
+        rules_id=rules,
     )

@@ -14,7 +14,7 @@ APPLICATION_ID = int.from_bytes(b"HRNS")
 MIGRATIONS = [
     """
     CREATE TABLE run (id INTEGER PRIMARY KEY CHECK (id = 1), info TEXT NOT NULL);  -- the latest, as JSON
-    CREATE TABLE rules (id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE);
+    CREATE TABLE rules (id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE, name TEXT NOT NULL);
     CREATE TABLE engines (
         id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, name TEXT NOT NULL, description TEXT NOT NULL
     );
@@ -53,7 +53,9 @@ VERSION = len(MIGRATIONS)
 def connect(folder: Path, create: bool) -> sqlite3.Connection:
     path = folder / FILE_NAME
     if not create and not path.is_file():
-        raise ConfigError(f"{folder} holds no results ({FILE_NAME} is not there); name a folder like results/demo")
+        raise ConfigError(
+            f"{folder} holds no results ({FILE_NAME} is not there); name a folder like results/demo"
+        )
     with explained(folder):
         connection = _open(path, "mode=rwc" if create else "mode=rw")
         try:
@@ -103,5 +105,7 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
     if tables and application != APPLICATION_ID:
         raise ConfigError(f"{path} is some other program's database; choose another folder")
     if version > VERSION:
-        raise ConfigError(f"{path} has format {version} and this harness reads up to {VERSION}; upgrade harness")
+        raise ConfigError(
+            f"{path} has format {version} and this harness reads up to {VERSION}; upgrade harness"
+        )
     return int(version)

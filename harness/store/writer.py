@@ -1,4 +1,4 @@
-"""Writes games to the store in small batches, and finds those that it already has."""
+"""Writes games to the store in small batches."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from pathlib import Path
 from time import monotonic
 
 from harness.protocols.spec import EngineSpec
-from harness.records import GameJob, GameRecord, Result
+from harness.records import GameJob, GameRecord
 from harness.store.folder import log_path, write_env
 from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
@@ -28,10 +28,15 @@ class Writer(Reader):
         self._newly_selected: list[tuple[int, bytes]] = []
         self._committed_at = monotonic()
 
-    def begin(self, run: RunInfo, entrants: Sequence[EngineSpec], slots: Iterable[tuple[int, bytes]] | None) -> None:
+    def begin(
+        self, run: RunInfo, entrants: Sequence[EngineSpec], slots: Iterable[tuple[int, bytes]] | None
+    ) -> None:
         """Makes this the latest run, selecting the stored games with these keys; None keeps the selection."""
         with explained(self.folder), self._db:
-            self._db.execute("INSERT OR IGNORE INTO rules (identity) VALUES (?)", [run.rules_identity])
+            self._db.execute(
+                "INSERT INTO rules (identity, name) VALUES (?, ?) ON CONFLICT (identity) DO UPDATE SET name = excluded.name",
+                [run.rules_identity, run.game],
+            )
             (self._rules_id,) = self._one("SELECT id FROM rules WHERE identity = ?", run.rules_identity)
             for spec in entrants:  # the folder may have moved
                 update = "UPDATE engines SET description = ? WHERE id = ?"
@@ -41,22 +46,9 @@ class Writer(Reader):
                 self._select(slots)
             self._describe(run)
 
-    def supersede_forfeits(self) -> int:
-        """Leaves the selected forfeits stored, but frees their keys to be played again."""
-        with explained(self.folder), self._db:
-            return self._db.execute(
-                "UPDATE games SET superseded = 1, slot = NULL"
-                " WHERE slot IS NOT NULL AND reason NOT IN ('rules', 'resign')"
-            ).rowcount
-
-    def find(self, key: bytes) -> Result | None:
-        with explained(self.folder):
-            row = self._db.execute(
-                "SELECT winner, reason, fingerprint, moves FROM games JOIN details USING (id)"
-                " WHERE key = ? AND NOT superseded",
-                [key],
-            ).fetchone()
-        return row and Result(*row)
+    def supersede(self, key: bytes) -> None:
+        """Leaves the game stored, but frees its key to be played again."""
+        self._db.execute("UPDATE games SET superseded = 1, slot = NULL WHERE key = ?", [key])
 
     def add(self, job: GameJob, record: GameRecord, slot: int | None) -> None:
         self._unsaved.append((job, record, slot))
@@ -117,7 +109,9 @@ class Writer(Reader):
                 "INSERT OR IGNORE INTO engines (digest, name, description) VALUES (?, ?, ?)",
                 (spec.digest, spec.name, json.dumps(spec.description())),
             )
-            (self._engine_ids[spec.digest],) = self._one("SELECT id FROM engines WHERE digest = ?", spec.digest)
+            (self._engine_ids[spec.digest],) = self._one(
+                "SELECT id FROM engines WHERE digest = ?", spec.digest
+            )
             if spec.env:
                 write_env(self.folder, spec)
         return self._engine_ids[spec.digest]

@@ -35,7 +35,9 @@ def parse_openings(text: str, name: str, game: Game[Any]) -> list[Opening]:
         except GameError as error:
             raise ConfigError(f"{name}, line {number}: {error}") from None
         if game.outcome(state) is not None:
-            raise ConfigError(f"{name}, line {number}: the game is already over after these moves; remove the line")
+            raise ConfigError(
+                f"{name}, line {number}: the game is already over after these moves; remove the line"
+            )
         openings.setdefault(game.canonical(state), opening)
     if not openings:
         raise ConfigError(f"{name}, line 1: the file holds no openings; write one list of moves a line")
@@ -88,5 +90,7 @@ def _offsets(line: str, game: Gomoku) -> list[str]:
 def _stones(game: Gomoku, points: list[tuple[int, int]]) -> list[str]:
     for number, point in enumerate(points, 1):
         if not all(0 <= coordinate < game.size for coordinate in point):
-            raise GameError(f"move {number} is off the {game.size}x{game.size} board; is the file for another size?")
+            raise GameError(
+                f"move {number} is off the {game.size}x{game.size} board; is the file for another size?"
+            )
     return [move_text(PIECES[ply % 2], row * game.size + column) for ply, (column, row) in enumerate(points)]

@@ -119,7 +119,9 @@ def book_path(game: Game[Any]) -> Path:
 def automatic_openings(game: Game[Any], seed: int) -> Openings:
     if book_path(game).is_file():
         lines = book_path(game).read_text(encoding="utf-8").splitlines()
-        return ListedOpenings([tuple(line.split()) for line in lines if line[0] != "#"], "the shipped book", seed)
+        return ListedOpenings(
+            [tuple(line.split()) for line in lines if line[0] != "#"], "the shipped book", seed
+        )
     for plies in range(game.opening_plies, 0, -1):
         try:
             return RandomOpenings(game, plies, seed, game.opening_moves)

@@ -13,7 +13,13 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_ARCHIVES = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "zip", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"BZh9": "bzip2"}
+_ARCHIVES = {
+    b"\x1f\x8b": "gzip",
+    b"PK\x03\x04": "zip",
+    b"\xfd7zXZ": "xz",
+    b"\x28\xb5\x2f\xfd": "zstd",
+    b"BZh9": "bzip2",
+}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _COMMENT = re.compile(r"(?:^|\s)#")
@@ -63,5 +69,7 @@ def _cleaned(line: str, name: str, number: int) -> str:
             raise ConfigError(f"{name}, line {number}: the text is not UTF-8; save the file as UTF-8")
         line = _UNDECODED.sub("?", line)
     if control := _CONTROL.search(line):
-        raise ConfigError(f"{name}, line {number}: the control character {control[0]!r} is not text; remove it")
+        raise ConfigError(
+            f"{name}, line {number}: the control character {control[0]!r} is not text; remove it"
+        )
     return line

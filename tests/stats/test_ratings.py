@@ -34,7 +34,9 @@ def test_ratings_match_ordo():
         for _ in range(row[key])
     ]
     ratings = Ratings(samples_of(rows, len(names)))
-    assert {name: ratings.estimate(n).elo for n, name in enumerate(names)} == pytest.approx(reference["elo"], abs=0.1)
+    assert {name: ratings.estimate(n).elo for n, name in enumerate(names)} == pytest.approx(
+        reference["elo"], abs=0.1
+    )
     assert ratings.first_seat_advantage == pytest.approx(reference["first_seat_advantage"], abs=0.1)
 
 
@@ -61,7 +63,9 @@ def test_intervals_cover_the_truth_about_95_times_in_100(elos, rounds, setting):
 
 
 def test_a_gauntlet_recovers_the_gaps_from_its_anchor():
-    samples = simulate(np.random.default_rng(2), [0, -100, -200], 5000, pairings=[(0, 1), (0, 2)], advantage=80)
+    samples = simulate(
+        np.random.default_rng(2), [0, -100, -200], 5000, pairings=[(0, 1), (0, 2)], advantage=80
+    )
     ratings = Ratings(samples, anchor=0)
     assert [ratings.estimate(n).elo for n in range(3)] == pytest.approx([0, -100, -200], abs=10)
     assert ratings.estimate(0) == (0, None, None)
@@ -78,7 +82,11 @@ def test_copies_of_one_round_give_no_interval():
 def test_all_wins_give_a_bound():
     ratings = Ratings(rounds_of((0, 1, 2, 0, 20)), anchor=1)
     least_score = 0.025 ** (1 / 20)
-    assert ratings.estimate(0) == (None, pytest.approx(400 * math.log10(least_score / (1 - least_score))), None)
+    assert ratings.estimate(0) == (
+        None,
+        pytest.approx(400 * math.log10(least_score / (1 - least_score))),
+        None,
+    )
     assert ratings.clearly_behind(0) == [1]
     assert Ratings(rounds_of((0, 1, 2, 0, 5))).clearly_behind(0) == []
 
@@ -102,7 +110,9 @@ def test_level_rounds_never_give_a_zero_width(half_points):
     assert low + 1 < elo == pytest.approx(0) and high > 1
 
 
-@given(st.lists(st.tuples(*[st.integers(0, 3)] * 2, st.integers(0, 2), *[st.integers(0, 9)] * 2), max_size=80))
+@given(
+    st.lists(st.tuples(*[st.integers(0, 3)] * 2, st.integers(0, 2), *[st.integers(0, 9)] * 2), max_size=80)
+)
 def test_any_results_give_finite_figures_in_order(rows):
     ratings = Ratings(samples_of([row for row in rows if row[0] != row[1]], 4))
     assert sorted(ratings.ranking()) == [0, 1, 2, 3]

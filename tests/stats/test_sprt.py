@@ -10,7 +10,9 @@ from shared_files import shared_lines
 
 def test_figures_match_fishtest():
     for row in shared_lines("reference/sprt.jsonl"):
-        assert log_likelihood_ratio(row["pentanomial"], *row["elo_bounds"]) == pytest.approx(row["llr"], abs=1e-4)
+        assert log_likelihood_ratio(row["pentanomial"], *row["elo_bounds"]) == pytest.approx(
+            row["llr"], abs=1e-4
+        )
         if "elo" in row:
             elo, low, high = pentanomial_estimate(row["pentanomial"])
             assert (elo, (high - low) / 2) == pytest.approx((row["elo"], row["elo_95"]), abs=0.03), row

@@ -24,7 +24,9 @@ def describe(engine: str, game_name: str) -> Described:
     if answer.returncode == 2:
         raise ValueError(complaint)
     if answer.returncode:
-        raise HarnessError(f"the bundled engine {engine} cannot start; reinstall harness. It said:\n{complaint}")
+        raise HarnessError(
+            f"the bundled engine {engine} cannot start; reinstall harness. It said:\n{complaint}"
+        )
     described: Described = json.loads(answer.stdout)
     return described
 
@@ -49,7 +51,9 @@ def check_option(described: Described, key: str, text: str) -> None:
         if option["type"] == "int" and not number.is_integer():
             raise ValueError(f"{key} takes a whole number, not {text}")
         if not option.get("min", number) <= number <= option.get("max", number):
-            raise ValueError(f"{key} runs from {option.get('min')} to {option.get('max')}, so it cannot be {text}")
+            raise ValueError(
+                f"{key} runs from {option.get('min')} to {option.get('max')}, so it cannot be {text}"
+            )
 
 
 def current_value(described: Described, options: Mapping[str, str], key: str) -> float:

@@ -14,7 +14,9 @@ from harness.tournament.config.schema import BUNDLED_ENGINES
 _SHELL_OPERATORS = ("|", "||", "&&", ";", "&", ">", ">>", "<", "2>", "2>&1", "2>/dev/null", ">/dev/null")
 
 
-def read_commands(given: Any, seats: tuple[str, str], directory: str) -> tuple[Command | None, Command | None]:
+def read_commands(
+    given: Any, seats: tuple[str, str], directory: str
+) -> tuple[Command | None, Command | None]:
     if not isinstance(given, dict):
         command = _words(given, directory)
         return command, command
@@ -44,15 +46,21 @@ def check_program(spec: EngineSpec, seat: int) -> None:
         fix = "set variables under `env`" if "=" in program else "install it, or give its path"
         raise ValueError(f"the command {program} is not found on PATH; {fix}")
     if not os.path.exists(path):
-        raise ValueError(f"the command {program} does not exist in {spec.directory}; build it, or mend the path")
+        raise ValueError(
+            f"the command {program} does not exist in {spec.directory}; build it, or mend the path"
+        )
     if os.path.isdir(path):
         raise ValueError(f"{program} is a folder; name the program in it")
     if not os.access(path, os.X_OK):
-        raise ValueError(f"{program} is not executable; run chmod +x {shlex.quote(program)}, or put its interpreter first")
+        raise ValueError(
+            f"{program} is not executable; run chmod +x {shlex.quote(program)}, or put its interpreter first"
+        )
 
 
 def _words(given: Any, directory: str) -> Command:
-    words = [_word(item) for item in given] if isinstance(given, list) else _split(values.text(given), directory)
+    words = (
+        [_word(item) for item in given] if isinstance(given, list) else _split(values.text(given), directory)
+    )
     if not words or not words[0]:
         raise ValueError("the command is empty")
     return tuple(os.path.expanduser(word) if word.startswith("~/") else word for word in words)
@@ -72,11 +80,17 @@ def _split(text: str, directory: str) -> list[str]:
     for operator in _SHELL_OPERATORS:
         if operator in words and re.search(rf"\s{re.escape(operator)}(\s|$)", text):
             wrapped = json.dumps(["sh", "-c", f'{text} "$@"', "sh"], ensure_ascii=False)
-            raise ValueError(f"no shell runs the command, so {operator} means nothing; use a script, or {wrapped}")
+            raise ValueError(
+                f"no shell runs the command, so {operator} means nothing; use a script, or {wrapped}"
+            )
     for start in range(min(len(words), 4)):
         for end in range(start + 2, min(len(words), start + 12) + 1):
             path = " ".join(words[start:end])
-            if os.path.isfile(os.path.join(directory, path)) and not os.path.isfile(os.path.join(directory, words[start])):
+            if os.path.isfile(os.path.join(directory, path)) and not os.path.isfile(
+                os.path.join(directory, words[start])
+            ):
                 form = json.dumps([*words[:start], path, *words[end:]], ensure_ascii=False)
-                raise ValueError(f"a command is split at spaces, and the path {path!r} has one; write command: {form}")
+                raise ValueError(
+                    f"a command is split at spaces, and the path {path!r} has one; write command: {form}"
+                )
     return words

@@ -60,7 +60,9 @@ class Document:
         if node is None:
             return ConfigError(problem)
         for step in place:
-            matches = (child for name, child in node.children.items() if str(name).lower() == str(step).lower())
+            matches = (
+                child for name, child in node.children.items() if str(name).lower() == str(step).lower()
+            )
             node = node.children.get(step) or next(matches, node)
         return ConfigError(f"{self.source}, line {node.line}: {f'{key}: ' if key else ''}{problem}")
 
@@ -73,7 +75,9 @@ class _Builder:
 
     def document(self) -> _Node:
         roots = [
-            self._node(next(self._events), 0) for event in self._events if isinstance(event, yaml.DocumentStartEvent)
+            self._node(next(self._events), 0)
+            for event in self._events
+            if isinstance(event, yaml.DocumentStartEvent)
         ]
         roots = [root for root in roots if root.value != ""]
         if len(roots) > 1:
@@ -86,7 +90,9 @@ class _Builder:
             raise self._too_deep(line)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise self._error(line, f"no anchor &{event.anchor} stands above; quote text that starts with *")
+                raise self._error(
+                    line, f"no anchor &{event.anchor} stands above; quote text that starts with *"
+                )
             node = self._anchors[event.anchor]
             if depth + node.depth > MOST_NESTING:
                 raise self._too_deep(line)
@@ -123,7 +129,9 @@ class _Builder:
                         raise self._error(key.line, "<< merges a mapping, as in <<: *base")
                     merged = source.children | merged
             elif name in own:
-                raise self._error(key.line, f"duplicate key {name!r}, also on line {own[name].line}; remove one")
+                raise self._error(
+                    key.line, f"duplicate key {name!r}, also on line {own[name].line}; remove one"
+                )
             else:
                 own[name] = entry._replace(line=key.line)
         return merged | own
@@ -131,8 +139,12 @@ class _Builder:
     def _container(self, value: Any, line: int, children: dict[str | int, _Node]) -> _Node:
         size = 1 + sum(child.size for child in children.values())
         if size > MOST_VALUES:
-            raise self._error(line, f"with its aliases expanded this exceeds the limit of {MOST_VALUES:,} values")
-        return _Node(value, line, children, size, 1 + max((child.depth for child in children.values()), default=0))
+            raise self._error(
+                line, f"with its aliases expanded this exceeds the limit of {MOST_VALUES:,} values"
+            )
+        return _Node(
+            value, line, children, size, 1 + max((child.depth for child in children.values()), default=0)
+        )
 
     def _too_deep(self, line: int) -> ConfigError:
         return self._error(line, f"values are nested deeper than the limit of {MOST_NESTING}")
@@ -143,7 +155,9 @@ class _Builder:
 
 def _syntax_message(error: yaml.MarkedYAMLError, text: str, path: Path) -> str:
     lines = text.rstrip().split("\n")
-    marks = [min(mark.line, len(lines) - 1) for mark in (error.problem_mark, error.context_mark) if mark] or [0]
+    marks = [min(mark.line, len(lines) - 1) for mark in (error.problem_mark, error.context_mark) if mark] or [
+        0
+    ]
     # An unclosed bracket or quote, or a key with no colon, is noticed only further on.
     number = marks[0] if "block" in (error.context or "") or "\t" in lines[marks[0]] else marks[-1]
     line = lines[number]

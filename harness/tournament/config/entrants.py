@@ -32,7 +32,9 @@ class Entrant(NamedTuple):
 def read_entrants(config: Config, document: Document, game: Game[Any], out: Path) -> list[Entrant]:
     count = sum(max(1, len(e.variants)) * math.prod(map(len, e.sweep.values())) for e in config.engines)
     if count > MOST_ENTRANTS:
-        raise document.error(["engines"], f"these make {count:,} entrants, and the limit is {MOST_ENTRANTS:,}")
+        raise document.error(
+            ["engines"], f"these make {count:,} entrants, and the limit is {MOST_ENTRANTS:,}"
+        )
     entrants: dict[str, Entrant] = {}
     for index in range(len(config.engines)):
         for spec in _Entry(config, document, game, index).specs(out):
@@ -64,7 +66,9 @@ class _Entry:
                 try:
                     yield replace(spec, build=read_build(spec))
                 except OSError as error:
-                    raise ValueError(f"cannot read {error.filename} to hash the build: {error.strerror}") from None
+                    raise ValueError(
+                        f"cannot read {error.filename} to hash the build: {error.strerror}"
+                    ) from None
 
     def _plain_spec(self, out: Path) -> EngineSpec:
         engine, config = self._engine, self._config
@@ -83,7 +87,9 @@ class _Entry:
         if time.increment and not time.game:
             raise self._error("time", "an increment needs a game clock; add `game: 1m` beside it")
         return EngineSpec(
-            name=engine.name or engine.builtin or shorten(printable(shlex.join(commands[0] or commands[1] or ())), 60),
+            name=engine.name
+            or engine.builtin
+            or shorten(printable(shlex.join(commands[0] or commands[1] or ())), 60),
             commands=commands,
             protocol=engine.protocol or ("line" if engine.builtin else "argv"),
             builtin=engine.builtin,
@@ -103,7 +109,11 @@ class _Entry:
             sandbox=config.sandbox,
             folder=str(self._document.folder),
             files=tuple(engine.files),
-            hidden=tuple(str(path) for path in (out.resolve(), out.resolve().parent) if path == out.resolve() or path.name == "results"),
+            hidden=tuple(
+                str(path)
+                for path in (out.resolve(), out.resolve().parent)
+                if path == out.resolve() or path.name == "results"
+            ),
         )
 
     def _check_protocol(self, spec: EngineSpec) -> None:
@@ -123,7 +133,9 @@ class _Entry:
             described = bundled.describe(engine.builtin, self._game.name)
         settings = [(["options"], key, value) for key, value in engine.options.items()]
         settings += [(["sweep"], key, value) for key, values in engine.sweep.items() for value in values]
-        settings += [(["variants", n], *item) for n, options in engine.variants.items() for item in options.items()]
+        settings += [
+            (["variants", n], *item) for n, options in engine.variants.items() for item in options.items()
+        ]
         for place, key, value in settings:
             with self._at(*place, *key.split(".")):
                 bundled.check_option(described, key, value)

@@ -42,7 +42,9 @@ def _at(key: str, problem: str) -> PydanticCustomError:
 def _game(value: Any) -> str:
     if not isinstance(value, dict):
         return values.text(value).strip()
-    settings = {key.lower() if key.lower() == "name" else key: values.text(v).strip() for key, v in value.items()}
+    settings = {
+        key.lower() if key.lower() == "name" else key: values.text(v).strip() for key, v in value.items()
+    }
     if "name" not in settings:
         raise ValueError("name the game, as in {name: gomoku, size: 20}")
     family = settings.pop("name")
@@ -196,7 +198,9 @@ class Engine(Section):
     variants: Annotated[dict[str, dict[str, str]], *_kind(_variants, type="object")] = Field(
         {}, description="Named sets of options: one entrant for each"
     )
-    env: Annotated[dict[str, str], *_kind(_env, type="object")] = Field({}, description="Environment variables")
+    env: Annotated[dict[str, str], *_kind(_env, type="object")] = Field(
+        {}, description="Environment variables"
+    )
     cwd: Text = Field(".", description="The working directory, from the config's folder")
     files: Annotated[list[str], *_kind(_texts, type=["array", "string"])] = Field(
         [], description="Globs of more files that make up the build; '!bot.log' leaves one out"
@@ -247,15 +251,17 @@ class Config(Section):
         "round-robin", description="A gauntlet is the first entry against each of the others"
     )
     games: Games = Field(20, description="For each pairing; even, as each opening is played from both seats")
-    seed: Annotated[int, *_whole(-(2**63), 2**63)] = Field(1, description="Decides the openings and move seeds")
-    concurrency: Annotated[int | None, *_kind(_concurrency, anyOf=[{"const": "auto"}, {"type": "integer"}])] = Field(
-        None, description="How many games at once; auto is the cores that may be used"
+    seed: Annotated[int, *_whole(-(2**63), 2**63)] = Field(
+        1, description="Decides the openings and move seeds"
     )
+    concurrency: Annotated[
+        int | None, *_kind(_concurrency, anyOf=[{"const": "auto"}, {"type": "integer"}])
+    ] = Field(None, description="How many games at once; auto is the cores that may be used")
     time: Time = Time.model_construct()
     limits: Limits = Limits.model_construct()
-    openings: Annotated[tuple[str, Any], *_kind(_openings, anyOf=[{"enum": ["auto", "none"]}, {"type": "object"}])] = Field(
-        ("auto", None), description="auto, none, {random: PLIES} or {file: PATH}"
-    )
+    openings: Annotated[
+        tuple[str, Any], *_kind(_openings, anyOf=[{"enum": ["auto", "none"]}, {"type": "object"}])
+    ] = Field(("auto", None), description="auto, none, {random: PLIES} or {file: PATH}")
     probe: Switch = Field(True, description="Ask each engine for one move first, and stop if it fails")
     sandbox: Switch = Field(False, description="Run engines under bubblewrap")
     anchor: Name | None = Field(None, description="Whose Elo is 0; default: the mean is 0")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,6 @@ from pydantic import ValidationError
 
 from harness.errors import ConfigError
 from harness.games import Game, GameError, load_game
-from harness.protocols.build import file_hash
 from harness.protocols.launch import require_sandbox
 from harness.protocols.spec import EngineSpec
 from harness.records import Rules, rules_of
@@ -46,13 +46,29 @@ class Setup:
         specs = {spec.name: spec for spec in self.specs}
         if name not in specs:
             expanded = [known for known in specs if known.startswith(f"{name}[")]
-            raise self.document.error(place, f"no entrant is named {name!r}; {suggest(name, expanded or specs)}")
+            raise self.document.error(
+                place, f"no entrant is named {name!r}; {suggest(name, expanded or specs)}"
+            )
         return specs[name]
 
     def shareable_text(self) -> str:
         """The config as YAML, without the values of `env`."""
-        values = {key: [_without_env(e) for e in v] if key.lower() == "engines" else v for key, v in self.document.values.items()}
-        return yaml.dump(values, Dumper=_AsTyped, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+        values = {
+            key: [_without_env(e) for e in v] if key.lower() == "engines" else v
+            for key, v in self.document.values.items()
+        }
+        return _as_yaml(values)
+
+    def entry_text(self, name: str, tuned: EngineSpec) -> str:
+        """The entry of the entrant with this name, with the options of `tuned`, ready to paste in `engines`."""
+        entries = next(value for key, value in self.document.values.items() if key.lower() == "engines")
+        entry = entries[next(entrant.entry for entrant in self.entrants if entrant.spec.name == name)]
+        kept = {
+            key: v for key, v in entry.items() if key.lower() not in ("name", "options", "sweep", "variants")
+        }
+        return textwrap.indent(
+            _as_yaml([{"name": f"{name}-tuned", **kept, "options": dict(tuned.options)}]), "  "
+        )
 
 
 def load_setup(source: Path | Mapping[str, Any], out: Path | None = None) -> Setup:
@@ -68,7 +84,9 @@ def load_setup(source: Path | Mapping[str, Any], out: Path | None = None) -> Set
     except GameError as error:
         raise document.error(["game"], str(error)) from None
     entrants = read_entrants(config, document, game, out)
-    setup = Setup(config, document, name, out, game, rules_of(game), entrants, _openings(config, document, game))
+    setup = Setup(
+        config, document, name, out, game, rules_of(game), entrants, _openings(config, document, game)
+    )
     if config.anchor:
         setup.entrant(config.anchor, ["anchor"])
     if config.sandbox:
@@ -83,7 +101,9 @@ def validate(document: Document) -> Config:
         error = failure.errors(include_url=False)[0]
     place, context = list(error["loc"]), error.get("ctx", {})
     if error["type"] == "missing":
-        raise document.error([], f"the key `{place[-1]}` is missing; add a line like {_EXAMPLES[str(place[-1])]}")
+        raise document.error(
+            [], f"the key `{place[-1]}` is missing; add a line like {_EXAMPLES[str(place[-1])]}"
+        )
     if error["type"] == "at_key":
         raise document.error([*place, context["key"]], context["problem"])
     if "error" in context:
@@ -134,7 +154,16 @@ def _as_text(value: Any) -> Any:
 
 
 def _without_env(entry: dict[str, Any]) -> dict[str, Any]:
-    return {key: dict.fromkeys(v, "...") if key.lower() == "env" and isinstance(v, dict) else v for key, v in entry.items()}
+    return {
+        key: dict.fromkeys(v, "...") if key.lower() == "env" and isinstance(v, dict) else v
+        for key, v in entry.items()
+    }
+
+
+def _as_yaml(values: Any) -> str:
+    return yaml.dump(
+        values, Dumper=_AsTyped, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110
+    )
 
 
 class _AsTyped(yaml.SafeDumper):

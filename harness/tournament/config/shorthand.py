@@ -2,9 +2,11 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from typing import Any
 
 from harness.errors import ConfigError
+from harness.text import printable, shorten
 from harness.tournament.config.schema import BUNDLED_ENGINES
 
 
@@ -24,3 +26,13 @@ def engine_entry(typed: str) -> dict[str, Any]:
         raise ConfigError(f"write a bundled engine's options as in 'alphabeta --depth 4', not {typed!r}")
     options = {flag[2:]: value for flag, value in zip(flags, values, strict=True)}
     return {"name": " ".join(words), "builtin": words[0], "options": options}
+
+
+def engine_entries(typed: Sequence[str]) -> list[dict[str, Any]]:
+    """Each named as it was typed, with a number where one is given twice."""
+    entries = []
+    for number, text in enumerate(typed):
+        name = shorten(printable(text.strip()), 60)
+        copies = sum(shorten(printable(other.strip()), 60) == name for other in typed[:number])
+        entries.append({**engine_entry(text), "name": f"{name} ({copies + 1})" if copies else name})
+    return entries

@@ -18,7 +18,10 @@ _MILLISECONDS = {
 _BYTES = {f"{prefix}{end}": 1024**power for power, prefix in enumerate("kmgt", 1) for end in ("", "b", "ib")}
 _QUANTITY = re.compile(r"\+?(\d{1,15}\.?\d{0,15}|\.\d{1,15})\s*([a-z]*)", re.ASCII)
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(,\d{3})+")
-SWITCHES = {**dict.fromkeys(["true", "yes", "on", "1"], True), **dict.fromkeys(["false", "no", "off", "0"], False)}
+SWITCHES = {
+    **dict.fromkeys(["true", "yes", "on", "1"], True),
+    **dict.fromkeys(["false", "no", "off", "0"], False),
+}
 
 
 def shown(value: Any) -> str:
@@ -59,7 +62,11 @@ def whole(least: int, most: int) -> Callable[[Any], int]:
         digits = word(value).replace(",", "") if _GROUPED_DIGITS.fullmatch(word(value)) else word(value)
         try:
             result = Decimal(digits.replace("\u2212", "-"))
-            if least <= result <= most and result == int(result) and not re.fullmatch(r"\d{1,3}\.000", digits):
+            if (
+                least <= result <= most
+                and result == int(result)
+                and not re.fullmatch(r"\d{1,3}\.000", digits)
+            ):
                 return int(result)
         except ArithmeticError:
             pass
@@ -93,7 +100,9 @@ def milliseconds(least: int) -> Callable[[Any], int]:
             raise ValueError(f"expected a duration such as 250ms, 1.5s or 2m, not {shown(value)}")
         result = Decimal(match[1]) * _MILLISECONDS.get(match[2], 0)
         if not least <= result <= LONGEST_MS or result != int(result):
-            raise ValueError(f"a duration is whole milliseconds, from {least}ms to 24 days; got {shown(value)}")
+            raise ValueError(
+                f"a duration is whole milliseconds, from {least}ms to 24 days; got {shown(value)}"
+            )
         return int(result)
 
     return read
@@ -105,7 +114,9 @@ def memory(value: Any) -> int:
         return 0
     match = _QUANTITY.fullmatch(word(value))
     if not match or match[2] not in _BYTES or Decimal(match[1]) * _BYTES[match[2]] < 2**20:
-        raise ValueError(f"expected a size of 1MB or more with its unit, such as 512MB, or none; not {shown(value)}")
+        raise ValueError(
+            f"expected a size of 1MB or more with its unit, such as 512MB, or none; not {shown(value)}"
+        )
     return int(Decimal(match[1]) * _BYTES[match[2]])
 
 
@@ -116,7 +127,9 @@ def dotted(value: Any, prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, inner in value.items():
         if not re.fullmatch(r"[^\s{}:\0-][^\s{}:\0]*", key):
-            raise ValueError(f"{shown(key)} cannot name an option; write it with no dashes in front, as in depth: 4")
+            raise ValueError(
+                f"{shown(key)} cannot name an option; write it with no dashes in front, as in depth: 4"
+            )
         entries = dotted(inner, f"{prefix}{key}.") if isinstance(inner, dict) else {prefix + key: inner}
         if repeated := entries.keys() & flat.keys():
             raise ValueError(f"the option {min(repeated)} is given twice; remove one")

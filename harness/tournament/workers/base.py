@@ -20,6 +20,7 @@ class Workers:
     def __init__(self) -> None:
         self.queue: deque[Sequence[Task]] = deque()  # groups that had best stay together
         self.outstanding = 0
+        self.warnings: list[str] = []  # the runner shows them, and empties the list
         self.seconds_a_task = 1.0
         self._voids: Counter[Task] = Counter()
         self._timed_since = monotonic()
@@ -88,6 +89,8 @@ class Workers:
         self._timed_tasks += done
         elapsed = monotonic() - self._timed_since
         if elapsed > 0.1 and (self._timed_tasks or elapsed > self.slots * self.seconds_a_task):
-            self.seconds_a_task = elapsed * max(1, min(self.slots, self.outstanding)) / max(1, self._timed_tasks)
+            self.seconds_a_task = (
+                elapsed * max(1, min(self.slots, self.outstanding)) / max(1, self._timed_tasks)
+            )
             if self._timed_tasks:
                 self._timed_since, self._timed_tasks = monotonic(), 0

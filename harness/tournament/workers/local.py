@@ -35,7 +35,9 @@ class LocalWorkers(Workers):
     def exchange(self, seconds: float) -> list[tuple[Task, Reply]]:
         self._hand_out()
         if self.batch_size > 8:
-            time.sleep(self.batch_seconds / 4)  # waking for each quick game would take a core from the workers
+            time.sleep(
+                self.batch_seconds / 4
+            )  # waking for each quick game would take a core from the workers
         poller = select.poll()
         links = {link.channel.fileno(): link for link in self._links}
         for descriptor, link in links.items():
@@ -91,7 +93,9 @@ def _make_room_for(workers: int) -> None:
     needed = workers + SPARE_DESCRIPTORS
     if 0 <= soft < needed:
         with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (needed + 64 if hard < 0 else min(hard, needed + 64), hard))
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (needed + 64 if hard < 0 else min(hard, needed + 64), hard)
+            )
         limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         if limit < needed:
             raise HarnessError(

@@ -4,9 +4,7 @@ It is two processes. The guardian only waits, so it can always end what the play
 player or the run was killed. The player does the same for a guardian that is killed.
 """
 
-import errno
 import os
-import resource
 import select
 import signal
 import socket
@@ -26,7 +24,16 @@ from harness.protocols.pool import EnginePool
 from harness.protocols.spec import EngineSpec
 from harness.records import GameJob, Rules, rules_of
 from harness.referee import HOST, ask_for_move, play_game
-from harness.tournament.workers.messages import Reply, Settings, Stopped, Task, Voided, describe_shortage, pack, unpack
+from harness.tournament.workers.messages import (
+    Reply,
+    Settings,
+    Stopped,
+    Task,
+    Voided,
+    describe_shortage,
+    pack,
+    unpack,
+)
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 

@@ -1,0 +1,20 @@
+# `make demo`: three sets of weights, a weightless baseline and an outside script, at Order and Chaos.
+game: order-chaos
+games: 40
+anchor: stock
+engines:
+  - name: stock
+    builtin: alphabeta
+    options: {depth: 4}
+  - name: doubling
+    builtin: alphabeta
+    options:
+      depth: 4
+      weights: {mixed: 0, empty: 1, one: 2, two: 4, three: 8, four: 16}
+  - name: flat
+    builtin: alphabeta
+    options:
+      depth: 4
+      weights: {one: 1, two: 1, three: 1, four: 1}
+  - name: script
+    command: python3 ../engines/examples/bot.py

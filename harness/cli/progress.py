@@ -1,0 +1,77 @@
+"""Shows how a run is going, on stderr: a live bar on a terminal, else plain lines."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from harness.text import duration, printable
+from harness.tournament.runner import Observer, Progress
+
+FIRST_LINE_SECONDS, LONGEST_GAP_SECONDS = 1.0, 60.0
+
+
+def warn(text: str) -> None:
+    note(f"warning: {text}")
+
+
+def note(text: str) -> None:
+    print(printable(text, keep="\n\t"), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def watching() -> Iterator[Observer]:
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    bar = _Bar()
+    with bar.display:
+        yield bar
+
+
+class _Lines(Observer):
+    def __init__(self) -> None:
+        self._began = monotonic()
+        self._next_line = FIRST_LINE_SECONDS
+
+    def note(self, text: str) -> None:
+        note(text)
+
+    def warn(self, text: str) -> None:
+        warn(text)
+
+    def progress(self, progress: Progress) -> None:
+        elapsed = monotonic() - self._began
+        if elapsed >= self._next_line or (progress.played and progress.done == progress.expected):
+            note(self._words(progress))
+            self._next_line = elapsed + min(max(elapsed / 4, 2.0), LONGEST_GAP_SECONDS)
+
+    def _words(self, progress: Progress) -> str:
+        done, expected, played, status = progress
+        elapsed = monotonic() - self._began
+        if done == expected:
+            timing = f"{played:,} played in {duration(elapsed)}"
+        else:
+            timing = f"ETA {duration(max(1, round(elapsed / played * (expected - done)))) if played else 'unknown'}"
+        return ", ".join(filter(None, [f"{done:,}/{expected:,} games", timing, printable(status)]))
+
+
+class _Bar(_Lines):
+    def __init__(self) -> None:
+        from rich import progress as rich
+        from rich.console import Console
+        from rich.table import Column
+
+        super().__init__()
+        words = rich.TextColumn("{task.description}", markup=False, table_column=Column(overflow="fold"))
+        console = Console(stderr=True, highlight=False)
+        self.display = rich.Progress(
+            rich.BarColumn(20), words, console=console, auto_refresh=False, redirect_stdout=False
+        )
+        self._task = self.display.add_task("starting", total=None)
+
+    def progress(self, progress: Progress) -> None:
+        words = self._words(progress)
+        self.display.update(
+            self._task, description=words, completed=progress.done, total=progress.expected, refresh=True
+        )

@@ -1,0 +1,90 @@
+"""`harness games` and `harness replay`."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from harness.cli.progress import note
+from harness.errors import ConfigError
+from harness.games import Game, GameError
+from harness.games.base import replay
+from harness.protocols.faults import FORFEITS
+from harness.reports.board import draw_board
+from harness.reports.moves import ask_again, reproduce_forfeit, stored_rules
+from harness.store.folder import log_path
+from harness.store.reader import Reader, StoredGame
+from harness.text import counted, duration, printable, suggest
+
+_SCORES = {0: "1-0", 1: "0-1", None: "draw"}
+
+
+def list_games(folder: Path, engine: str | None, lost: bool, reason: str | None) -> None:
+    """A line at a time, as there may be millions."""
+    with Reader(folder) as store:
+        names, (first, second) = store.player_names(), store.run().seats
+        if engine is not None and engine not in names:
+            raise ConfigError(f"{folder} has no engine named {engine!r}; {suggest(engine, names)}")
+        width = max(map(len, [*names, first, second]))
+        line = f"{{:16}}  {{:{width}}}  {{:{width}}}  {{:6}}  {{:>5}}  {{}}"
+        found = 0
+        for found, game in enumerate(store.games(engine, lost, [reason] if reason else []), 1):
+            if found == 1:
+                print(line.format("id", first, second, "result", "moves", "reason"))
+            ending = f"{game.reason}: {game.fault.detail}" if game.fault else game.reason
+            print(line.format(game.id, *game.players, _SCORES[game.winner], len(game.moves), ending))
+    if not found:
+        note("No game matches.")
+
+
+def show_game(folder: Path, game_id: str, move: int | None, boards: bool) -> None:
+    with Reader(folder) as store:
+        game = store.game(game_id)
+        rules = stored_rules(store, game)
+        try:
+            states = replay(rules, game.moves)
+        except GameError as error:
+            raise ConfigError(f"game {game.id} does not fit the rules of {rules.name}: {error}") from None
+        first, last = len(game.opening) + 1, len(game.moves) + (game.fault is not None)
+        if move is not None and not first <= move <= last:
+            raise ConfigError(f"in this game the engines were asked for moves {first} to {last}, not {move}")
+        seated = (f"{name} ({seat})" for name, seat in zip(game.players, rules.seats, strict=True))
+        print(
+            printable(
+                f"Game {game.id} of {rules.name}: {' against '.join(seated)}, on {game.host}\n", keep="\n"
+            )
+        )
+        shown = len(game.moves) if move is None else min(move, len(game.moves))
+        for ply in range(shown):
+            print(_move_line(rules, game, states[ply], ply))
+            if boards and ply < shown - 1:
+                print(f"\n{draw_board(rules, states[ply + 1], states[ply])}\n")
+        print(f"\n{draw_board(rules, states[shown], states[shown - 1] if shown else None)}\n")
+        print(_ending(game))
+        if game.reason in FORFEITS and move in (None, last):
+            print(f"\nTo ask for the forfeited move again:\n    {reproduce_forfeit(store, rules, game)}")
+        elif first <= last:
+            asked = move or last
+            hint = "" if move else " (--move N picks another)"
+            print(f"\nTo ask for move {asked} again{hint}:\n    {ask_again(store, rules, game, asked - 1)}")
+        if log_path(folder, game.id).exists():
+            print(printable(f"Transcript: {log_path(folder, game.id)}"))
+
+
+def _move_line(rules: Game[Any], game: StoredGame, state: Any, ply: int) -> str:
+    timed = ply - len(game.opening)
+    took = "opening" if timed < 0 else duration(game.times_ms[timed] / 1000)
+    seat = rules.seats[rules.turn(state)].ljust(max(map(len, rules.seats)))
+    return printable(f"{ply + 1:4}. {seat}  {game.moves[ply]:5} {took:>9}  {game.info.get(ply, '')}".rstrip())
+
+
+def _ending(game: StoredGame) -> str:
+    if game.winner is None:
+        return f"A draw after {counted(len(game.moves), 'move')}."
+    winner, loser = game.players[game.winner], game.players[1 - game.winner]
+    if game.fault is None:
+        return f"{winner} wins after {counted(len(game.moves), 'move')}."
+    lines = [f"{winner} wins ({game.reason}): {loser} {game.fault.detail}"]
+    for title, text in (("Its stdout:", game.fault.output), ("The end of its stderr:", game.fault.stderr)):
+        if text:
+            lines += [title, textwrap.indent(text, "    ")]
+    return "\n".join(lines)

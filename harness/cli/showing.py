@@ -1,0 +1,68 @@
+"""Prints a run's tables, its verdict and what to beware of."""
+
+import json
+import shlex
+import shutil
+import sys
+import textwrap
+from contextlib import suppress
+from pathlib import Path
+
+from harness.cli.progress import note, warn
+from harness.errors import ConfigError
+from harness.protocols.faults import FORFEITS
+from harness.reports import tables
+from harness.reports.advice import advice
+from harness.reports.exports import write_csv
+from harness.reports.moves import reproduce_forfeit, stored_rules
+from harness.reports.summary import Summary, summarise
+from harness.reports.verdict import verdict
+from harness.store.reader import Reader
+from harness.text import counted
+
+MOST_FORFEITS_SHOWN = 5
+
+
+def show_standings(folder: Path, form: str, all_builds: bool) -> None:
+    with Reader(folder) as store:
+        summary = summarise(store, all_builds)
+        if form in ("table", "markdown"):
+            show_warnings(store, summary)
+    if form == "table":
+        show_summary(summary)
+    elif form == "markdown":
+        print(tables.as_markdown(summary))
+    elif form == "csv":
+        write_csv(tables.standings_rows(summary), sys.stdout)
+    else:
+        print(json.dumps(tables.as_json(summary), allow_nan=False))
+
+
+def show_summary(summary: Summary) -> None:
+    sentence = verdict(summary)
+    if sys.stdout.isatty():
+        sentence = textwrap.fill(
+            sentence, min(100, shutil.get_terminal_size().columns), break_on_hyphens=False
+        )
+    print(f"{tables.as_text(summary)}\n\n{sentence}")
+
+
+def show_warnings(store: Reader, summary: Summary) -> None:
+    kinds = {
+        (entry.name, losses.reason): (entry, losses) for entry in summary.entries for losses in entry.losses
+    }
+    forfeits = [pair for (_, reason), pair in kinds.items() if reason in FORFEITS]
+    for entry, losses in forfeits[:MOST_FORFEITS_SHOWN]:
+        game = store.game(losses.example)
+        assert game.fault is not None
+        count = counted(entry.standing.forfeits_by_reason[losses.reason], "game")
+        warn(f"{entry.name} forfeited {count} ({losses.reason}). In game {game.id} it {game.fault.detail}")
+        with suppress(ConfigError):  # a user's own game may be gone
+            note(f"  to ask it again: {reproduce_forfeit(store, stored_rules(store, game), game)}")
+    if forfeits:
+        folder = shlex.quote(str(store.folder))
+        note(
+            f"  `harness games {folder} --reason {forfeits[0][1].reason}` lists them; `harness replay` shows its stderr."
+        )
+    for text in advice(summary):
+        warn(text)

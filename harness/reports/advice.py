@@ -1,0 +1,84 @@
+"""What a user should know before trusting a run's tables."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from harness.protocols.faults import FORFEITS
+from harness.reports.summary import Summary
+from harness.text import counted, duration, listed
+
+BLIND_SHARE, FEWEST_ROUNDS = 0.85, 10
+NOTABLE_STARTUP_MS = 5
+
+
+def advice(summary: Summary) -> list[str]:
+    checks = (_twins, _blind_openings, _slow_startup, _starved, _faulty_hosts)
+    return [text for check in checks for text in check(summary)]
+
+
+def _twins(summary: Summary) -> Iterator[str]:
+    if summary.run.kind == "tune" or summary.all_builds:
+        return
+    for group in summary.samples.twins()[:5]:
+        entries = [summary.entry(number) for number in group]
+        if any(2 * entry.standing.forfeits >= entry.standing.games for entry in entries):
+            continue
+        settings = [set(entry.spec.options) for entry in entries]
+        keys = sorted({key for key, _ in set.union(*settings) - set.intersection(*settings)})
+        hint = f" Does the engine read {listed(keys)}? Check the spelling." if keys else ""
+        yield f"{listed([entry.name for entry in entries])} play alike, move for move.{hint}"
+
+
+def _blind_openings(summary: Summary) -> Iterator[str]:
+    split, rounds = summary.samples.split_rounds()
+    if (
+        rounds >= FEWEST_ROUNDS
+        and split >= BLIND_SHARE * rounds
+        and 2 * summary.samples.distinct_games > summary.games
+    ):
+        remedy = "Build openings for these engines with `harness book --panel CONFIG`"
+        if summary.run.openings != "the shipped book":
+            remedy = "Use balanced ones: `openings: auto` where a book is shipped, or build one with `harness book`"
+        yield (
+            f"{split / rounds:.0%} of rounds ended 1-1: the opening or the seat decides these games,"
+            f" so they say little about the engines. {remedy}."
+        )
+
+
+def _slow_startup(summary: Summary) -> Iterator[str]:
+    slow = [
+        entry
+        for entry in summary.entries
+        if entry.spec.protocol == "argv"
+        # One that always takes nearly all its time is thinking.
+        and max(NOTABLE_STARTUP_MS, entry.thinking.mean_ms / 2)
+        < entry.thinking.floor_ms
+        < 0.9 * entry.spec.move_ms
+    ]
+    if slow:
+        floor, mean = (duration(ms / 1000) for ms in (slow[0].thinking.floor_ms, slow[0].thinking.mean_ms))
+        yield (
+            f"start-up seems to be most of the time of {listed([entry.name for entry in slow])}"
+            f" (the quickest moves take {floor}, the average {mean}). Under argv it is paid on every move;"
+            " `protocol: line` pays it once."
+        )
+
+
+def _starved(summary: Summary) -> Iterator[str]:
+    if starved := sum(losses.starved for entry in summary.entries for losses in entry.losses):
+        yield (
+            f"{counted(starved, 'timeout')} came on a busy machine, twice each, and may not be the engines' fault."
+            " Run again with a lower -j and --retry-forfeits."
+        )
+
+
+def _faulty_hosts(summary: Summary) -> Iterator[str]:
+    """Only a cluster's workers have a / in their host."""
+    forfeits = Counter[str]()
+    for entry in summary.entries:
+        for losses in entry.losses:
+            if losses.reason in FORFEITS and "/" in losses.host:
+                forfeits[losses.host] += losses.games
+    if forfeits:
+        hosts = listed([f"{count:,} on {host}" for host, count in forfeits.most_common()])
+        yield f"forfeits by cluster worker: {hosts}. If a worker is to blame, remove it and use --retry-forfeits."

@@ -1,0 +1,164 @@
+"""Every figure of a run, worked out from its store."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from harness.protocols.faults import FORFEITS
+from harness.protocols.spec import EngineSpec
+from harness.reports.values import Pairing, Standing
+from harness.stats.ratings import Ratings
+from harness.stats.samples import GAME, Array, Samples
+from harness.store.reader import Losses, Reader, StoredEngine
+from harness.store.run_info import RunInfo
+
+_ROW = np.dtype([("first", "i4"), ("second", "i4"), *GAME.descr[2:], ("thinking", "S32")])
+_ROWS_AT_ONCE = 20_000
+
+
+class Score(NamedTuple):
+    wins: int
+    draws: int
+    losses: int
+
+    @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def points(self) -> float:
+        return self.wins + self.draws / 2
+
+
+class Thinking(NamedTuple):
+    moves: int
+    mean_ms: float
+    floor_ms: float  # the quickest move of a game, on average: under `argv`, about the start-up
+    most_ms: float
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One entrant. `number` is its index in the summary's `samples` and `ratings`."""
+
+    number: int
+    spec: EngineSpec  # without the values of `env`
+    standing: Standing
+    by_seat: tuple[Score, Score]
+    thinking: Thinking
+    losses: list[Losses]  # other than by the rules
+
+    @property
+    def name(self) -> str:
+        return self.standing.engine
+
+
+@dataclass(frozen=True)
+class Summary:
+    run: RunInfo
+    entries: list[Entry]  # best first
+    samples: Samples
+    ratings: Ratings
+    all_builds: bool
+
+    @property
+    def games(self) -> int:
+        return len(self.samples.games)
+
+    @property
+    def first_seat(self) -> Score:
+        return _score(self.samples.outcomes.sum(axis=(0, 1)))
+
+    def entry(self, number: int) -> Entry:
+        return next(entry for entry in self.entries if entry.number == number)
+
+    def score(self, one: Entry, other: Entry) -> Score:
+        """As `one` sees it."""
+        outcomes = self.samples.outcomes
+        return _score(outcomes[one.number, other.number] + outcomes[other.number, one.number, ::-1])
+
+    def pairings(self) -> list[Pairing]:
+        """Those that have played, in the config's order."""
+        outcomes = self.samples.outcomes
+        both_seats = outcomes + outcomes.transpose(1, 0, 2)[:, :, ::-1]
+        names = {entry.number: entry.name for entry in self.entries}
+        met = np.argwhere(np.triu(both_seats.sum(axis=2))).tolist()
+        return [Pairing(names[one], names[other], *_score(both_seats[one, other])) for one, other in met]
+
+
+def summarise(store: Reader, all_builds: bool = False) -> Summary:
+    """Of the games that the latest run selects or, with `all_builds`, of all that share its rules."""
+    run = store.run()
+    engines = store.entrants(run)
+    current = {engine.id for engine in engines}
+    if all_builds or run.kind == "book":
+        engines += [
+            store.engine(other) for other in store.rated_engine_ids(run, all_builds) if other not in current
+        ]
+    names = _labels(engines, current)
+    games, thinking = _read_games(store, run, all_builds, engines)
+    samples = Samples(games, len(engines))
+    ratings = Ratings(samples, names.index(run.anchor) if run.anchor in names else None)
+    losses: dict[int, list[Losses]] = {engine.id: [] for engine in engines}
+    for counted in store.losses(run, all_builds):
+        losses[counted.engine_id].append(counted)
+    entries = []
+    for number in ratings.ranking():
+        engine = engines[number]
+        seats = (
+            _score(samples.outcomes[number].sum(axis=0)),
+            _score(samples.outcomes[:, number, ::-1].sum(axis=0)),
+        )
+        total = Score(*(first + second for first, second in zip(*seats, strict=True)))
+        forfeits = Counter[str]()
+        for counted in losses[engine.id]:
+            if counted.reason in FORFEITS:
+                forfeits[counted.reason] += counted.games
+        elos = (None if elo is None else elo + 0.0 for elo in ratings.estimate(number))
+        standing = Standing(
+            names[number], total.games, *total, total.points, forfeits.total(), *elos, dict(forfeits)
+        )  # type: ignore[call-arg, arg-type]
+        entries.append(Entry(number, engine.spec, standing, seats, thinking[number], losses[engine.id]))
+    return Summary(run, entries, samples, ratings, all_builds)
+
+
+def _score(outcomes: Array) -> Score:
+    losses, draws, wins = outcomes.tolist()
+    return Score(wins, draws, losses)
+
+
+def _labels(engines: list[StoredEngine], current: set[int]) -> list[str]:
+    """An earlier version of an engine is told apart by its digest."""
+    uses = Counter(engine.spec.name for engine in engines)
+    return [
+        spec.name if engine_id in current or uses[spec.name] == 1 else f"{spec.name}@{digest.hex()[:6]}"
+        for engine_id, digest, spec in engines
+    ]
+
+
+def _read_games(
+    store: Reader, run: RunInfo, all_builds: bool, engines: list[StoredEngine]
+) -> tuple[Array, list[Thinking]]:
+    count = len(engines)
+    numbers = np.zeros(max(engine.id for engine in engines) + 1, np.int16)
+    numbers[[engine.id for engine in engines]] = range(count)
+    sums, most, parts = np.zeros((3, count)), np.zeros(count), [np.zeros(0, GAME)]
+    rows = store.rated_rows(run, all_builds)
+    while len(batch := np.fromiter(islice(rows, _ROWS_AT_ONCE), _ROW)):
+        players = numbers[np.column_stack([batch["first"], batch["second"]])]
+        parts.append(part := np.empty(len(batch), GAME))
+        part["first"], part["second"] = players.T
+        for field in ("half_points", "round", "fingerprint"):
+            part[field] = batch[field]
+        moves, total, least, longest = np.frombuffer(batch["thinking"].tobytes(), "<f4").reshape(-1, 4).T
+        floor = np.where(moves > 0, least, 0) * moves
+        sums += [np.bincount(players.ravel(), figure, count) for figure in (moves, total, floor)]
+        np.maximum.at(most, players.ravel(), longest.astype(float))
+    thinking = [
+        Thinking(int(moves), total / max(moves, 1), floor / max(moves, 1), longest)
+        for (moves, total, floor), longest in zip(sums.T.tolist(), most.tolist(), strict=True)
+    ]
+    return np.concatenate(parts), thinking

@@ -1,0 +1,71 @@
+"""The plain values that the Python API returns and the JSON outputs spell out."""
+
+from dataclasses import dataclass
+
+from harness.store.reader import StoredGame
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An Elo, or an end of its 95% interval, is None where it has no finite estimate."""
+
+    engine: str
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    points: float
+    forfeits: int
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+    forfeits_by_reason: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """As `a` sees it."""
+
+    a: str
+    b: str
+    wins: int
+    draws: int
+    losses: int
+
+
+@dataclass(frozen=True)
+class PlayedGame:
+    id: str
+    players: tuple[str, str]  # first mover first
+    opening: list[str]
+    moves: list[str]  # the opening's included
+    times_ms: list[float]  # for each move after the opening
+    winner: str | None
+    reason: str  # "rules", "resign" or a forfeit's
+    detail: str
+    output: str  # in a forfeit, what the loser printed on stdout
+    stderr: str  # and the tail of its stderr
+    starved: bool  # a timeout that the kernel's figures blame on a busy machine
+    info: list[str | None]  # for each move after the opening, what followed `info` on the mover's stderr
+    seed: int
+    host: str
+
+
+def played_game(game: StoredGame) -> PlayedGame:
+    detail, output, stderr, starved = game.fault or ("", "", "", False)
+    return PlayedGame(
+        id=game.id,
+        players=game.players,
+        opening=game.opening,
+        moves=game.moves,
+        times_ms=game.times_ms,
+        winner=None if game.winner is None else game.players[game.winner],
+        reason=game.reason,
+        detail=detail,
+        output=output,
+        stderr=stderr,
+        starved=starved,
+        info=[game.info.get(ply) for ply in range(len(game.opening), len(game.moves))],
+        seed=game.seed,
+        host=game.host,
+    )

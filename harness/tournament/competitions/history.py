@@ -1,0 +1,27 @@
+"""How some figures changed over a run, thinned out so that it never grows."""
+
+from collections.abc import Sequence
+
+MOST_POINTS = 300
+
+
+class History:
+    """Each point is a count of games, then the figures."""
+
+    def __init__(self, start: Sequence[float]) -> None:
+        self._latest = [0, *start]
+        self._kept = [self._latest]
+        self._added = 0
+        self._stride = 1
+
+    def add(self, games: int, figures: Sequence[float]) -> None:
+        self._latest = [games, *(float(f"{figure:.5g}") for figure in figures)]
+        self._added += 1
+        if self._added % self._stride == 0:
+            self._kept.append(self._latest)
+            if len(self._kept) > MOST_POINTS:
+                self._kept = self._kept[::2]
+                self._stride *= 2
+
+    def points(self) -> list[list[float]]:
+        return self._kept if self._kept[-1] is self._latest else [*self._kept, self._latest]

@@ -1,0 +1,66 @@
+"""The engines that judge the candidates for a book."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from harness.errors import ConfigError
+from harness.games import Game
+from harness.records import short_hash
+from harness.tournament.competitions.book import BookBuild
+from harness.tournament.config import bundled
+from harness.tournament.config.document import Document
+from harness.tournament.config.entrants import read_entrants
+from harness.tournament.config.setup import Setup, load_setup, validate
+from harness.tournament.config.shorthand import engine_entries
+from harness.tournament.plans import in_both_seats, rounds_of
+
+PANEL_SIZE = 6
+JITTER = 0.15  # of a weight's tuning range, each way
+_SEARCHES = {"order-chaos": {"depth": 4}, "gomoku": {"nodes": 1500}}
+_PLIES = {"order-chaos": 10, "gomoku": 6}
+
+
+def plan_book(
+    game: Game[Any], panel: Path | Sequence[str], wanted: int, plies: int | None, seed: int, out: Path
+) -> tuple[Setup, BookBuild]:
+    """`panel` is a config, or engines as they are typed; with neither, the bundled engines judge."""
+    family = game.name.partition(":")[0]
+    if isinstance(panel, Path):
+        setup = load_setup(panel, out)
+        if setup.game.name != game.name:
+            raise ConfigError(f"{panel} is for {setup.game.name}, not {game.name}")
+        setup = replace(setup, config=setup.config.model_copy(update={"seed": seed}))
+    else:
+        engines = engine_entries(panel) if panel else [_bundled_panel(game.name, family)]
+        config = {"name": "book", "game": game.name, "engines": engines, "seed": seed, "openings": "none"}
+        setup = load_setup({**config, "time": {"move": "1s" if panel else "10s"}}, out)
+    judges = [in_both_seats(setup, spec.name, ["engines"]) for spec in setup.specs]
+    if len(judges) == 1:
+        judges.append(judges[0].with_options(f"{judges[0].name} (2)", {}))
+    document = Document({"game": game.name, "engines": [{"name": "(chance)", "builtin": "random"}]})
+    (chance,) = read_entrants(validate(document), document, game, out)
+    plies = plies or _PLIES.get(family, game.opening_plies)
+    return setup, BookBuild(game, judges, chance.spec, rounds_of(setup), plies, wanted)
+
+
+def _bundled_panel(game_name: str, family: str) -> dict[str, Any]:
+    if family == "tictactoe":
+        return {"builtin": "mcts", "sweep": {"nodes": [4, 8, 16, 32]}}
+    if family not in _SEARCHES:
+        return {"builtin": "random"}
+    options = bundled.describe("alphabeta", game_name)["options"]
+    weights = {key: option for key, option in options.items() if "tune" in option}
+    variants = {
+        str(number): {key: _jittered(option, f"{number} {key}") for key, option in weights.items()}
+        for number in range(1, PANEL_SIZE + 1)
+    }
+    return {"builtin": "alphabeta", "options": _SEARCHES[family], "variants": variants}
+
+
+def _jittered(option: Mapping[str, Any], seed: str) -> float:
+    low, high = option["tune"]
+    value = min(high, max(low, option["default"] + JITTER * (high - low) * short_hash(seed) / 2**63))
+    return float(math.floor(value * 1000) / 1000)
