@@ -12,14 +12,14 @@ LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 def draw_board(game: Game[Any], state: Any, previous: Any = None) -> str:
-    """A labelled board, with the last move as `[X]` and the other winning cells as `*X*`.
+    """A labelled board, with the last move as `[X]` and the other winning cells as `(X)`.
 
     `previous` is the state before the last move. A game that has no `rows` is shown by its `state_text`.
     """
     rows = game.rows(state)
     if not rows:
         return printable(game.state_text(state))
-    marks = dict.fromkeys(game.winning_cells(state), "**")
+    marks = dict.fromkeys(game.winning_cells(state), "()")
     if previous is not None:
         marks |= dict.fromkeys(_last_move(game.rows(previous) or rows, rows), "[]")
     width = len(rows[0])

@@ -1,0 +1,1 @@
+"""`harness check`: does an engine, or a game, behave?"""

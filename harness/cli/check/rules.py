@@ -1,0 +1,30 @@
+"""The check of a game's rules, for the author of a game."""
+
+import shlex
+
+from harness.cli.named_game import named_game
+from harness.errors import HarnessError
+from harness.games import GameError, is_bundled
+from harness.games.conformance import check_game
+from harness.text import printable
+
+MOST_GAMES, FEWEST_GAMES = 200, 5
+PLIES = 10_000  # long games are played fewer times
+
+
+def check_rules(game_name: str) -> None:
+    with named_game(game_name) as game:
+        games = max(FEWEST_GAMES, min(MOST_GAMES, PLIES // max(1, game.max_plies)))
+        try:
+            check_game(game, games=games)
+        except GameError as error:
+            raise HarnessError(f"{game_name} breaks a promise of the Game interface, {error}") from None
+        print(
+            printable(f"ok    {game_name} kept the promises of the Game interface in {games} random games.")
+        )
+        if is_bundled(game.name):
+            print(
+                printable(
+                    f"To check an engine, give its command: harness check {shlex.quote(game_name)} -- ./bot"
+                )
+            )

@@ -1,0 +1,61 @@
+"""Puts an engine to the test through the real referee, so that a check and a run agree."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from harness.cli.check.positions import Position
+from harness.errors import HarnessError
+from harness.games import Game
+from harness.protocols.faults import FORFEITS
+from harness.protocols.reproduce import shell_command
+from harness.protocols.spec import EngineSpec
+from harness.records import Answer, GameJob, GameRecord, rules_of
+from harness.tournament.workers.base import Workers
+from harness.tournament.workers.messages import Question, Stopped
+
+SEED = 1_234_567_891
+
+
+class Trial(NamedTuple):
+    """One move asked, and what came of it."""
+
+    spec: EngineSpec
+    position: Position
+    seed: int
+    answer: Answer
+
+    @property
+    def failed(self) -> bool:
+        return self.answer.reason in FORFEITS
+
+
+class Bench:
+    def __init__(self, game: Game[Any], workers: Workers) -> None:
+        self.game = game
+        self.rules = rules_of(game)
+        self._workers = workers
+
+    def ask(self, spec: EngineSpec, position: Position, seed: int = SEED) -> Trial:
+        question = Question(self.rules, spec, position.history, seed)
+        answer: Answer = self._workers.ask([question])[0]
+        if answer.fault is not None and answer.fault.starved:  # the machine was to blame
+            answer = self._workers.ask([question])[0]
+        return Trial(spec, position, seed, answer)
+
+    def play(self, job: GameJob) -> GameRecord:
+        self._workers.submit([job])
+        while not (done := self._workers.collect(1.0)):
+            pass
+        record: GameRecord | Stopped = done[0][1]
+        if isinstance(record, Stopped):
+            raise HarnessError(record.message)
+        return record
+
+    def command_to_repeat(self, trial: Trial) -> str:
+        return shell_command(trial.spec, self.game, trial.position.history, trial.seed, f"{trial.seed:016x}")
+
+
+def hurried(spec: EngineSpec, move_ms: int) -> EngineSpec:
+    """Told that it has less time, but held to the same deadline. It spares a long wait for a searcher."""
+    told = min(move_ms, spec.move_ms)
+    return replace(spec, move_ms=told, margin_ms=spec.margin_ms + spec.move_ms - told)

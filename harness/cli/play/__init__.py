@@ -1,0 +1,1 @@
+"""`harness play`: people and engines at one board."""

@@ -1,0 +1,44 @@
+"""Questions to the person at the terminal."""
+
+import io
+import sys
+
+from harness.text import printable
+
+_ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
+
+
+class Leave(Exception):
+    """The person typed `quit`, or the input ended."""
+
+
+def say(text: str = "") -> None:
+    print(printable(text, keep="\n\t"), flush=True)
+
+
+def say_why_not(reason: object) -> None:
+    text = str(reason)
+    say(f"{text[:1].upper()}{text[1:]}.")
+
+
+def tolerate_any_bytes() -> None:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+
+
+def ask(question: str) -> str:
+    """The answer, stripped. Raises Leave."""
+    print(printable(question), end=" ", flush=True)
+    line = sys.stdin.readline() if sys.stdin else ""
+    answer = line.strip()
+    if not (line.endswith("\n") and sys.stdin.isatty()):
+        say(answer)  # no terminal has echoed the end of the line
+    if not line or answer.lower() in ("quit", "exit", "q"):
+        raise Leave
+    return answer
+
+
+def confirm(question: str) -> bool:
+    while (answer := ask(f"{question} (yes or no)").lower()) not in _ANSWERS:
+        say("Please answer yes or no.")
+    return _ANSWERS[answer]

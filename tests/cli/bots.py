@@ -1,0 +1,65 @@
+"""Small real bots, each with the one mistake that a test asks for."""
+
+import sys
+
+ARGV = """\
+import os, random, sys, time
+state = sys.argv[-1]
+{read}
+cell = state.index(" ")
+piece = state[-1].upper()
+{think}
+print(piece + str(cell))
+{after}
+"""
+
+LINE = """\
+import os, random, sys, time
+def say(text):
+    print(text, flush=True)
+{start}
+for request in sys.stdin:
+    state, *fields = request.split("\\t")
+    {read}
+    cell = state.index(" ")
+    piece = state[-1].upper()
+    {think}
+    say(piece + str(cell))
+    {after}
+"""
+
+GOMOCUP = """\
+import sys
+def say(text):
+    print(text, flush=True)
+{start}
+taken = set()
+for line in sys.stdin:
+    word, _, rest = line.strip().partition(" ")
+    if word in ("START", "RESTART"):
+        taken.clear()
+        say("OK")
+    elif word == "TURN":
+        {turn}
+    elif "," in word:
+        taken.add(tuple(map(int, word.split(",")[:2])))
+    if word in ("BEGIN", "DONE", "TURN"):
+        x, y = next((x, y) for y in range(7) for x in range(7) if (x, y) not in taken)
+        taken.add((x, y))
+        {think}
+        say(f"{{x}},{{y}}")
+"""
+
+SOUND = {
+    "argv": (ARGV, {}),
+    "line": (LINE, {"start": 'say("ready")'}),
+    "gomocup": (GOMOCUP, {"turn": 'taken.add(tuple(map(int, rest.split(","))))'}),
+}
+
+
+def write_bot(folder, protocol, **changes):
+    """The command of a bot that takes the first empty cell: in tic-tac-toe, or under gomocup on 7x7."""
+    template, sound = SOUND[protocol]
+    parts = dict.fromkeys(["start", "read", "think", "after"], "pass") | sound | changes
+    (folder / "bot.py").write_text(template.format(**parts))
+    return [sys.executable, "-S", "bot.py"]

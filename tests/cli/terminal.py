@@ -1,0 +1,71 @@
+"""Runs `harness` as a user does: with pipes, or at a real terminal."""
+
+import os
+import pty
+import select
+import subprocess
+import sys
+import time
+
+HARNESS = [sys.executable, "-P", "-m", "harness"]
+PATIENCE = 120
+
+
+def harness(*arguments, stdin="", cwd=None, env=None):
+    data = stdin.encode() if isinstance(stdin, str) else stdin
+    command = [*HARNESS, *map(str, arguments)]
+    finished = subprocess.run(command, input=data, capture_output=True, cwd=cwd, env=env, timeout=PATIENCE)
+    finished.stdout, finished.stderr = finished.stdout.decode(), finished.stderr.decode()
+    assert "Traceback" not in finished.stderr
+    return finished
+
+
+class Terminal:
+    def __init__(self, *arguments):
+        self._master, slave = pty.openpty()
+        command = [*HARNESS, *map(str, arguments)]
+        self.process = subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave)
+        os.close(slave)
+        self._unread = ""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._master)
+
+    def expect(self, text):
+        """All that is shown up to and including the text."""
+        deadline = time.monotonic() + PATIENCE
+        while text not in self._unread:
+            assert self._read(deadline), f"no {text!r} in:\n{self._unread}"
+        before, _, self._unread = self._unread.partition(text)
+        return before + text
+
+    def answer(self, prompt, line):
+        shown = self.expect(prompt)
+        self.type(f"{line}\n")
+        return shown
+
+    def type(self, keys):
+        os.write(self._master, keys.encode(errors="surrogateescape"))
+
+    def finish(self):
+        """The exit status, and the rest of what was shown."""
+        deadline = time.monotonic() + PATIENCE
+        while self._read(deadline):
+            pass
+        assert "Traceback" not in self._unread
+        return self.process.wait(PATIENCE), self._unread
+
+    def _read(self, deadline):
+        if not select.select([self._master], [], [], max(0, deadline - time.monotonic()))[0]:
+            return False
+        try:
+            data = os.read(self._master, 65536)
+        except OSError:  # how Linux says that the other end has closed
+            return False
+        self._unread += data.decode(errors="replace").replace("\r", "")
+        return bool(data)
