@@ -22,10 +22,8 @@ def main() -> NoReturn:
         if signal.getsignal(number) == signal.SIG_DFL:  # under nohup a hang-up stays ignored
             signal.signal(number, signal.default_int_handler)
     try:
-        from harness.cli.app import app
-
         try:
-            app(prog_name="harness")
+            _run(sys.argv[1:])
         finally:
             sys.stdout.flush()
     except HarnessError as error:
@@ -39,6 +37,17 @@ def main() -> NoReturn:
                 f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error), 1
             )
     sys.exit(0)
+
+
+def _run(arguments: list[str]) -> None:
+    if arguments[:1] == ["position"]:
+        from harness.cli.position import answer_without_typer
+
+        if answer_without_typer(arguments[1:]):
+            return
+    from harness.cli.app import app
+
+    app(prog_name="harness")
 
 
 def _fail(message: str, status: int) -> NoReturn:
