@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, WithJsonSchema, model_validator
+from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import PydanticCustomError
 
 from harness.protocols.spec import PROTOCOLS
@@ -269,10 +270,16 @@ class Config(Section):
     tune: Tune = Tune.model_construct()
 
 
+class _WithoutDefaults(GenerateJsonSchema):
+    """The defaults are in our units, not as typed, and pydantic warns when it writes some of them out."""
+
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
+
+
 def json_schema() -> dict[str, Any]:
-    schema = Config.model_json_schema()
+    schema = Config.model_json_schema(schema_generator=_WithoutDefaults)
     for section in [schema, *schema["$defs"].values()]:
-        for described in section["properties"].values():  # the defaults are in our units, not as typed
-            described.pop("default", None)
+        for described in section["properties"].values():
             described.pop("title", None)
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "harness config"}
