@@ -1,3 +1,18 @@
-"""Bot-vs-bot tournaments."""
+"""Bot-vs-bot tournaments. The names in `__all__`, and those of `harness.games`, are the public API."""
 
 __version__ = "0.1.0"
+__all__ = ["ConfigError", "HarnessError", "Pairing", "PlayedGame", "Results", "Standing", "load", "run"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.api import Pairing, PlayedGame, Results, Standing, load, run
+    from harness.errors import ConfigError, HarnessError
+else:
+
+    def __getattr__(name: str) -> object:
+        """Engines import this package on every `argv` move, so the API loads only when it is used."""
+        if name not in __all__:
+            raise AttributeError(f"module 'harness' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module("harness.errors" if name.endswith("Error") else "harness.api"), name)

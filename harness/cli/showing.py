@@ -62,7 +62,7 @@ def show_warnings(store: Reader, summary: Summary) -> None:
     if forfeits:
         folder = shlex.quote(str(store.folder))
         note(
-            f"  `harness games {folder} --reason {forfeits[0][1].reason}` lists them; `harness replay` shows its stderr."
+            f"  `harness games {folder} --reason {forfeits[0][1].reason}` lists them; `harness replay` shows more."
         )
     for text in advice(summary):
         warn(text)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 
 from harness.errors import ConfigError
 from harness.protocols.build import package_folders
@@ -19,11 +20,12 @@ class Launch:
     """What stays the same each time that an engine is started for a seat."""
 
     def __init__(self, spec: EngineSpec, seat: int, game_name: str) -> None:
-        self.directory = spec.directory
+        # A bundled engine needs no folder, so a cluster's worker need not have the config's.
+        self.directory = "/" if spec.builtin and not os.path.isdir(spec.directory) else spec.directory
         program, *arguments = spec.arguments(seat)
         self.arguments = [spec.locate(program) or program, *arguments]
         if spec.sandbox:
-            self.arguments[:0] = _sandbox(spec, self.arguments[0], game_name)
+            self.arguments[:0] = _sandbox(spec, self.directory, self.arguments[0], game_name)
             inherited = {"PATH": os.environ.get("PATH", os.defpath), "HOME": "/tmp", "LANG": "C.UTF-8"}
         else:
             inherited = {key: value for key, value in os.environ.items() if key not in _PER_MOVE}
@@ -44,6 +46,7 @@ def harness_variables(spec: EngineSpec, game_name: str) -> dict[str, str]:
     }
 
 
+@cache
 def require_sandbox() -> None:
     """Raises ConfigError where engines cannot be isolated."""
     if sys.platform != "linux":
@@ -66,7 +69,7 @@ def _import_roots() -> list[str]:
     return list(dict.fromkeys(str(folder.parent) for folder in package_folders()))
 
 
-def _sandbox(spec: EngineSpec, program: str, game_name: str) -> list[str]:
+def _sandbox(spec: EngineSpec, directory: str, program: str, game_name: str) -> list[str]:
     words = [shutil.which("bwrap") or "bwrap", *_ISOLATION, *_FRESH_MOUNTS]
     emptied = [folder for folder in _SOCKET_FOLDERS if os.path.isdir(folder)]
     for folder in emptied:
@@ -90,7 +93,7 @@ def _sandbox(spec: EngineSpec, program: str, game_name: str) -> list[str]:
     for folder in spec.hidden:
         if os.path.isdir(folder):
             words += ["--tmpfs", folder]
-    return [*words, "--chdir", spec.directory, "--"]
+    return [*words, "--chdir", directory, "--"]
 
 
 def _is_under(path: str, folders: list[str]) -> bool:

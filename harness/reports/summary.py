@@ -117,10 +117,8 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
         for counted in losses[engine.id]:
             if counted.reason in FORFEITS:
                 forfeits[counted.reason] += counted.games
-        elos = (None if elo is None else elo + 0.0 for elo in ratings.estimate(number))
-        standing = Standing(
-            names[number], total.games, *total, total.points, forfeits.total(), *elos, dict(forfeits)
-        )  # type: ignore[call-arg, arg-type]
+        counts = total.games, *total, total.points, forfeits.total()
+        standing = Standing(names[number], *counts, *ratings.estimate(number), dict(forfeits))
         entries.append(Entry(number, engine.spec, standing, seats, thinking[number], losses[engine.id]))
     return Summary(run, entries, samples, ratings, all_builds)
 

@@ -119,7 +119,7 @@ def _by_seat(summary: Summary) -> Table:
     first, second = summary.run.seats
     rows = [[entry.name, *map(_record, entry.by_seat)] for entry in summary.entries]
     overall, advantage = summary.first_seat, summary.ratings.first_seat_advantage
-    footnote = f"In all, {first} won {overall.wins:,}, {second} won {overall.losses:,} and {overall.draws:,} were drawn."
+    footnote = f"In all: {first} {overall.wins:,}, {second} {overall.losses:,}, drawn {overall.draws:,}."
     if advantage is not None:
         footnote += f" Playing {first} is worth {elo_text(advantage)} Elo."
     return Table(

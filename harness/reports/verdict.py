@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from harness.reports.summary import Entry, Summary
-from harness.stats.elo import FEWEST_SAMPLES, Estimate
+from harness.stats.elo import FEWEST_SAMPLES, TAIL, Estimate
 from harness.text import counted, listed
 
 SMALL_GAP = 20  # Elo; a smaller lead is too uncertain to say how many games would confirm it
@@ -22,9 +22,10 @@ def verdict(summary: Summary) -> str:
     if "contenders" in run.outcome and not summary.all_builds:
         return _elimination(summary)
     leader = summary.entries[0]
-    behind = summary.ratings.clearly_behind(leader.number)
-    rivals = [entry for entry in summary.entries[1:] if entry.number not in behind]
-    sentence = _undecided(summary, leader, rivals) if rivals else f"{leader.name} is best{_margin(summary)}."
+    rivals = _rivals(summary, TAIL)
+    sentence = (
+        _undecided(summary, rivals[0]) if rivals else f"{leader.name} is best{_margin(summary, leader)}."
+    )
     return sentence if run.finished else f"So far: {sentence}"
 
 
@@ -71,8 +72,12 @@ def gain_is_shown(validation: Mapping[str, Any]) -> bool:
     return bool((validation["elo_low"] or 0) > 0)
 
 
-def _margin(summary: Summary, leader: Entry | None = None) -> str:
-    leader = leader or summary.entries[0]
+def _rivals(summary: Summary, tail: float) -> list[Entry]:
+    behind = summary.ratings.clearly_behind(summary.entries[0].number, tail)
+    return [entry for entry in summary.entries[1:] if entry.number not in behind]
+
+
+def _margin(summary: Summary, leader: Entry) -> str:
     second = next(entry for entry in summary.entries if entry is not leader)
     gap = summary.ratings.gap(leader.number, second.number)
     if gap.elo is None:
@@ -80,21 +85,23 @@ def _margin(summary: Summary, leader: Entry | None = None) -> str:
     return f": {estimate_text(gap)} on {second.name}"
 
 
-def _undecided(summary: Summary, leader: Entry, rivals: list[Entry]) -> str:
+def _undecided(summary: Summary, closest: Entry) -> str:
+    # Beating all the others is one claim, but ruling out some of them is many, which share the risk.
+    leader, rivals = summary.entries[0], _rivals(summary, TAIL / (len(summary.entries) - 1))
     sentence = f"{listed([leader.name, *(rival.name for rival in rivals)])} can't be told apart"
     if len(rivals) < len(summary.entries) - 1:
         sentence += f"; {leader.name} is clearly ahead of the rest"
     if 2 * summary.samples.distinct_games <= summary.games and summary.games >= 4 * FEWEST_SAMPLES:
         return f"{sentence}. More games will not tell while they repeat; vary the openings."
-    gap = summary.ratings.gap(leader.number, rivals[0].number)
+    gap = summary.ratings.gap(leader.number, closest.number)
     pairings = len(summary.pairings())
     if gap.elo is None or gap.low is None:
-        more = max(4 * FEWEST_SAMPLES * pairings - summary.games, summary.games)
-        return f"{sentence}. There are too few rounds for an interval; play about {_about(more)} more games."
+        more: float = max(4 * FEWEST_SAMPLES * pairings - summary.games, summary.games)
+        return f"{sentence}. There is too little to give an interval; try about {_about(more)} more games."
     # The interval narrows with the root of the games.
     more = summary.games * (((gap.elo - gap.low) / max(gap.elo, SMALL_GAP)) ** 2 - 1)
     if more <= 0:
-        return f"{sentence}. {leader.name} is at most {round(gap.high or 0)} Elo ahead of {rivals[0].name}."
+        return f"{sentence}. {leader.name} is at most {round(gap.high or 0)} Elo ahead of {closest.name}."
     games = 2 * math.ceil((summary.games + more) / pairings / 2)
     gap_text = (
         f"the gap of {round(gap.elo)} Elo, if it is real"
@@ -131,7 +138,8 @@ def _comparison(outcome: Mapping[str, Any], finished: bool) -> str:
     if outcome["verdict"] == "better":
         claim = "is better than" if outcome["elo_bounds"][0] >= 0 else "passes the test against"
         sentences = [
-            f"{candidate} {claim} {base}: after {games}, a gain of {high} Elo is accepted over {low} ({test}; {rates}).",
+            f"{candidate} {claim} {base}: after {games}, a gain of {high} Elo is accepted over {low}"
+            f" ({test}; {rates}).",
             f"{measured}; an Elo taken at an early stop runs high.",
         ]
     elif outcome["verdict"] == "not-better":

@@ -123,12 +123,13 @@ class Reader:
 
     def losses(self, run: RunInfo, all_builds: bool) -> list[Losses]:
         rows = self._db.execute(
-            "SELECT iif(winner, first, second), reason, host, count(*), total(json_extract(fault, '$.starved')),"
-            f" key, min(id) FROM games CROSS JOIN details USING (id) WHERE reason != 'rules' AND {_rated(run, all_builds)}"
-            " GROUP BY 1, 2, 3",
+            f"""SELECT iif(winner, first, second), reason, host, count(*), sum(json_extract(fault, '$.starved')),
+                    lower(hex(substr(key, 1, {ID_BYTES}))), min(id)
+                FROM games CROSS JOIN details USING (id)
+                WHERE reason != 'rules' AND {_rated(run, all_builds)} GROUP BY 1, 2, 3""",
             vars(run),
         )
-        return [Losses(*row[:4], int(row[4]), row[5][:ID_BYTES].hex()) for row in rows]  # type: ignore[call-arg]
+        return [Losses(*row[:-1]) for row in rows]
 
     def player_names(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM engines")]

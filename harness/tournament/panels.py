@@ -18,8 +18,8 @@ from harness.tournament.config.shorthand import engine_entries
 from harness.tournament.plans import in_both_seats, rounds_of
 
 PANEL_SIZE = 6
-JITTER = 0.15  # of a weight's tuning range, each way
-_SEARCHES = {"order-chaos": {"depth": 4}, "gomoku": {"nodes": 1500}}
+JITTER = 0.07  # of a weight's range, each way; with more, the worst judges lose whatever the opening
+_SEARCHES = {"order-chaos": {"depth": 4}, "gomoku": {"nodes": 500}}
 _PLIES = {"order-chaos": 10, "gomoku": 6}
 
 

@@ -17,7 +17,7 @@ def plan_tournament(setup: Setup, until_best: bool = False) -> RoundRobin:
     config, specs = setup.config, setup.specs
     _require_two(setup)
     if config.games % 2:
-        problem = f"games must be even, since each opening is played twice with the seats swapped; use {config.games + 1}"
+        problem = f"games must be even, as each opening is played twice with the seats swapped; use {config.games + 1}"
         raise setup.document.error(["games"], problem)
     hubs = 0
     if config.format == "gauntlet":

@@ -36,7 +36,7 @@ def probe(setup: Setup, specs: Sequence[EngineSpec], workers: Workers) -> None:
 
 
 def _moves_until(game: Game[Any], seat: int) -> Opening | None:
-    state, moves = game.start(), []
+    state, moves = game.start(), list[str]()
     while game.outcome(state) is None and len(moves) < game.max_plies:
         if game.turn(state) == seat:
             return tuple(moves)

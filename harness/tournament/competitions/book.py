@@ -12,8 +12,7 @@ from harness.tournament.competitions.base import Competition, Group
 from harness.tournament.competitions.rounds import Rounds
 from harness.tournament.openings import is_undecided, random_moves
 
-PILOT_CANDIDATES = 40  # for each recipe
-BATCH_CANDIDATES = 400
+BATCH_CANDIDATES = 200
 MOST_FRUITLESS = 1000  # candidates in a row, after which no more openings are expected
 
 
@@ -40,7 +39,7 @@ class BookBuild(Competition):
     ) -> None:
         super().__init__(panel, rounds.warnings)
         self.live_engines += 1
-        self.most_games = 10 * wanted
+        self.most_games = 12 * wanted + 400
         self.openings: list[Opening] = []
         self.tried = 0
         self._game, self._chance, self._rounds, self._plies, self._wanted = (
@@ -53,7 +52,7 @@ class BookBuild(Competition):
         self._numbers = count()
         self._seen: set[object] = set()
         self._results: list[Sequence[Result]] = []
-        self._games = 0
+        self._games = self._pilot_games = self._judged_games = 0
 
     def groups(self) -> Iterator[Group | None]:
         head = min(4, self._plies // 2 + 1)
@@ -61,8 +60,10 @@ class BookBuild(Competition):
         recipes += [Recipe(0, (False, True)), Recipe(1, (True, False)), Recipe(head, (True, True))]
         yields = []
         for recipe in recipes:
-            yields.append((yield from self._batch(recipe, PILOT_CANDIDATES)))
+            yields.append((yield from self._batch(recipe, min(BATCH_CANDIDATES, 20 + self._wanted // 40))))
         best = recipes[yields.index(max(yields))]
+        self.tried = 0
+        self._pilot_games = self._games
         del self.openings[:]  # a book of one recipe is alike throughout
         self._seen.clear()
         fruitless = 0
@@ -76,11 +77,16 @@ class BookBuild(Competition):
         self._games += len(results)
 
     def expected_games(self) -> int:
-        found = len(self.openings)
-        return max(self._games, self._games * self._wanted // found) if found > 50 else self.most_games
+        if not (self._pilot_games and self.openings):
+            return self.most_games
+        return self._pilot_games + (self._judged_games - self._pilot_games) * self._wanted // len(
+            self.openings
+        )
 
     def status(self) -> str:
-        return f"{len(self.openings):,} of {self._wanted:,} openings"
+        return (
+            f"{len(self.openings):,} of {self._wanted:,} openings" if self._pilot_games else "trying recipes"
+        )
 
     def outcome(self) -> dict[str, Any]:
         return {"openings": len(self.openings), "candidates": self.tried}
@@ -100,6 +106,7 @@ class BookBuild(Competition):
             opening for opening, games in zip(candidates.values(), trials, strict=True) if _are_mixed(games)
         ]
         self.tried += len(candidates)
+        self._judged_games = self._games
         self.openings += kept
         return len(kept)
 

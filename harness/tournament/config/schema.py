@@ -98,7 +98,8 @@ def _variants(value: Any) -> dict[str, dict[str, str]]:
 def _range(value: Any) -> Range:
     if not isinstance(value, list) or len(value) != 2 or values.number(value[0]) >= values.number(value[1]):
         raise ValueError("expected [low, high] with low below high, such as [0, 20]")
-    return Range(*map(values.number, value), all(re.fullmatch(r"\s*[-+\u2212]?\d+\s*", end) for end in value))  # type: ignore[call-arg]
+    low, high = map(values.number, value)
+    return Range(low, high, whole=all(re.fullmatch(r"\s*[-+\u2212]?\d+\s*", end) for end in value))
 
 
 def _ranges(value: Any) -> dict[str, Range | None]:
@@ -162,7 +163,12 @@ class Section(BaseModel):
         if ":" in key:
             return "put a space after the colon"
         hint = suggest(key, cls.model_fields)
-        homes = {"time": Time, "limits": Limits, "an entry of engines": Engine, "the top level": Config}
+        homes: dict[str, type[Section]] = {
+            "time": Time,
+            "limits": Limits,
+            "an entry of engines": Engine,
+            "the top level": Config,
+        }
         places = [place for place, section in homes.items() if key in section.model_fields]
         return f"it belongs under {places[0]}" if places and hint.startswith("use") else hint
 

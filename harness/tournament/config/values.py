@@ -25,7 +25,9 @@ SWITCHES = {
 
 
 def shown(value: Any) -> str:
-    return {dict: "a mapping", list: "a list"}.get(type(value)) or repr(shorten(str(value), 60))
+    if isinstance(value, dict | list):
+        return "a mapping" if isinstance(value, dict) else "a list"
+    return repr(shorten(str(value), 60))
 
 
 def text(value: Any) -> str:

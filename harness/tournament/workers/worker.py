@@ -20,6 +20,7 @@ from harness.games.plugins import describe_bug
 from harness.protocols import system
 from harness.protocols.build import BuildWatch
 from harness.protocols.faults import Void
+from harness.protocols.launch import require_sandbox
 from harness.protocols.pool import EnginePool
 from harness.protocols.spec import EngineSpec
 from harness.records import GameJob, Rules, rules_of
@@ -118,6 +119,11 @@ def _game(rules: Rules) -> Game[Any]:
 
 @lru_cache(maxsize=1024)
 def _watch(spec: EngineSpec) -> BuildWatch:
+    """What this machine lacks must stop the run, not lose games."""
+    if spec.sandbox:
+        require_sandbox()
+    if not spec.builtin and not os.path.isdir(spec.directory):
+        raise HarnessError(f"engine {spec.name}: on {HOST} there is no folder {spec.directory}")
     watch = BuildWatch(spec)
     watch.check()
     return watch

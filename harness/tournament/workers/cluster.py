@@ -1,0 +1,144 @@
+"""Workers on a Dask cluster. Dask places the batches, and runs again those of a worker that is lost."""
+
+import logging
+import pickle
+import uuid
+import warnings
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from harness import __version__
+from harness.errors import ConfigError, HarnessError
+from harness.tournament.workers.base import Workers
+from harness.tournament.workers.messages import Reply, Settings, Stopped, Task, Voided
+from harness.tournament.workers.node import play_batch
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+CONNECT_SECONDS = 10
+FIRST_WORKER_SECONDS, NEXT_WORKER_SECONDS = 10, 60
+CENSUS_SECONDS = 1.0
+
+
+def connect(address: str, settings: Settings) -> Workers:
+    try:
+        import distributed
+    except ImportError:
+        raise ConfigError('--cluster needs Dask; in the checkout, run: pip install ".[cluster]"') from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we explain
+    logging.getLogger("tornado").setLevel(logging.CRITICAL + 1)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, AssertionError) as error:
+        raise ConfigError(
+            f"--cluster takes an address such as tcp://host:8786, not {address!r} ({error})"
+        ) from None
+    except (OSError, RuntimeError, TypeError) as error:
+        raise HarnessError(
+            f"cannot reach a Dask scheduler at {address}: {error}."
+            " Is `dask scheduler` running there, and do the TLS settings match?"
+        ) from None
+    return ClusterWorkers(client, address, settings)
+
+
+class ClusterWorkers(Workers):
+    batch_seconds = 0.3  # Dask spends some milliseconds on each
+    largest_batch = 512
+
+    def __init__(self, client: "Client", address: str, settings: Settings) -> None:
+        super().__init__()
+        self.slots = 0
+        self._client: Any = client
+        self._address = address
+        self._settings = settings
+        self._batches: dict[Any, list[Task]] = {}  # by future
+        self._ended: SimpleQueue[Any] = SimpleQueue()
+        self._counted_at = 0.0
+        self._give_up_at = monotonic() + FIRST_WORKER_SECONDS
+
+    def exchange(self, seconds: float) -> list[tuple[Task, Reply]]:
+        try:
+            if self._client.status != "running":
+                raise ConnectionError
+            self._count_workers()
+            while self.queue and len(self._batches) < 2 * self.slots:
+                self._submit(self.take_batch(may_split=False))
+            futures = []
+            with suppress(Empty):
+                futures.append(self._ended.get(timeout=seconds))
+                while True:
+                    futures.append(self._ended.get_nowait())
+            return [pair for future in futures for pair in self._replies(future)]
+        except Exception as error:
+            if isinstance(error, HarnessError) or (
+                self._client.status == "running" and not isinstance(error, OSError)
+            ):
+                raise
+            raise HarnessError(
+                f"lost the Dask scheduler at {self._address}. The games so far are stored; run again for the rest."
+            ) from None
+
+    def close(self) -> None:
+        self._batches.clear()
+        with suppress(Exception):  # the scheduler may be gone
+            self._client.close(timeout=3)
+
+    def _count_workers(self) -> None:
+        if monotonic() - self._counted_at < (CENSUS_SECONDS if self.slots else 0):
+            return
+        before = self.slots
+        self.slots = sum(self._client.sync(self._client.scheduler.ncores, callback_timeout=60).values())
+        self._counted_at = monotonic()
+        if self.slots:
+            self._give_up_at = monotonic() + NEXT_WORKER_SECONDS
+        elif before:
+            self.warnings.append(
+                f"every worker has left the cluster; waiting {NEXT_WORKER_SECONDS}s for another."
+            )
+        elif monotonic() > self._give_up_at:
+            raise HarnessError(
+                f"the cluster at {self._address} has no workers; start some with `dask worker {self._address}`,"
+                " then run again"
+            )
+
+    def _submit(self, tasks: list[Task]) -> None:
+        call = pickle.dumps(_Call(__version__, self._settings, tasks))
+        future = self._client.submit(pickle.loads, call, key=f"harness-{uuid.uuid4().hex}")
+        self._batches[future] = tasks
+        future.add_done_callback(self._ended.put)
+
+    def _replies(self, future: Any) -> list[tuple[Task, Reply]]:
+        from distributed import KilledWorker
+
+        tasks = self._batches[future]
+        try:
+            replies: list[Reply] = pickle.loads(
+                future.result(timeout=0.001 if future.status == "pending" else 60)
+            )
+        except TimeoutError:  # its worker left with the result, and Dask is playing it again
+            future.add_done_callback(self._ended.put)
+            return []
+        except (KilledWorker, CancelledError):
+            replies = [Voided("the cluster lost it")] * len(tasks)
+        except ImportError as error:
+            replies = [Stopped(f"a cluster worker cannot import harness ({error}); install it on every one")]
+        del self._batches[future]
+        if unplayed := tasks[len(replies) :]:
+            self.queue.appendleft(unplayed)
+        return list(zip(tasks, replies, strict=False))
+
+
+class _Call:
+    """Unpickling this plays the batch. Sent so, it is opaque to the scheduler, which thus needs no harness."""
+
+    def __init__(self, *arguments: object) -> None:
+        self._arguments = arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return play_batch, self._arguments
