@@ -86,6 +86,12 @@ def test_a_silence_is_explained(tmp_path, protocol, mistake, flag, fix):
     assert status == 1 and "`timeout`" in output and fix in output
 
 
+def test_a_long_think_is_told_from_a_slow_start(tmp_path):
+    command = write_bot(tmp_path, "line", think="time.sleep(60 * (state.count(' ') == 9))")
+    status, output = check(tmp_path, "line", command, "--move-ms", "50")
+    assert status == 1 and "thinks too long" in output
+
+
 def test_a_slow_start_within_the_limit_is_a_note(tmp_path):
     status, output = check(tmp_path, "line", write_bot(tmp_path, "line", start="time.sleep(1); say('ready')"))
     assert status == 0 and "A slow start-up" in output

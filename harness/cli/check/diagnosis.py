@@ -22,6 +22,7 @@ _CANNOT_RUN = re.compile(
     r"can't open file|No such file|SyntaxError|IndentationError|ModuleNotFoundError|Cannot find module"
     r"|: (command )?not found|could not be started|error while loading"
 )
+_CLEAN_EXIT = re.compile(r"status 0|closed its stdout")
 _GREETING_FAULT = re.compile(r"`ready`|START")
 
 
@@ -50,7 +51,11 @@ def diagnose(bench: Bench, trials: Sequence[Trial]) -> str | None:
         return "Use less, or raise limits.memory in the config."
     if reason is Reason.FLOOD:
         return None
-    return _habit(bench, first, fault) or misreading(bench.game, trials) or _last_resort(bench, trials, first)
+    return (
+        _habit(bench, first, fault)
+        or misreading(bench.game, trials)
+        or _last_resort(bench, trials, first, fault)
+    )
 
 
 def _cannot_run(fault: Fault) -> bool:
@@ -59,24 +64,37 @@ def _cannot_run(fault: Fault) -> bool:
 
 def _lateness(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     spec = trial.spec
-    if "newline" in fault.detail:
-        return "End the move with a newline, then flush stdout."
-    if "flush" in fault.detail:
-        return "Print one line for each request, and flush stdout after it."
+    if fix := _unsent_answer(fault):
+        return fix
     patient = replace(spec, margin_ms=spec.margin_ms + PATIENCE_MS)
-    again = bench.ask(hurried(patient, 1), trial.position)
-    if again.answer.reason is Reason.TIMEOUT:
-        if spec.protocol == "argv" and fault.output:
-            return "It prints and then keeps running. Under argv the clock stops when the process exits."
-        return f"{duration(PATIENCE_MS / 1000)} more did not help. Look for an endless loop or wait."
+    again = bench.quickest(patient)
+    if again.answer.reason is Reason.TIMEOUT and again.answer.fault is not None:
+        if spec.protocol == "argv" and again.answer.fault.output:
+            return "It prints and then keeps running. Under argv the clock stops only when the process exits."
+        start = "a very slow start-up, " if spec.protocol == "argv" else ""
+        return _unsent_answer(again.answer.fault) or (
+            f"It is silent in a late position too, given {duration(PATIENCE_MS / 1000)} more."
+            f" Look for {start}an endless loop or a wait for more input."
+        )
     if again.failed:
         return None
+    taken = duration(again.answer.seconds)
+    if spec.protocol == "argv" and again.answer.seconds * 2000 > spec.move_ms + spec.margin_ms:
+        return (
+            f"Told to move at once in a late position, it still takes {taken}, which points to a slow"
+            f" start-up. Under argv, start-up is on the clock. {START_ONCE}"
+        )
     budget = {"argv": "HARNESS_MOVE_MS", "line": "the request's move_ms", "gomocup": "INFO timeout_turn"}
-    advice = f"Stop thinking well before {budget[spec.protocol]}, or allow more with --move-ms and time.move."
-    if spec.protocol == "argv" and again.answer.seconds * 4000 > spec.move_ms + spec.margin_ms:
-        taken = duration(again.answer.seconds)
-        return f"Told to move at once, it still takes {taken}: a slow start-up, it seems. {START_ONCE}"
-    return f"It answers when given longer. {advice}"
+    return (
+        f"It answers a late position in {taken}, so it thinks too long or gets stuck in this one. Stop well"
+        f" before {budget[spec.protocol]}, or allow more with --move-ms here and time.move in a config."
+    )
+
+
+def _unsent_answer(fault: Fault) -> str | None:
+    if "newline" in fault.detail:
+        return "End the move with a newline, then flush stdout."
+    return "Print one line for each request, and flush stdout after it." if "flush" in fault.detail else None
 
 
 def _argv_crash(bench: Bench, trial: Trial, fault: Fault) -> str | None:
@@ -144,20 +162,15 @@ def _habit(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     return f"Start the line with one of the game's moves, such as {legal[0]}. Send all else to stderr."
 
 
-def _last_resort(bench: Bench, trials: Sequence[Trial], first: Trial) -> str:
+def _last_resort(bench: Bench, trials: Sequence[Trial], first: Trial, fault: Fault) -> str:
     game, spec = bench.game, first.spec
     failing = {game.turn(trial.position.state) for trial in trials if trial.failed}
     passing = {game.turn(trial.position.state) for trial in trials if not trial.failed}
+    if passing and spec.protocol != "argv" and _CLEAN_EXIT.search(fault.detail):
+        return ANSWER_EVERY_REQUEST
     if passing and not failing & passing:
         good, bad = game.seats[passing.pop()], game.seats[failing.pop()]
         return f"It fails only as {bad}. If it is meant to play {good} alone, check it with --seat {good}."
-    if (
-        passing
-        and spec.protocol != "argv"
-        and first.answer.reason is Reason.CRASH
-        and "status 0" in str(first.answer.fault)
-    ):
-        return ANSWER_EVERY_REQUEST
     if spec.protocol == "gomocup":
         return "Mark the stones of BOARD, of each TURN and of its own moves, and clear them on RESTART."
     if " " not in game.state_text(first.position.state):

@@ -23,6 +23,7 @@ from harness.tournament.config.shorthand import engine_entry
 from harness.tournament.workers.local import LocalWorkers
 from harness.tournament.workers.messages import Settings
 
+EARLY = 3  # positions
 HURRIED_MS = 50
 SLOW_ARGV_START = 0.1  # seconds, paid on every move
 SLOW_START = 1.0  # seconds, paid once
@@ -41,7 +42,7 @@ def check_engine(
             raise ConfigError(f"{seat} never had a move in {game_name}")
         terms = f"under {spec.protocol}, with {duration(spec.move_ms / 1000)} a move"
         print(printable(f"{shlex.join(command)} at {game_name}, {terms}"), end="\n\n", flush=True)
-        examination = _Examination(Bench(game, workers), spec, positions)
+        examination = _Examination(Bench(game, positions, workers), spec)
         findings = examination.findings
         if examination.legal_moves() and all(examination.whole_game(opponent, seat) for seat in seats):
             examination.timing()
@@ -67,20 +68,19 @@ def _specs(game: Game[Any], command: Sequence[str], settings: Mapping[str, Any])
 
 
 class _Examination:
-    def __init__(self, bench: Bench, spec: EngineSpec, positions: Sequence[Position]) -> None:
+    def __init__(self, bench: Bench, spec: EngineSpec) -> None:
         self.findings = Findings(bench)
         self._bench = bench
         self._spec = spec
         self._hurried = hurried(spec, HURRIED_MS)
-        self._positions = positions
         self._unhurried: list[Trial] = []
         self._quick: list[Trial] = []
 
     def legal_moves(self) -> bool:
         """The early positions get the whole time, since a search takes longest there."""
         for trials, spec, positions in (
-            (self._unhurried, self._spec, self._positions[:3]),
-            (self._quick, self._hurried, self._positions[3:]),
+            (self._unhurried, self._spec, self._bench.positions[:EARLY]),
+            (self._quick, self._hurried, self._bench.positions[EARLY:]),
         ):
             for position in positions:
                 trials.append(trial := self._bench.ask(spec, position))
@@ -124,8 +124,7 @@ class _Examination:
     def timing(self) -> None:
         spec = self._spec
         if spec.protocol == "argv":
-            # With no time to think and few moves to weigh, what is left is mostly start-up.
-            trials = [self._bench.ask(hurried(spec, 1), self._positions[-1]), *self._quick, *self._unhurried]
+            trials = [self._bench.quickest(spec), *self._quick, *self._unhurried]
             seconds = min(trial.answer.seconds for trial in trials if not trial.failed)
             is_slow = seconds > min(SLOW_ARGV_START, spec.move_ms / 4000)
             text = f"Its quickest answer, start-up included, took {duration(seconds)}."
@@ -154,10 +153,12 @@ class _Examination:
         if self._spec.protocol == "gomocup":  # which carries no seed
             return
         source = "HARNESS_SEED" if self._spec.protocol == "argv" else "the request's seed="
+        # An engine that is quick anyway is not hurried, lest the clock cut its search and change its move.
+        spec = self._hurried if self._uses_its_time() else self._spec
         varies = False
-        for position in self._positions[:3]:
-            same = [self._bench.ask(self._hurried, position) for _ in range(SEED_REPEATS)]
-            others = [self._bench.ask(self._hurried, position, seed) for seed in (0, 1, 2**31 - 2)]
+        for position in self._bench.positions[:EARLY]:
+            same = [self._bench.ask(spec, position) for _ in range(SEED_REPEATS)]
+            others = [self._bench.ask(spec, position, seed) for seed in (0, 1, 2**31 - 2)]
             if any(trial.failed for trial in same + others):
                 self._fail(same + others)
                 return
@@ -173,11 +174,14 @@ class _Examination:
                 f" only by their openings. For variety, break ties with a generator seeded from {source}."
             )
 
+    def _uses_its_time(self) -> bool:
+        return max(trial.answer.seconds for trial in self._unhurried) > self._spec.move_ms / 1000 / 4
+
     def _unrepeatable(self, example: Trial, moves: list[str], source: str) -> None:
         problem = (
             f"With the same state and seed it played {' and '.join(moves)}, so its games cannot be replayed."
         )
-        if max(trial.answer.seconds for trial in self._unhurried) * 4000 > self._spec.move_ms:
+        if self._uses_its_time():
             self.findings.note(
                 f"{problem} That is natural in a search that the clock stops; a depth or node limit"
                 f" would end it. Any randomness should come from {source}."
@@ -211,5 +215,10 @@ class _Examination:
 
 
 def _fault(trial: Trial) -> str:
+    """What the referee said, with a hurried engine's deadline as one figure and no guess at the cause."""
     assert trial.answer.fault is not None
-    return f"{trial.answer.fault.detail}. In a game it would lose by `{trial.answer.reason}`."
+    move, margin = trial.spec.move_ms / 1000, trial.spec.margin_ms / 1000
+    deadline = f"{duration(move)} plus the margin of {duration(margin)}"
+    detail = trial.answer.fault.detail.replace(deadline, duration(move + margin)).partition(". Under argv")[0]
+    busy = " The machine was busy, so try again too." if trial.answer.fault.starved else ""
+    return f"{detail}. In a game it would lose by `{trial.answer.reason}`.{busy}"

@@ -1,5 +1,6 @@
 """Puts an engine to the test through the real referee, so that a check and a run agree."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -30,8 +31,9 @@ class Trial(NamedTuple):
 
 
 class Bench:
-    def __init__(self, game: Game[Any], workers: Workers) -> None:
+    def __init__(self, game: Game[Any], positions: Sequence[Position], workers: Workers) -> None:
         self.game = game
+        self.positions = positions  # from early to late
         self.rules = rules_of(game)
         self._workers = workers
 
@@ -41,6 +43,10 @@ class Bench:
         if answer.fault is not None and answer.fault.starved:  # the machine was to blame
             answer = self._workers.ask([question])[0]
         return Trial(spec, position, seed, answer)
+
+    def quickest(self, spec: EngineSpec) -> Trial:
+        """With no time to think and few moves to weigh, what is left under argv is mostly start-up."""
+        return self.ask(hurried(spec, 1), self.positions[-1])
 
     def play(self, job: GameJob) -> GameRecord:
         self._workers.submit([job])
