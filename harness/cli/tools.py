@@ -20,7 +20,7 @@ MoveMs = Annotated[
 
 @commands.command()
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Made if it does not exist.")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")] = Path(),
     lang: Annotated[str, typer.Option(metavar="python|c|javascript", help="The bot's language.")] = "python",
 ) -> None:
     """Write a starter folder: a config and a working bot."""
@@ -35,7 +35,7 @@ def check(
     command: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[-- COMMAND...]", help="The engine. Without one, the game itself is checked."
+            metavar="COMMAND", help="The engine, after --. Without one, the game itself is checked."
         ),
     ] = None,
     protocol: Annotated[
@@ -109,7 +109,7 @@ def position(
     game: GameName,
     moves: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[MOVE]...", help="Such as X14 O07; - reads a move list a line from stdin."),
+        typer.Argument(metavar="MOVE", help="Such as X14 O07; - reads a move list a line from stdin."),
     ] = None,
     state: Annotated[
         str | None, typer.Option(metavar="S", help="Start from this state; . is an empty cell.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.cli.check.misreadings import KEEP_THE_STATE_WHOLE, misreading, suspect_line
-from harness.cli.check.trials import Bench, Trial, hurried
+from harness.cli.check.trials import Bench, Trial
 from harness.games import GameError
 from harness.games.gomoku import Gomoku
 from harness.games.grid import GridGame

@@ -1,5 +1,6 @@
 """The checks of an engine, in order. Once one fails, the later ones would only repeat it."""
 
+import math
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -27,7 +28,7 @@ EARLY = 3  # positions
 HURRIED_MS = 50
 SLOW_ARGV_START = 0.1  # seconds, paid on every move
 SLOW_START = 1.0  # seconds, paid once
-SEED_REPEATS = 4
+SEED_POSITIONS, SEED_REPEATS = 4, 3
 
 
 def check_engine(
@@ -154,16 +155,17 @@ class _Examination:
             return
         source = "HARNESS_SEED" if self._spec.protocol == "argv" else "the request's seed="
         # An engine that is quick anyway is not hurried, lest the clock cut its search and change its move.
-        spec = self._hurried if self._uses_its_time() else self._spec
+        spec = self._hurried if self._uses_its_time(self._unhurried) else self._spec
         varies = False
-        for position in self._bench.positions[:EARLY]:
+        positions = self._bench.positions
+        for position in positions[:: math.ceil(len(positions) / SEED_POSITIONS)]:
             same = [self._bench.ask(spec, position) for _ in range(SEED_REPEATS)]
             others = [self._bench.ask(spec, position, seed) for seed in (0, 1, 2**31 - 2)]
             if any(trial.failed for trial in same + others):
                 self._fail(same + others)
                 return
             if len(moves := {trial.answer.move or "resign" for trial in same}) > 1:
-                self._unrepeatable(same[0], sorted(moves), source)
+                self._unrepeatable(same, sorted(moves), source)
                 return
             varies |= any(trial.answer.move != same[0].answer.move for trial in others)
         if varies:
@@ -174,21 +176,21 @@ class _Examination:
                 f" only by their openings. For variety, break ties with a generator seeded from {source}."
             )
 
-    def _uses_its_time(self) -> bool:
-        return max(trial.answer.seconds for trial in self._unhurried) > self._spec.move_ms / 1000 / 4
+    def _uses_its_time(self, trials: Sequence[Trial]) -> bool:
+        return max(trial.answer.seconds for trial in trials) > self._spec.move_ms / 1000 / 4
 
-    def _unrepeatable(self, example: Trial, moves: list[str], source: str) -> None:
+    def _unrepeatable(self, same: Sequence[Trial], moves: list[str], source: str) -> None:
         problem = (
             f"With the same state and seed it played {' and '.join(moves)}, so its games cannot be replayed."
         )
-        if self._uses_its_time():
+        if self._uses_its_time([*self._unhurried, *same]):
             self.findings.note(
                 f"{problem} That is natural in a search that the clock stops; a depth or node limit"
                 f" would end it. Any randomness should come from {source}."
             )
         else:
             fix = f"The seed is ignored. Seed its random generator from {source} on every move."
-            self.findings.fail(problem, fix, example)
+            self.findings.fail(problem, fix, same[0])
 
     def _fail(self, trials: Sequence[Trial]) -> bool:
         failed = [trial for trial in trials if trial.failed]
@@ -219,6 +221,7 @@ def _fault(trial: Trial) -> str:
     assert trial.answer.fault is not None
     move, margin = trial.spec.move_ms / 1000, trial.spec.margin_ms / 1000
     deadline = f"{duration(move)} plus the margin of {duration(margin)}"
-    detail = trial.answer.fault.detail.replace(deadline, duration(move + margin)).partition(". Under argv")[0]
-    busy = " The machine was busy, so try again too." if trial.answer.fault.starved else ""
+    detail = trial.answer.fault.detail.replace(deadline, duration(move + margin))
+    detail = detail.removesuffix(" [the machine was busy]").partition(". Under argv")[0]
+    busy = " The machine was busy, which may be the cause." if trial.answer.fault.starved else ""
     return f"{detail}. In a game it would lose by `{trial.answer.reason}`.{busy}"
