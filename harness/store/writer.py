@@ -34,7 +34,8 @@ class Writer(Reader):
         """Makes this the latest run, selecting the stored games with these keys; None keeps the selection."""
         with explained(self.folder), self._db:
             self._db.execute(
-                "INSERT INTO rules (identity, name) VALUES (?, ?) ON CONFLICT (identity) DO UPDATE SET name = excluded.name",
+                "INSERT INTO rules (identity, name) VALUES (?, ?)"
+                " ON CONFLICT (identity) DO UPDATE SET name = excluded.name",
                 [run.rules_identity, run.game],
             )
             (self._rules_id,) = self._one("SELECT id FROM rules WHERE identity = ?", run.rules_identity)

@@ -1,0 +1,141 @@
+"""An engine with one bad habit, in any protocol: rogue.py HABIT [ARGUMENT]. Otherwise it takes the first free cell."""
+
+import os
+import signal
+import sys
+import time
+
+PROTOCOL = os.environ["HARNESS_PROTOCOL"]
+HABIT, ARGUMENT = [*sys.argv[1:], ""][:2]
+MEGABYTE = 2**20
+
+
+def say(data, descriptor=1):
+    data = data if isinstance(data, bytes) else f"{data}\n".encode()
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def spell(cells, cell, piece):
+    size = round(len(cells) ** 0.5)
+    return f"{cell % size},{cell // size}" if PROTOCOL == "gomocup" else f"{piece}{cell:02d}"
+
+
+def leave_child(work=lambda: time.sleep(3600)):
+    """It detaches, ignores SIGTERM and keeps our pipes open."""
+    if os.fork() == 0:
+        os.setsid()
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        if os.fork() == 0:
+            work()
+        os._exit(0)
+
+
+def hog():
+    held = b"x" * (200 * MEGABYTE)
+    time.sleep(3600)
+    return held
+
+
+def burn(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end:
+        pass
+
+
+def misbehave(cells, piece):
+    """What to answer instead of a good move, if anything."""
+    good = spell(cells, cells.index(" "), piece)
+    match HABIT:
+        case "hang":
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            leave_child()
+            time.sleep(3600)
+        case "wait":
+            open("waiting", "w").close()
+            while not os.path.exists("go"):
+                time.sleep(0.01)
+        case "sleep":
+            time.sleep(float(ARGUMENT))
+        case "throttled" if os.path.exists("slow"):
+            time.sleep(3600)
+        case "use-all-time":
+            time.sleep(int(os.environ["HARNESS_MOVE_MS"]) / 1000)
+        case "burn":
+            burn(float(ARGUMENT))
+        case "die":
+            leave_child()
+            say("the last words", 2)
+            os._exit(3)
+        case "fragile" if os.path.exists("broken"):
+            os._exit(3)
+        case "quit":
+            os._exit(0)
+        case "segfault":
+            os.kill(os.getpid(), signal.SIGSEGV)
+        case "junk":
+            return b"\x1b[2J\x1b]0;title\x07\xff\xfe what?\n"
+        case "twice":
+            return f"{good}\n{good}"
+        case "taken":
+            return spell(cells, next(cell for cell, stone in enumerate(cells) if stone != " "), piece)
+        case "off-board":
+            return "99,99" if PROTOCOL == "gomocup" else f"{piece}9999"
+        case "wrong-piece":
+            return spell(cells, cells.index(" "), "XO"[piece == "X"])
+        case "flood" | "flood-lines":
+            for _ in range(300):
+                say(b"MESSAGE flood..\n" * (MEGABYTE // 16) if HABIT == "flood-lines" else b"x" * MEGABYTE)
+        case "hog":
+            hog()
+        case "hog-child":
+            leave_child(hog)
+            time.sleep(3600)
+        case "resign":
+            return "resign"
+        case "noisy":
+            say(b"\x1b[31mnoise " * (MEGABYTE // 11) + b"\ninfo depth 6 score 12\n", 2)
+        case "litter":
+            leave_child()
+    return good
+
+
+def answer(cells, piece):
+    say(misbehave(cells, piece))
+    if HABIT == "noisy":
+        say(b"afterthought " * 20_000, 2)
+
+
+def serve_line():
+    if HABIT == "ponder":
+        leave_child(lambda: burn(3600))
+    if HABIT != "mute":
+        say("ready")
+    for request in sys.stdin:
+        state = request.split("\t")[0]
+        answer(state[:-1], "O" if state[-1] == "o" else "X")
+
+
+def serve_gomocup():
+    cells, size = [], 0
+    for request in sys.stdin:
+        word, _, rest = request.strip().partition(" ")
+        if word in ("START", "RESTART"):
+            size = int(rest or size)
+            cells = [" "] * size**2
+            if HABIT != "mute":
+                say("ERROR unsupported size" if HABIT == "refuse" else "OK")
+        elif word == "TURN" or "," in word:
+            x, y = map(int, (rest or word).split(",")[:2])
+            cells[y * size + x] = "#"
+        if word in ("BEGIN", "TURN", "DONE"):
+            answer(cells, "X")
+            cells[cells.index(" ")] = "#"
+
+
+if PROTOCOL == "argv":
+    answer(sys.argv[-1][:-1], "O" if sys.argv[-1][-1] == "o" else "X")
+    sys.exit(HABIT == "fail-after")
+serve_line() if PROTOCOL == "line" else serve_gomocup()
+if HABIT == "linger":
+    burn(3600)

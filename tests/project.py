@@ -1,0 +1,127 @@
+"""A user's folder, in which the real `harness` command runs."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+import harness
+from harness.store.reader import Reader
+
+HARNESS = [sys.executable, "-m", "harness"]
+PYTHON = [sys.executable, "-S"]  # starts sooner
+BOTS = Path(__file__).parent / "bots"
+PATIENT = {"move": "10m", "startup": "10m"}  # no load makes an engine late, and a missed fault hangs the test
+TAG = "TEST_PROJECT"
+
+
+def builtin(name, engine="random", **options):
+    return {"name": name, "builtin": engine, "options": options}
+
+
+def rogue(habit, protocol="line", *, name=None, **settings):
+    """An engine of bots/rogue.py. Words after the habit are its arguments."""
+    command = [*PYTHON, str(BOTS / "rogue.py"), *habit.split()]
+    return {"name": name or habit, "command": command, "protocol": protocol, **settings}
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
+
+
+def strict_json(text):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.out = folder / "results" / "t"
+        self.environment = os.environ | {TAG: str(folder)}
+        self._started = []
+
+    def write(self, name, text, executable=False):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        if executable:
+            path.chmod(0o755)
+        return path
+
+    def configure(self, *engines, game="tictactoe", **keys):
+        """Writes t.yaml."""
+        self.write(
+            "t.yaml", json.dumps({"game": game, "time": PATIENT, **keys, "engines": engines}, indent=1)
+        )
+
+    def spawn(self, command, **settings):
+        """In a process group of its own, as a shell would start it."""
+        defaults = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        settings = {**defaults, "env": self.environment, **settings}
+        self._started.append(
+            subprocess.Popen(command, cwd=self.folder, text=True, process_group=0, **settings)
+        )
+        return self._started[-1]
+
+    def start(self, *arguments, wrapper=()):
+        return self.spawn([*wrapper, *HARNESS, *map(str, arguments)])
+
+    def finish(self, process, status=0):
+        stdout, stderr = process.communicate()
+        assert "Traceback" not in stderr or "Its stderr" in stderr, stderr
+        assert status is None or process.returncode == status, stderr
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+    def harness(self, *arguments, status=0, wrapper=()):
+        return self.finish(self.start(*arguments, wrapper=wrapper), status)
+
+    def run(self, *arguments, status=0):
+        return self.harness("run", "t.yaml", *arguments, status=status)
+
+    def json(self, *arguments):
+        return strict_json(self.harness(*arguments).stdout)
+
+    def games(self, out=None):
+        return list(harness.load(self.folder / out if out else self.out).games())
+
+    def play_of(self, out=None):
+        """The games without what may differ from run to run."""
+        return [(game.id, game.players, game.moves, game.winner, game.reason) for game in self.games(out)]
+
+    def selected(self):
+        with suppress(harness.ConfigError), Reader(self.out) as store:
+            return store.count()
+        return 0
+
+    def stored(self):
+        with Reader(self.out) as store:
+            return store._one("SELECT count(*) FROM games")[0]
+
+    def processes(self, word=""):
+        """The live processes that came of this project's commands."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get(TAG) == str(self.folder) and word in " ".join(process.cmdline()):
+                    found.append(process)
+        return found
+
+    def close(self):
+        for process in self.processes():
+            with suppress(psutil.Error):
+                process.kill()
+        for process in self._started:
+            with process:
+                pass

@@ -1,0 +1,182 @@
+"""Outside engines: how they are started, what they are told, and the probe."""
+
+import json
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from project import PATIENT, PYTHON, builtin, rogue
+from shared_files import ROOT
+
+RECORDER = """
+import json, os, sys
+with open("seen.jsonl", "a") as file:
+    print(json.dumps({"arguments": sys.argv[1:], "env": dict(os.environ), "stdin": sys.stdin.read()}), file=file)
+state = next(word for word in sys.argv if len(word) == 10 and word[-1] in "xo")
+print("thinking...")
+print(state.index(" "), "is my move")
+"""
+UNFLUSHED_C = """
+#include <stdio.h>
+int main(void) { char line[999]; puts("ready"); while (fgets(line, sizeof line, stdin)) puts("X00"); }
+"""
+
+
+def seen(project):
+    return [json.loads(line) for line in (project.folder / "seen.jsonl").read_text().splitlines()]
+
+
+def compile_c(project, source, name):
+    if not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
+    subprocess.run(["cc", "-O1", "-o", project.folder / name, source], check=True)
+
+
+def test_the_examples_play(project):
+    examples = ROOT / "engines" / "examples"
+    compile_c(project, examples / "bot.c", "bot")
+    commands = [[sys.executable, str(examples / "bot.py")], ["./bot"]]
+    commands += [["node", str(examples / "bot.js")]] if shutil.which("node") else []
+    engines = [{"command": command} for command in commands]
+    project.configure(
+        builtin("ours", "alphabeta", depth=2), *engines, game="order-chaos", games=2, format="gauntlet"
+    )
+    project.run()
+    assert [game.reason for game in project.games()] == ["rules"] * 2 * len(commands)
+
+
+def test_options_and_names_arrive_as_typed(project):
+    project.write("bot.py", RECORDER)
+    project.write(
+        "t.yaml",
+        f"""
+game: tictactoe
+games: 2
+time: {{move: 10m, game: 20m}}
+engines:
+  - name: no
+    command: {sys.executable} -S bot.py --level={{level}}
+    options: {{a: off, b: 010, c: 1.10, Deep: {{d: 1e-3}}, level: 3}}
+    env: {{Mixed: 007}}
+    send_legal: true
+  - builtin: random
+""",
+    )
+    project.run("-j", "1")
+    probe, *moves = seen(project)
+    flags = ["--level=3", "--a", "off", "--b", "010", "--c", "1.10", "--Deep.d", "1e-3"]
+    assert probe["arguments"] == [*flags, " " * 9 + "x"]
+    assert probe["stdin"] == ""
+    told = {
+        "HARNESS_GAME": "tictactoe",
+        "HARNESS_MOVE_MS": "600000",
+        "HARNESS_CLOCK_MS": "1200000",
+        "Mixed": "007",
+    }
+    assert told.items() <= probe["env"].items()
+    assert probe["env"]["HARNESS_LEGAL"] == " ".join(f"X0{cell}" for cell in range(9))
+    assert len({move["env"]["HARNESS_SEED"] for move in moves}) == len(moves) > 2
+    assert [game.players for game in project.games()] == [("no", "random"), ("random", "no")]
+
+
+def test_a_command_for_each_seat_and_an_engine_with_one(project):
+    project.write("bot.py", RECORDER)
+    both = {"name": "both", "command": {seat: [*PYTHON, "bot.py", "{state}", seat] for seat in "xo"}}
+    project.configure(
+        both, {"name": "only-x", "command": {"x": [*PYTHON, "bot.py", "{state}", "x"]}}, builtin("r"), games=4
+    )
+    project.run()
+    assert all(move["arguments"][0][-1] == move["arguments"][1] for move in seen(project))
+    games = [game for game in project.games() if set(game.players) == {"only-x", "r"}]
+    assert [game.players[0] for game in games] == ["only-x"] * 4
+    assert len({tuple(game.opening) for game in games}) == 4
+
+
+def test_a_typo_stops_the_run_with_its_stderr(project):
+    project.configure(builtin("good"), {"name": "mine", "command": [sys.executable, "typo.py"]})
+    complaint = project.run(status=2).stderr
+    assert "engine mine failed" in complaint
+    assert "can't open file" in complaint
+    assert project.stored() == 0
+
+
+def test_a_python_line_bot_need_not_flush(project):
+    project.write(
+        "bot.py", "import sys\nprint('ready')\nfor line in sys.stdin:\n    print(line.index(' '))\n"
+    )
+    project.configure(builtin("good"), {"command": [*PYTHON, "bot.py"], "protocol": "line"}, games=2)
+    project.run()
+    assert [game.reason for game in project.games()] == ["rules"] * 2
+
+
+def test_a_c_line_bot_that_never_flushes_is_told_to(project):
+    compile_c(project, project.write("bot.c", UNFLUSHED_C), "bot")
+    project.configure(builtin("good"), {"command": "./bot", "protocol": "line", "time": {"startup": "300ms"}})
+    assert "flush stdout" in project.run(status=2).stderr
+
+
+def test_a_slow_argv_start_is_explained(project):
+    project.configure(builtin("good"), rogue("sleep 60", "argv", time={"move": "100ms"}))
+    complaint = project.run(status=2).stderr
+    assert "start-up is on the clock" in complaint
+    assert "protocol: line" in complaint
+
+
+def test_a_gomocup_engine_that_refuses_the_board_is_quoted(project):
+    project.configure(builtin("good"), rogue("refuse", "gomocup"), game="gomoku")
+    assert '"ERROR unsupported size"' in project.run(status=2).stderr
+
+
+@pytest.mark.parametrize("rule", ["standard", "renju"])
+def test_a_bundled_engine_plays_alike_under_every_protocol(project, rule):
+    engines = [
+        {**builtin(protocol, "alphabeta", depth=2), "protocol": protocol}
+        for protocol in ("argv", "line", "gomocup")
+    ]
+    project.configure(builtin("r"), *engines, game=f"gomoku:size=9,rule={rule}", games=2, format="gauntlet")
+    project.run()
+    assert len({(game.players[0] == "r", tuple(game.moves), game.reason) for game in project.games()}) == 2
+
+
+@pytest.mark.parametrize(("restart", "starts"), [(False, 1), (True, 6)])
+def test_restart_gives_each_game_a_process(project, restart, starts):
+    project.write("bot", '#!/bin/sh\necho >> starts\nexec "$@"\n', executable=True)
+    engine = rogue("good", restart=restart)
+    project.configure(
+        builtin("r"), {**engine, "command": ["./bot", *engine["command"]]}, games=6, probe=False
+    )
+    project.run("-j", "1")
+    assert len((project.folder / "starts").read_text()) == starts
+
+
+def test_a_large_sweep_keeps_few_engines_alive(project):
+    project.configure(rogue("good", sweep={"level": list(range(30))}), games=2, time=PATIENT)
+    run = project.start("run", "t.yaml", "-j", "4")
+    counts = []
+    while project.selected() < 40:
+        workers = project.processes("workers.worker")
+        counts.append(sum(len(_engines_of(worker)) for worker in workers))
+    run.terminate()
+    project.finish(run, status=None)
+    assert 0 < max(counts) <= 8
+
+
+def _engines_of(worker):
+    with suppress(psutil.Error):
+        return [child for child in worker.children() if "rogue.py" in " ".join(child.cmdline())]
+    return []
+
+
+def test_one_bundled_process_serves_many_entrants_faithfully(project):
+    swept = {"name": "e", "builtin": "alphabeta", "sweep": {"depth": [1, 2], "weights.two": [-9, 0, 2, 9]}}
+    project.configure(builtin("r"), swept, game="order-chaos", games=2, format="gauntlet")
+    project.run("-j", "1")
+    project.configure(
+        builtin("r"), {**swept, "restart": True}, game="order-chaos", games=2, format="gauntlet"
+    )
+    project.run("--out", "restarted")
+    assert [game[1:] for game in project.play_of()] == [game[1:] for game in project.play_of("restarted")]

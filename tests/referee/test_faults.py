@@ -1,0 +1,148 @@
+"""The fault table, with real misbehaving processes under every protocol."""
+
+import os
+import subprocess
+
+import pytest
+
+from project import PATIENT, PYTHON, builtin, rogue, wait_until
+
+GOMOKU = {"game": "gomoku:size=5", "games": 2, "format": "gauntlet", "openings": {"random": 2}}
+HASTY = {"time": {"move": "100ms"}}
+SMALL = {"limits": {"memory": "100MB"}}
+FAULTS = {
+    "hang": ("timeout", HASTY),
+    "die": ("crash", {}),
+    "quit": ("crash", {}),
+    "segfault": ("crash", {}),
+    "junk": ("malformed", {}),
+    "twice": ("malformed", {}),
+    "taken": ("illegal", {}),
+    "off-board": ("illegal", {}),
+    "flood": ("flood", {}),
+    "flood-lines": ("flood", {}),
+    "hog": ("memory", SMALL),
+    "hog-child": ("memory", SMALL),
+    "resign": ("resign", {}),
+}
+NEVER_READY = {"mute": ("timeout", {"time": {"startup": "200ms"}})}
+OWN_FAULTS = {
+    "argv": {"fail-after": ("crash", {}), "wrong-piece": ("illegal", {})},
+    "line": {**NEVER_READY, "wrong-piece": ("illegal", {})},
+    "gomocup": {**NEVER_READY, "refuse": ("crash", {})},
+}
+PROTOCOLS = list(OWN_FAULTS)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_each_fault_loses_for_its_reason_and_leaves_nothing(project, protocol):
+    faults = FAULTS | OWN_FAULTS[protocol]
+    rogues = [rogue(habit, protocol, **settings) for habit, (_, settings) in faults.items()]
+    project.configure(builtin("good"), *rogues, probe=False, **GOMOKU)
+    printed = project.run()
+    assert project.processes() == []
+    games = {
+        (habit, game.players[0] == habit): game
+        for game in project.games()
+        for habit in set(game.players) - {"good"}
+    }
+    assert {key: (game.winner, game.reason) for key, game in games.items()} == {
+        (habit, first): ("good", reason) for habit, (reason, _) in faults.items() for first in (True, False)
+    }
+    assert games["die", True].stderr == "the last words"
+    assert "status 3" in games["die", True].detail
+    assert r"\x1b[2J" in games["junk", True].output
+    replayed = project.harness("replay", project.out, games["junk", True].id).stdout
+    assert "\x1b" not in printed.stdout + printed.stderr + replayed
+    forfeits = {
+        row["engine"]: row["forfeits"]
+        for row in project.json("standings", project.out, "--format", "json")["standings"]
+    }
+    assert forfeits == {**dict.fromkeys(faults, 2), "resign": 0, "good": 0}
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_noise_and_children_lose_nothing(project, protocol):
+    project.configure(builtin("good"), *(rogue(h, protocol) for h in ("noisy", "litter", "linger")), **GOMOKU)
+    printed = project.run()
+    assert project.processes() == []
+    assert {game.reason for game in project.games()} == {"rules"}
+    assert "noise" not in printed.stdout + printed.stderr
+    noisy = next(game for game in project.games() if game.players[0] == "noisy")
+    assert noisy.info[0] == "depth 6 score 12"
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_forfeit_comes_with_a_command_that_reproduces_it(project, protocol):
+    engine = rogue("taken", protocol, env={"SECRET": "hunter2"}, time={"move": "2s", "margin": "10m"})
+    project.configure(builtin("good"), engine, probe=False, **GOMOKU)
+    warnings = project.run().stderr
+    game = project.games()[0]
+    command = project.harness("replay", project.out, game.id).stdout.split("again:\n")[1]
+    said = subprocess.run(command, shell=True, capture_output=True, text=True, cwd="/").stdout.split()[-1]
+    cell = int(game.output[1:])
+    assert said == (f"{cell % 5},{cell // 5}" if protocol == "gomocup" else game.output)
+    assert "to ask it again: (cd " in warnings
+    assert "hunter2" not in warnings + command + (project.out / "report.html").read_text()
+
+
+def test_a_flood_does_not_grow_the_referee(project):
+    measure = (
+        "import os, sys; print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+    )
+    project.configure(builtin("good"), rogue("flood"), rogue("flood-lines", "gomocup"), probe=False, **GOMOKU)
+    peak_kilobytes = project.harness("run", "t.yaml", wrapper=[*PYTHON, "-c", measure]).stdout.split()[-1]
+    assert int(peak_kilobytes) < 150_000
+
+
+def test_using_all_of_the_move_is_no_forfeit_but_passing_the_margin_is(project):
+    exact = rogue("use-all-time", "argv", name="exact", time={"move": "50ms", "margin": "10m"})
+    late = rogue("sleep 60", "argv", name="late", time={"move": "50ms", "margin": "20ms"})
+    project.configure(builtin("good"), exact, late, games=2, format="gauntlet", probe=False)
+    project.run()
+    assert [(game.reason, game.winner) for game in project.games() if "late" in game.players] == [
+        ("timeout", "good")
+    ] * 2
+    assert [game.reason for game in project.games() if "exact" in game.players] == ["rules"] * 2
+
+
+def test_a_game_clock_runs_out_unless_the_increment_refills_it(project):
+    spender = rogue("sleep 0.1", name="spender", time={"game": "150ms", "margin": "0"})
+    earner = rogue("sleep 0.1", name="earner", time={"game": "30s", "increment": "1m"})
+    project.configure(
+        builtin("good"), spender, earner, games=2, format="gauntlet", probe=False, openings="none"
+    )
+    project.run("--log")
+    assert all("game clock" in game.detail for game in project.games() if "spender" in game.players)
+    game = next(game for game in project.games() if game.players[0] == "earner")
+    requests = [
+        line
+        for line in (project.out / "logs" / f"{game.id}.log").read_text().splitlines()
+        if "earner  stdin" in line
+    ]
+    clocks = [int(line.split("clock_ms=")[1]) for line in requests]
+    assert game.reason == "rules"
+    assert clocks[:2] == [30_000, pytest.approx(90_000 - game.times_ms[0], abs=2)]
+
+
+def test_an_engine_that_thinks_off_turn_is_suspended(project):
+    project.configure(rogue("ponder"), rogue("wait"), games=2, probe=False, openings="none")
+    run = project.start("run", "t.yaml", "-j", "1")
+    wait_until(lambda: [p.status() for p in project.processes("rogue.py ponder")].count("stopped") == 2)
+    assert [process.status() for process in project.processes("rogue.py wait")] != ["stopped"]
+    project.write("go", "")
+    project.finish(run)
+    assert [game.reason for game in project.games()] == ["rules"] * 2
+    assert project.processes() == []
+
+
+def test_oversubscribed_timeouts_are_replayed_or_marked(project):
+    time = {**PATIENT, "move": "100ms", "margin": "20ms"}
+    project.configure(
+        rogue("burn 0.03", name="a"), rogue("burn 0.03", name="b"), games=16, probe=False, time=time
+    )
+    warnings = project.harness(
+        "run", "t.yaml", "-j", "8", wrapper=["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    ).stderr
+    assert warnings.startswith("warning: 8 games at once will want 8 cores")
+    assert all(game.reason == "rules" or game.starved for game in project.games())

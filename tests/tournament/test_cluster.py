@@ -1,0 +1,144 @@
+"""`--cluster`, on a real Dask scheduler and workers on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from project import builtin, rogue, wait_until
+
+pytest.importorskip("distributed")
+
+SEARCHES = [
+    builtin(name, "alphabeta", depth=2, weights={"four": four}) for name, four in (("a", 6), ("b", -5))
+]
+
+
+class Cluster:
+    """Its processes carry the project's tag, so the project ends them."""
+
+    def __init__(self, project, *flags):
+        self._project = project
+        description = project.folder / "scheduler.json"
+        flags = ["--port", "0", "--scheduler-file", description, "--dashboard-address", "127.0.0.1:0", *flags]
+        self.scheduler = self._dask("scheduler", *flags)
+        wait_until(lambda: description.exists() and description.read_text().endswith("}"))
+        self.address = json.loads(description.read_text())["address"]
+
+    def add_worker(self, name, **variables):
+        flags = ["--name", name, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"]
+        worker = self._dask("worker", self.address, *flags, log=name, **variables)
+        wait_until(lambda: "Registered to" in (self._project.folder / f"{name}.log").read_text())
+        return worker
+
+    def _dask(self, role, *flags, log="scheduler", **variables):
+        command = [sys.executable, "-m", "dask", role, "--host", "127.0.0.1", "--no-dashboard", *flags]
+        with open(self._project.folder / f"{log}.log", "w") as file:
+            return self._project.spawn(
+                command, stdout=file, stderr=file, env=self._project.environment | variables
+            )
+
+
+def test_a_cluster_plays_the_games_of_a_local_run(project):
+    cluster = Cluster(project)
+    for name in ("one", "two"):
+        cluster.add_worker(name)
+    project.configure(*SEARCHES, game="order-chaos", games=400, tune={"games": 200})
+    project.run("--cluster", cluster.address)
+    project.run("--out", "local")
+    assert project.play_of() == project.play_of("local")
+    hosts = [game.host for game in project.games()]
+    assert hosts[::2] == hosts[1::2]
+    assert set(hosts) == {f"{socket.gethostname()}/{name}" for name in ("one", "two")}
+    for command in ("compare", "tune"):
+        on_cluster = project.json(command, "t.yaml", "--json", "--out", command, "--cluster", cluster.address)
+        assert on_cluster == project.json(command, "t.yaml", "--json", "--out", "local")
+    wait_until(lambda: not project.processes("harness_engines"))
+
+
+def test_lost_workers_and_a_lost_scheduler_cost_no_game(project):
+    cluster = Cluster(project)
+    first = cluster.add_worker("first")
+    project.configure(rogue("wait"), builtin("r"), games=4, probe=False)
+    waiting = project.folder / "waiting"
+
+    interrupted = project.start("run", "t.yaml", "--cluster", cluster.address)
+    wait_until(waiting.exists)
+    interrupted.terminate()
+    project.finish(interrupted, status=130)
+    wait_until(lambda: not project.processes("rogue.py"))
+
+    waiting.unlink()
+    run = project.start("run", "t.yaml", "--cluster", cluster.address)
+    wait_until(waiting.exists)
+    first.kill()
+    wait_until(lambda: not project.processes("rogue.py"))
+    waiting.unlink()
+    cluster.add_worker("second")
+    wait_until(waiting.exists)
+    cluster.scheduler.kill()
+    assert "lost the Dask scheduler" in project.finish(run, status=1).stderr
+
+    project.write("go", "")
+    project.run()
+    assert [game.reason for game in project.games()] == ["rules"] * 4
+
+
+def test_a_worker_with_another_build_or_with_forfeits_is_named(project):
+    for folder, text in (("here", 'exec "$@"'), ("there", 'exec "$@" # changed')):
+        project.write(f"{folder}/bot", f"#!/bin/sh\n{text}\n", executable=True)
+    paths = {folder: f"{project.folder / folder}:{os.environ['PATH']}" for folder in ("here", "there")}
+    project.environment["PATH"] = paths["here"]
+    cluster = Cluster(project)
+    cluster.add_worker("odd", PATH=paths["there"])
+
+    project.configure(builtin("r"), {**rogue("good"), "command": ["bot", *rogue("good")["command"]]}, games=2)
+    complaint = project.run("--cluster", cluster.address, status=1).stderr
+    assert f"cluster worker {socket.gethostname()}/odd" in complaint
+    assert "bot is not as it was" in complaint
+
+    project.write("slow", "")
+    project.configure(builtin("r"), rogue("throttled", time={"move": "2s"}), games=2, probe=False)
+    assert f"2 on {socket.gethostname()}/odd" in project.run("--cluster", cluster.address).stderr
+    (project.folder / "slow").unlink()
+    project.run("--retry-forfeits")
+    assert all(game.reason == "rules" or game.starved for game in project.games())
+
+
+def test_no_scheduler_and_no_workers_get_a_message(project):
+    project.configure(*SEARCHES, game="order-chaos")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        unreachable = project.start(
+            "run", "t.yaml", "--out", "u", "--cluster", f"127.0.0.1:{deaf.getsockname()[1]}"
+        )
+        assert "has no workers" in project.run("--cluster", Cluster(project).address, status=1).stderr
+        assert "cannot reach a Dask scheduler" in project.finish(unreachable, status=1).stderr
+
+
+def test_tls_through_dasks_own_settings(project):
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not installed")
+    key, certificate = project.folder / "key.pem", project.folder / "certificate.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    plain = dict(project.environment)
+    prefix = "DASK_DISTRIBUTED__COMM__"
+    project.environment |= {f"{prefix}REQUIRE_ENCRYPTION": "True", f"{prefix}TLS__CA_FILE": str(certificate)}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        project.environment |= {
+            f"{prefix}TLS__{role}__KEY": str(key),
+            f"{prefix}TLS__{role}__CERT": str(certificate),
+        }
+    cluster = Cluster(project, "--protocol", "tls")
+    cluster.add_worker("safe")
+    project.configure(*SEARCHES, game="order-chaos", games=4)
+    project.run("--cluster", cluster.address)
+    assert cluster.address.startswith("tls://")
+    assert len(project.games()) == 4
+    project.environment = plain
+    assert "TLS settings" in project.run("--cluster", cluster.address, "--out", "refused", status=1).stderr

@@ -1,0 +1,130 @@
+"""The harness's own faults: none becomes a result, leaves a process or harms the store."""
+
+import os
+import signal
+
+import psutil
+import pytest
+
+from project import builtin, rogue, wait_until
+
+
+def start_stuck_game(project, *rivals):
+    """The rogue thinks until the file `go` appears."""
+    project.configure(rogue("wait"), *(rivals or [builtin("r")]), games=2, probe=False, openings="none")
+    run = project.start("run", "t.yaml", "-j", "1")
+    wait_until((project.folder / "waiting").exists)
+    return run
+
+
+def players_of(project):
+    """The worker processes that have engines, rather than those that guard them."""
+    workers = project.processes("workers.worker")
+    return [worker for worker in workers if worker.parent() in workers]
+
+
+def assert_plays_out(project, run=None):
+    project.write("go", "")
+    project.finish(run) if run else project.run()
+    assert [game.reason for game in project.games()] == ["rules"] * 2
+    assert project.stored() == 2
+    assert project.processes() == []
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_ends_the_run_cleanly(project, send, number):
+    run = start_stuck_game(project, rogue("litter"))
+    send(run.pid, number)
+    assert "Interrupted" in project.finish(run, status=130).stderr
+    assert project.processes() == []
+    assert project.stored() == 0
+    assert_plays_out(project)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize("habit", ["linger", "ponder"])
+def test_nothing_outlives_a_killed_harness(project, send, habit):
+    run = start_stuck_game(project, rogue(habit))
+    send(run.pid, signal.SIGKILL)
+    wait_until(lambda: not project.processes())
+    assert project.stored() == 0
+    assert_plays_out(project)
+
+
+def test_engines_die_even_if_every_harness_process_is_killed_at_once(project):
+    run = start_stuck_game(project, rogue("linger"))
+    everyone = [psutil.Process(run.pid), *project.processes("workers.worker")]
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for process in everyone:
+            process.send_signal(number)
+    wait_until(lambda: not project.processes())
+
+
+@pytest.mark.parametrize("victim", ["player", "guardian"])
+def test_a_killed_worker_costs_no_game(project, victim):
+    run = start_stuck_game(project, rogue("ponder"))
+    (player,) = players_of(project)
+    (player if victim == "player" else player.parent()).kill()
+    assert_plays_out(project, run)
+
+
+def test_three_voids_stop_the_run(project):
+    run = start_stuck_game(project)
+    for _ in range(3):
+        wait_until((project.folder / "waiting").exists)
+        (player,) = players_of(project)
+        (project.folder / "waiting").unlink()
+        player.kill()
+    assert (
+        "void 3 times, so the run stops: its worker process was killed"
+        in project.finish(run, status=1).stderr
+    )
+    assert project.stored() == 0
+
+
+def test_ctrl_z_frees_the_machine_and_costs_no_game(project):
+    run = start_stuck_game(project)
+    os.killpg(run.pid, signal.SIGTSTP)
+    wait_until(lambda: psutil.Process(run.pid).status() == "stopped" and not project.processes("rogue.py"))
+    os.killpg(run.pid, signal.SIGCONT)
+    assert_plays_out(project, run)
+
+
+def test_a_worker_that_stood_still_voids_its_game(project):
+    run = start_stuck_game(project)
+    (player,) = players_of(project)
+    (engine,) = project.processes("rogue.py")
+    player.suspend()
+    wait_until(lambda: player.status() == "stopped")
+    player.resume()
+    wait_until(lambda: engine not in project.processes())
+    assert_plays_out(project, run)
+
+
+@pytest.mark.parametrize(("limit", "jobs"), [(64, 32), (20, 8), (17, 1)])
+def test_too_few_descriptors_is_never_a_result(project, limit, jobs):
+    project.configure(*map(builtin, "abcdef"), games=2)
+    wrapper = ["sh", "-c", f'ulimit -n {limit} && exec "$@"', "sh"]
+    finished = project.harness("run", "t.yaml", "-j", jobs, status=None, wrapper=wrapper)
+    assert finished.returncode == 0 or (finished.returncode == 1 and f"limit is {limit}" in finished.stderr)
+    project.run()
+    assert {game.reason for game in project.games()} == {"rules"}
+
+
+def test_a_full_disk_stops_the_run_and_keeps_the_store(project):
+    project.configure(builtin("a"), builtin("b"), game="order-chaos", games=600)
+    wrapper = ["sh", "-c", 'ulimit -f 250 && exec "$@"', "sh"]
+    assert "the disk has room" in project.harness("run", "t.yaml", status=1, wrapper=wrapper).stderr
+    assert project.processes() == []
+    project.run()
+    assert [game.reason for game in project.games()] == ["rules"] * 600
+
+
+def test_a_second_run_is_refused_but_reading_works(project):
+    run = start_stuck_game(project)
+    assert "another run is already using" in project.run(status=1).stderr
+    assert "another run is already using" in project.run("--fresh", status=1).stderr
+    assert project.json("standings", project.out, "--format", "json")["games"] == 0
+    assert project.harness("export", project.out).stdout == ""
+    assert_plays_out(project, run)
