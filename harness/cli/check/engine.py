@@ -153,7 +153,7 @@ class _Examination:
     def seeds(self) -> None:
         if self._spec.protocol == "gomocup":  # which carries no seed
             return
-        source = "HARNESS_SEED" if self._spec.protocol == "argv" else "the request's seed="
+        source = "HARNESS_SEED" if self._spec.protocol == "argv" else "the request's seed field"
         # An engine that is quick anyway is not hurried, lest the clock cut its search and change its move.
         spec = self._hurried if self._uses_its_time(self._unhurried) else self._spec
         varies = False

@@ -9,12 +9,12 @@ from harness.games.conformance import check_game
 from harness.text import printable
 
 MOST_GAMES, FEWEST_GAMES = 200, 5
-PLIES = 10_000  # long games are played fewer times
+EFFORT = 400_000  # a long game has many moves to check in each of its many positions
 
 
 def check_rules(game_name: str) -> None:
     with named_game(game_name) as game:
-        games = max(FEWEST_GAMES, min(MOST_GAMES, PLIES // max(1, game.max_plies)))
+        games = max(FEWEST_GAMES, min(MOST_GAMES, EFFORT // max(1, game.max_plies) ** 2))
         try:
             check_game(game, games=games)
         except GameError as error:

@@ -57,6 +57,8 @@ def sit_down(game_name: str, wishes: Wishes) -> None:
 def _check(wishes: Wishes) -> None:
     if wishes.two_people and wishes.engines:
         raise ConfigError("--two-people leaves no seat for an --engine; drop one of them")
+    if not all(typed.strip() for typed in wishes.engines):
+        raise ConfigError("--engine needs a command, or the name of a bundled engine")
     if len(wishes.engines) > 2:
         raise ConfigError("give --engine once to play against it, or twice to watch")
     if len(wishes.engines) == 2 and wishes.seat is not None:
