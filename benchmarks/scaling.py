@@ -1,0 +1,45 @@
+"""What do more workers, and a cluster, give with engines that think?
+
+    python benchmarks/scaling.py
+
+The cluster is a scheduler and two workers on loopback, so Dask's own work competes for the same cores.
+"""
+
+import argparse
+from functools import partial
+from typing import Any
+
+from measuring import project, run, side_by_side
+
+
+def searchers(depth: int, games: int) -> dict[str, Any]:
+    engine = {"builtin": "alphabeta", "options": {"depth": depth}, "sweep": {"weights.four": [6, 16]}}
+    return {"game": "order-chaos", "games": games, "time": {"move": "10s"}, "engines": [engine]}
+
+
+def speed(config: dict[str, Any], *flags: str) -> float:
+    with project(config) as folder:
+        return float(config["games"] / run(folder, *flags).seconds)
+
+
+def main() -> None:
+    from distributed import LocalCluster
+
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--repeats", type=int, default=3)
+    repeats = parser.parse_args().repeats
+    thinking, quick = searchers(6, 800), searchers(4, 8000)
+    contenders = {f"-j {jobs}": partial(speed, thinking, "-j", str(jobs)) for jobs in (1, 2)}
+    side_by_side("Order and Chaos at depth 6", "games a second", repeats, contenders)
+    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster:
+        contenders = {
+            "-j 2": partial(speed, quick, "-j", "2"),
+            "two Dask workers": partial(speed, quick, "--cluster", cluster.scheduler_address),
+        }
+        side_by_side("Order and Chaos at depth 4", "games a second", repeats, contenders)
+
+
+if __name__ == "__main__":
+    main()
