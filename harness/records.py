@@ -53,11 +53,6 @@ def make_job(rules: Rules, first: EngineSpec, second: EngineSpec, opening: Openi
     return GameJob(key, rules, (first, second), opening, seed)
 
 
-def move_seed(round_seed: int, ply: int) -> int:
-    """31 bits, so that any language reads it; never the same twice in a game."""
-    return (round_seed + ply * 1_327_217_885) % 2_147_483_647
-
-
 class Fault(NamedTuple):
     """What is kept of a game that an engine lost other than by the rules. All text is printable."""
 

@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """One game: a GameJob in, a GameRecord out."""
 
 from __future__ import annotations
@@ -6,7 +7,7 @@ import json
 import math
 import socket
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from harness.errors import HarnessError
@@ -17,7 +18,7 @@ from harness.protocols.player import NO_CLOCK, Player
 from harness.protocols.pool import EnginePool
 from harness.protocols.process import Transcript
 from harness.protocols.spec import EngineSpec
-from harness.records import Answer, Fault, GameJob, GameRecord, move_seed, short_hash
+from harness.records import Answer, Fault, GameJob, GameRecord, short_hash
 from harness.text import decode_output, printable
 
 QUICK_MOVE_MS = 0.3  # below this, on average, engines gain from sharing the worker's core
@@ -50,7 +51,7 @@ def ask_for_move(
             startup = supervisor.now - supervisor.turn_began
         clock_ms = spec.game_ms or NO_CLOCK
         move = player.choose(state, history, min(spec.move_ms, spec.game_ms or spec.move_ms), clock_ms, seed)
-        _play(game, state, move)
+        _checked(game.play, state, move)
     except Forfeit as forfeit:
         return Answer(None, forfeit.reason, _settle(forfeit, player), 0.0, startup, "")
     except BaseException:
@@ -61,6 +62,11 @@ def ask_for_move(
     return Answer(
         move, Reason.RULES, None, player.seconds, startup, decode_output(info_lines.get(len(history), b""))
     )
+
+
+def move_seed(round_seed: int, ply: int) -> int:
+    """31 bits, so that any language reads it; never the same twice in a game."""
+    return (round_seed + ply * 1_327_217_885) % 2_147_483_647
 
 
 def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) -> GameRecord:
@@ -123,18 +129,19 @@ class _Match:
         state = replay(game, history)[-1]
         limits = [spec.move_ms for spec in specs]
         clocks = [float(spec.game_ms) if spec.game_ms else None for spec in specs]
+        outcome_of, turn_in, play = game.outcome, game.turn, game.play
         for ply in range(len(history), game.max_plies + 1):
-            outcome = game.outcome(state)
+            outcome = outcome_of(state)
             if outcome is not None:
                 return outcome.winner
-            self.seat = seat = game.turn(state)
+            self.seat = seat = turn_in(state)
             player, clock = self.players[seat], clocks[seat]
             clock_ms = NO_CLOCK if clock is None else max(1, int(clock))
             move_ms = limits[seat] if clock is None else min(limits[seat], clock_ms)
             if clock is not None and clock < 0:
                 player.margin += clock / 1000  # the margin is lent once a game, not once a move
             move = player.choose(state, history, move_ms, clock_ms, move_seed(round_seed, ply))
-            state = _play(game, state, move)
+            state = _checked(play, state, move)
             history.append(move)
             milliseconds = player.seconds * 1000
             self.times.append(milliseconds)
@@ -145,11 +152,11 @@ class _Match:
         raise HarnessError(f"a game of {game.name} outlasted its max_plies, {game.max_plies}")
 
 
-def _play(game: Game[Any], state: Any, move: str) -> Any:
+def _checked(play: Callable[[Any, str], Any], state: Any, move: str) -> Any:
     if move == "resign":
         raise Forfeit(Reason.RESIGN, "resigned")
     try:
-        return game.play(state, move)
+        return play(state, move)
     except IllegalMove as error:
         raise Forfeit(Reason.ILLEGAL, f"played {move}, but {error}", move.encode()) from None
 

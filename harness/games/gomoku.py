@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """Gomoku: five in a row, under the freestyle, standard, omok and renju rules."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """What a Gomoku stone makes on the four lines through it. The stone is already on the board."""
 
 from __future__ import annotations
@@ -14,14 +15,12 @@ class Lines:
         self._spans: dict[int, list[tuple[slice, int]]] = {}
 
     def makes_five(self, cells: str, cell: int, overline_counts: bool) -> bool:
-        piece = cells[cell]
-        five = piece * 5
-        for span, before in self._spans.get(cell) or self._measure(cell):
-            line = cells[span]
-            if five in line:
-                run = _run(line, before)
-                if run == 5 or (run > 5 and overline_counts):
-                    return True
+        piece, row, column = cells[cell], cell // self._size, cell % self._size
+        for down, right in DIRECTIONS:
+            ahead = self._alike(cells, piece, row, column, down, right)
+            run = 1 + ahead + self._alike(cells, piece, row, column, -down, -right)
+            if run == 5 or (run > 5 and overline_counts):
+                return True
         return False
 
     def omok_ban(self, cells: str, cell: int) -> str | None:
@@ -42,6 +41,15 @@ class Lines:
         ):
             return "two threes"
         return None
+
+    def _alike(self, cells: str, piece: str, row: int, column: int, down: int, right: int) -> int:
+        """How many of this piece follow the cell in one direction."""
+        count, size = 0, self._size
+        while True:
+            row, column = row + down, column + right
+            if not (0 <= row < size and 0 <= column < size and cells[row * size + column] == piece):
+                return count
+            count += 1
 
     def _can_extend(self, cells: str, gap: int) -> bool:
         """A renju three is real only if the stone that straightens it is allowed, and is no five."""

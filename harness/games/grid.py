@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """What the bundled games share: a square board of X and O, and the text of its states and moves."""
 
 from __future__ import annotations
@@ -15,8 +16,6 @@ DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))  # as (down, right)
 
 class Position:
     """Immutable by agreement. `cells` runs row by row from the top left."""
-
-    __slots__ = ("cells", "outcome", "turn")
 
     def __init__(self, cells: str, turn: int, outcome: Outcome | None) -> None:
         self.cells = cells

@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """The one place where a worker blocks: on its engines' pipes and on their exits."""
 
 import os

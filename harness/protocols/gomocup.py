@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """The manager's side of the Gomocup (Piskvork) protocol. docs/protocols.md gives the reasons for its habits."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """The `line` protocol: a lasting process that answers each request line with one line."""
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from harness.protocols.faults import Forfeit
 from harness.protocols.launch import Launch
 from harness.protocols.player import NO_CLOCK, Player, first_words, quoted
 from harness.protocols.spec import EngineSpec
+from harness.protocols.supervisor import Supervisor
 from harness.text import duration
 
 
@@ -25,7 +27,11 @@ def request(
 
 
 class LinePlayer(Player):
-    _new_options = ""  # fields for its next request
+    def __init__(self, spec: EngineSpec, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
+        Player.__init__(self, spec, seat, game, supervisor)
+        self._new_options = ""  # fields for its next request
+        self._game_id = ""
+        self._send_legal = spec.send_legal
 
     def become(self, spec: EngineSpec) -> None:
         """Turns into another engine of the same `family`, which saves starting a process."""
@@ -35,7 +41,6 @@ class LinePlayer(Player):
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
         Player.begin(self, game_id, info_lines)
         self._game_id = game_id
-        self._send_legal = self.spec.send_legal
         # What it did after its last game ended is no reason to lose this one.
         if not self.alive or self.process.output:
             self._start_and_greet()

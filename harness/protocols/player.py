@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """What every protocol shares: an engine in a seat, asked for moves against a deadline."""
 
 from __future__ import annotations
@@ -85,11 +86,12 @@ class Player:
             supervisor.wait(deadline)
 
     def take_line(self) -> bytes | None:
-        line, newline, rest = self.process.output.partition(b"\n")
-        if not newline:
+        output = self.process.output
+        end = output.find(b"\n")
+        if end < 0:
             return None
-        self.process.output = rest
-        return line
+        self.process.output = output[end + 1 :]
+        return output[:end]
 
     def read_move(self, state: Any, word: str) -> str | None:
         """The move that a word spells, if any."""

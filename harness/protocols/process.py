@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """One engine process: its start, and bounded reads of its pipes."""
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ import re
 import signal
 import sys
 from collections.abc import Mapping, Sequence
+from os import read, write
 from time import monotonic
 
 from harness.protocols.events import Events
@@ -17,7 +19,7 @@ from harness.protocols.faults import Forfeit, Reason
 FLOOD_BYTES = 1_000_000
 STDERR_TAIL_BYTES = 4000
 OWNER_VARIABLE = b"HARNESS_PROCESS"
-_CHUNK = 65536
+_CHUNK, _FIRST_CHUNK = 65536, 400  # most answers are short, and a small buffer is quicker to get
 _INFO_LINE = re.compile(rb"^info [^\r\n]*(?=[\r\n])", re.MULTILINE)
 _MACHINE_ERRORS = (
     errno.EMFILE,
@@ -119,7 +121,7 @@ class Process:
     def write(self, data: bytes) -> bytes:
         """Never blocks. Returns what did not fit in the pipe."""
         try:
-            written = os.write(self._stdin, data)
+            written = write(self._stdin, data)
         except BlockingIOError:
             return data
         except BrokenPipeError:
@@ -135,7 +137,7 @@ class Process:
 
     def read_stdout(self) -> None:
         try:
-            data = os.read(self._stdout, _CHUNK)
+            data = read(self._stdout, _CHUNK if self.received else _FIRST_CHUNK)
         except BlockingIOError:
             return
         self.output += data
@@ -148,7 +150,7 @@ class Process:
 
     def read_stderr(self) -> None:
         try:
-            data = os.read(self._stderr, _CHUNK)
+            data = read(self._stderr, _CHUNK)
         except BlockingIOError:
             return
         if not data:

@@ -1,3 +1,4 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
 """Watches all of a worker's engines while one of them is on the clock: time, memory and off-turn CPU."""
 
 from __future__ import annotations
@@ -100,7 +101,7 @@ class Supervisor:
         self._look()
         before = self._queue_times_before
         queued = [seconds - before.get(tid, 0.0) for tid, seconds in self._mover.queue_times.items()]
-        return max([self._longest_stall, *queued])
+        return max(self._longest_stall, max(queued, default=0.0))
 
     def resume(self, process: Process) -> None:
         process.suspended = False

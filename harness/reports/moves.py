@@ -8,7 +8,8 @@ from harness.games import Game, GameError, load_game
 from harness.games.base import replay
 from harness.protocols.player import NO_CLOCK
 from harness.protocols.reproduce import shell_command
-from harness.records import move_seed, rules_of
+from harness.records import rules_of
+from harness.referee import move_seed
 from harness.store.folder import env_path
 from harness.store.reader import Reader, StoredGame
 

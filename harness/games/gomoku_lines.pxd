@@ -1,0 +1,12 @@
+cimport cython
+
+@cython.final
+cdef class Lines:
+    cdef int _size
+    cdef dict _spans
+
+    @cython.locals(piece=Py_UCS4, row=int, column=int)
+    cpdef bint makes_five(self, str cells, int cell, bint overline_counts) except -1
+
+    @cython.locals(count=int)
+    cdef int _alike(self, str cells, Py_UCS4 piece, int row, int column, int down, int right) except -1

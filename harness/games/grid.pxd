@@ -1,0 +1,7 @@
+cimport cython
+
+@cython.final
+cdef class Position:
+    cdef readonly str cells
+    cdef readonly int turn
+    cdef readonly object outcome

@@ -1,0 +1,9 @@
+cimport cython
+
+@cython.final
+cdef class Events:
+    cdef object _on_signal, _poller, _poll, _signals
+    cdef dict _handlers
+    cdef double _ticks_a_second
+
+    cpdef dispatch(self, double seconds)

@@ -1,0 +1,16 @@
+cimport cython
+
+from harness.protocols.player cimport Player
+
+cdef class GomocupPlayer(Player):
+    cdef object _size
+    cdef bytes _greeting, _settings, _no_clock, _complaint
+    cdef list _moves
+    cdef dict _turns
+    cdef double _pause, _answered_at
+    cdef bint _knows_board, _can_restart
+
+    @cython.locals(moves=dict)
+    cpdef str choose(self, state, history, long move_ms, long clock_ms, long seed)
+    cpdef bytes take_line(self)
+    cdef _end_turn(self)

@@ -1,0 +1,9 @@
+from harness.protocols.player cimport Player
+
+cpdef str request(game, state, long move_ms, long clock_ms, long seed, str game_id, bint legal)
+
+cdef class LinePlayer(Player):
+    cdef str _new_options, _game_id
+    cdef bint _send_legal
+
+    cpdef str choose(self, state, history, long move_ms, long clock_ms, long seed)

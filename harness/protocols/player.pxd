@@ -1,0 +1,14 @@
+from harness.protocols.process cimport Process
+from harness.protocols.supervisor cimport Supervisor
+
+cdef class Player:
+    cdef public object spec, game, launch, info_lines
+    cdef public Supervisor supervisor
+    cdef public Process process
+    cdef public double seconds, margin
+
+    cpdef str choose(self, state, history, long move_ms, long clock_ms, long seed)
+    cpdef send(self, bytes data, double deadline)
+    cpdef bytes read_line(self, double deadline)
+    cpdef bytes take_line(self)
+    cpdef read_move(self, state, str word)

@@ -1,0 +1,21 @@
+cimport cython
+
+from harness.protocols.events cimport Events
+from harness.protocols.process cimport Process
+
+cdef double FIRST_LOOK, SHORTEST_GAP, LONGEST_GAP
+
+@cython.final
+cdef class Supervisor:
+    cdef public object families, pinning, transcript
+    cdef public Events events
+    cdef public double now, turn_began
+    cdef double _last_look, _next_look, _longest_stall, _wall_offset
+    cdef Process _mover
+    cdef object _queue_times_before
+    cdef bint _continued
+    cdef long _started
+
+    cpdef begin_turn(self, Process process)
+    cpdef end_turn(self, Process process)
+    cpdef wait(self, double deadline)
