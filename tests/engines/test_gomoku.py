@@ -1,5 +1,6 @@
 """The Gomoku `alphabeta`, held to the referee's rules and to plain minimax."""
 
+import itertools
 import json
 import random
 
@@ -8,6 +9,7 @@ import pytest
 from engines.interpreted import NOTICE, interpreted_environment, run_engine
 from harness.games.base import replay
 from harness.games.gomoku import RULES, Gomoku
+from harness_engines.gomoku import search
 from harness_engines.gomoku.engine import OPTIONS, PRESETS, Engine
 from harness_engines.options import Schema
 from shared_files import shared_lines
@@ -192,14 +194,6 @@ def test_whole_games_are_legal_on_every_size(rule):
     assert winners == {0, 1, None}
 
 
-def near_stones(game, state):
-    stones = [divmod(cell, game.size) for cell, piece in enumerate(state.cells) if piece != " "]
-    legal = game.legal_moves(state)
-    places = [divmod(int(move[1:]), game.size) for move in legal]
-    near = [any(abs(row - y) <= 2 and abs(column - x) <= 2 for y, x in stones) for row, column in places]
-    return [move for move, is_near in zip(legal, near, strict=True) if is_near] or legal
-
-
 def minimax(game, engine, state, depth, ply=0):
     """The mover's value, by the referee's rules and a static score that is worked out afresh."""
     if state.outcome is not None:
@@ -207,7 +201,7 @@ def minimax(game, engine, state, depth, ply=0):
     if depth == 0:
         engine.board.load(game.state_text(state))
         return engine.board.score() / engine.scale
-    children = (game.play(state, move) for move in near_stones(game, state))
+    children = (game.play(state, move) for move in game.legal_moves(state))
     return max(-minimax(game, engine, child, depth - 1, ply + 1) for child in children)
 
 
@@ -223,7 +217,7 @@ def test_without_selection_the_value_is_that_of_minimax(rule, size, share, depth
         weights = {key: rng.uniform(-1, 8) for key in OPTIONS if key.startswith("weights.")}
         engine = engine_for(game, weights, depth=depth, selective="off")
         state = scattered(game, rng, share, share)
-        while len(near_stones(game, state)) ** depth > 15_000:
+        while len(game.legal_moves(state)) ** depth > 15_000:
             state = scattered(game, rng, share, share)
         move, info = engine.choose(game.state_text(state), NO_HURRY, 0)
         assert info["score"] == minimax(game, engine, state, depth)
@@ -277,6 +271,49 @@ def test_a_limited_search_ignores_the_seed_and_what_came_before(limit):
         move, info = veteran.choose(text, NO_HURRY, rng.randrange(99))
         assert (move, info) == engine_for(game, TUNED | limit).choose(text, NO_HURRY, 0)
         assert info["nodes"] <= limit.get("nodes", info["nodes"])
+
+
+@pytest.mark.parametrize("preset", ["default", "tuned"])
+def test_only_the_ratios_of_the_weights_matter(preset):
+    game = Gomoku()
+    engine = engine_for(game, preset=preset, nodes=2000)
+    larger = {
+        f"weights.{name}": 100 * weight for name, weight in engine.weights.items() if name != "initiative"
+    }
+    scaled = engine_for(game, larger, preset=preset, nodes=2000)
+    for text in map(game.state_text, self_play(game, random.Random(2), engine)[:-1]):
+        assert scaled.choose(text, NO_HURRY, 0)[0] == engine.choose(text, NO_HURRY, 0)[0]
+
+
+def test_the_tuned_preset_beats_the_defaults_at_equal_nodes():
+    rng = random.Random(3)
+    game = Gomoku()
+    engines = [engine_for(game, TUNED, nodes=1000), engine_for(game, nodes=1000)]
+    middle = [str(row * 15 + column) for row in range(4, 11) for column in range(4, 11)]
+    lead = 0
+    for _ in range(40):
+        opening = replay(game, rng.sample(middle, 4))[-1]
+        for seat in range(2):
+            state = opening
+            while state.outcome is None:
+                move, _ = engines[state.turn != seat].choose(game.state_text(state), NO_HURRY, 0)
+                state = game.play(state, move)
+            lead += {seat: 1, 1 - seat: -1, None: 0}[state.outcome.winner]
+    assert lead >= 10
+
+
+@pytest.mark.parametrize("settings", [{}, {"selective": "off"}, {"depth": 50}, {"nodes": 10**9}])
+def test_the_search_ends_at_its_first_look_past_the_deadline(monkeypatch, settings):
+    ticks = itertools.count()
+    monkeypatch.setattr(search, "monotonic", lambda: next(ticks) / 1000)
+    _, info = engine_for(Gomoku(22), settings).choose(drawn("XO", "", ".O.X", size=22), 0.0365, 0)
+    assert next(ticks) == 38
+    assert 0 < info["nodes"] <= 37 * 512
+
+
+@pytest.mark.parametrize("selective", ["on", "off"])
+def test_it_opens_in_the_centre(selective):
+    assert engine_for(Gomoku(), depth=1, selective=selective).choose(drawn(), NO_HURRY, 0)[0] == "X112"
 
 
 def test_with_no_time_it_still_blocks_a_three():

@@ -6,31 +6,33 @@ from harness_engines.gomoku.shapes cimport Shapes
 ctypedef unsigned long long Bits
 
 cdef long BLACK, WHITE, EMPTY, WALL, FREESTYLE, OMOK, CELLS, STRIDE, REACH, NO_MOVE
-cdef long OPEN_THREE, CLOSED_FOUR, OPEN_FOUR, FIVE, FOUL, KNOWN, SUSPECT
+cdef long OPEN_THREE, CLOSED_FOUR, OPEN_FOUR, FIVE, FOUL, KNOWN, SUSPECT, THREATS, UNDESCRIBED, LOW_HALF
 cdef Bits ONE, WORD, MIXER
 cdef unsigned short known_entries[4 << 20]
 
 cdef long line_of(long cell, long direction) noexcept
 cdef long place_in_line(long cell, long direction) noexcept
+cdef long both_shapes(long entry) noexcept
 cdef Bits stone_key(long cell, long seat) noexcept
 
 @cython.final
 cdef class Board:
     cdef Shapes shapes
     cdef Crossings crossings
-    cdef long size, rule, reach, window_mask, initiative
+    cdef long size, rule, reach, near_half, far_half, initiative, tempo
     cdef long patterns[8]
     cdef long steps[4]
     cdef long digit[5]
+    cdef long tally_unit[9]
 
-    cdef long turn, ply, stones, logged
+    cdef long turn, ply, stones
     cdef Bits key
     cdef unsigned char content[1024]
     cdef unsigned short entries[4 * 1024]
-    cdef unsigned short crossing[2 * 1024]
+    cdef unsigned int both_crossings[1024]
     cdef Bits lines[192]
     cdef long rows[32]
-    cdef long latest[16]
+    cdef long latest[2 * 9]
     cdef long moves[128]
     cdef long scores[2 * 128]
     cdef long tallies[2 * 128]
@@ -45,14 +47,14 @@ cdef class Board:
     cdef void take_back(self) noexcept
     cdef inline void flip(self, long cell, long seat) noexcept
     cdef inline void toggle(self, long cell, Bits bits) noexcept
-    @cython.locals(old=long, black=long)
-    cdef inline void update_line(self, long cell, long direction, long way) noexcept
-    @cython.locals(old=long, before=long)
-    cdef inline void update(self, long cell, long direction, long entry) noexcept
+    cdef inline long list_changes(self, long cell, long direction, long way, long end) noexcept
+    @cython.locals(old=long, both_before=long, threat=long, content=long)
+    cdef void apply_changes(self, long start, long end) noexcept
     cdef inline long entry_in(self, Bits line, long place) noexcept
     cdef inline long entry_at(self, long cell, long direction) noexcept
     cpdef long shape(self, long cell, long direction, long seat) noexcept
     cpdef long pattern(self, long cell, long direction, long seat) noexcept
+    cdef long crossing(self, long cell, long seat) noexcept
     cdef long threat(self, long cell, long seat) noexcept
     cdef long count(self, long seat, long threat) noexcept
     cdef bint has_at_least(self, long seat, long threat) noexcept

@@ -2,10 +2,11 @@
 """The board, with every cell's shapes, each seat's threats and the score kept up to date move by move.
 
 A slot is `4 * cell + direction`. Placing a stone logs the slots that it changes, and taking it back restores
-them; scores and tallies have a frame for each ply instead.
+them; scores and tallies have a frame for each ply instead. A record in the log is a slot, its entry and its
+cell's two crossings, in sixteen bits each.
 """
 
-import cython
+import cython  # type: ignore[import-untyped]
 
 from harness_engines.gomoku.crossings import Crossings
 from harness_engines.gomoku.shapes import Shapes
@@ -28,15 +29,16 @@ from harness_engines.gomoku.terms import (
     STEPS,
     STRIDE,
     SUSPECT,
+    THREATS,
+    UNDESCRIBED,
     WALL,
     WHITE,
 )
 
 ONE = 1  # as wide as a line
 WORD = 2**64 - 1
+LOW_HALF = 2**32 - 1
 MIXER = 0x9E3779B97F4A7C15
-WHOLE_WINDOW = 0xFFFFF
-INNER_WINDOW = 0x3FFFC  # where overlines win, the outermost cells change no shape
 
 # The entry of each window under each rule, or 0. Compiled, it is static memory, paid for only where touched.
 if not cython.compiled:
@@ -57,6 +59,11 @@ def place_in_line(cell: int, direction: int) -> int:
     return cell >> 5 if direction else cell & 31
 
 
+def both_shapes(entry: int) -> int:
+    """An entry's two shapes, as far apart as a cell's two crossings."""
+    return entry & 15 | (entry & 0xF0) << 12
+
+
 def stone_key(cell: int, seat: int) -> int:
     key = (2 * cell + seat) * MIXER & WORD
     key = (key ^ key >> 29) * MIXER & WORD
@@ -64,7 +71,9 @@ def stone_key(cell: int, seat: int) -> int:
 
 
 class Board:
-    def __init__(self, size: int, crossings: Crossings, patterns: list[int], initiative: int) -> None:
+    def __init__(
+        self, size: int, crossings: Crossings, patterns: list[int], initiative: int, tempo: int
+    ) -> None:
         """`patterns` is the weight of each shape; the mover's side of the score counts `initiative` / 256."""
         self.size = size
         self.crossings = crossings
@@ -72,20 +81,25 @@ class Board:
         self.shapes = Shapes(self.rule)
         self.patterns = patterns
         self.initiative = initiative
-        self.reach = REACH - 1 if self.rule == FREESTYLE else REACH
-        self.window_mask = INNER_WINDOW if self.rule == FREESTYLE else WHOLE_WINDOW
+        self.tempo = tempo
+        self.reach = REACH - 1 if self.rule == FREESTYLE else REACH  # a fifth cell only tells of overlines
+        self.near_half = (1 << 2 * self.reach) - 1
+        self.far_half = self.near_half << 2 * self.reach
         self.steps = STEPS
         self.digit = [SHAPES**power for power in range(5)]
+        self.tally_unit = [
+            0 if threat < SUSPECT else ONE << 9 * (threat - SUSPECT) for threat in range(THREATS)
+        ]
         if not cython.compiled:  # C arrays start as zeros
             self.content = [0] * CELLS
             self.entries = [0] * (4 * CELLS)
-            self.crossing = [0] * (2 * CELLS)  # for each cell, black's and then white's
+            self.both_crossings = [0] * CELLS  # black's, below white's
             self.lines = [0] * 192  # two bits a cell
             self.rows = [0] * STRIDE  # a bit for each stone
-            self.latest = [0] * 16  # for each seat and threat, the cell that last became one
+            self.latest = [0] * (2 * THREATS)  # for each seat and threat, the cell that last became one
             self.moves = [0] * MAX_PLY
             self.scores = [0] * (2 * MAX_PLY)
-            self.tallies = [0] * (2 * MAX_PLY)
+            self.tallies = [0] * (2 * MAX_PLY)  # nine bits for each threat from SUSPECT up
             self.log_start = [0] * MAX_PLY
             self.log = [0] * (40 * MAX_PLY)
         for seat in range(2):
@@ -106,8 +120,7 @@ class Board:
             content = EMPTY if state[index] == " " else BLACK if state[index] == "X" else WHITE
             self.toggle(cell, WALL ^ content)
             self.content[cell] = content
-            self.crossing[2 * cell + BLACK] = 0
-            self.crossing[2 * cell + WHITE] = self.digit[4]
+            self.both_crossings[cell] = self.digit[4] << 16
             if content != EMPTY:
                 self.stones += 1
                 self.rows[cell >> 5] |= ONE << (cell & 31)
@@ -115,17 +128,18 @@ class Board:
             cell = self.cell_at(index)
             for direction in range(4):
                 self.entries[4 * cell + direction] = KNOWN
-                self.update(cell, direction, self.entry_at(cell, direction))
+                self.log[direction] = (4 * cell + direction) << 16 | self.entry_at(cell, direction)
+            self.apply_changes(0, 4)
 
     def clear(self) -> None:
-        self.ply = self.stones = self.logged = self.key = 0
+        self.ply = self.stones = self.key = 0
         for cell in range(CELLS):
             self.content[cell] = WALL
         for index in range(192):
             self.lines[index] = WORD
         for index in range(STRIDE):
             self.rows[index] = 0
-        for index in range(16):
+        for index in range(2 * THREATS):
             self.latest[index] = NO_MOVE
         for seat in range(2):
             self.scores[seat] = self.tallies[seat] = 0
@@ -133,36 +147,36 @@ class Board:
     def place(self, cell: int) -> None:
         """The seat to move plays on an empty cell."""
         seat = self.turn
+        start = end = self.log_start[self.ply]
         self.moves[self.ply] = cell
-        self.log_start[self.ply] = self.logged
         self.ply += 1
         frame = 2 * self.ply
         for side in range(2):
-            crossing = self.crossing[2 * cell + side]
+            crossing = self.crossing(cell, side)
             self.scores[frame + side] = self.scores[frame - 2 + side] - self.crossings.empty_worth[crossing]
-            self.tallies[frame + side] = self.tallies[frame - 2 + side] - self.crossings.tally[crossing]
-        self.scores[frame + seat] += self.crossings.stone_worth[self.crossing[2 * cell + seat]]
+            self.tallies[frame + side] = (
+                self.tallies[frame - 2 + side] - self.tally_unit[self.threat(cell, side)]
+            )
+        self.scores[frame + seat] += self.crossings.stone_worth[self.crossing(cell, seat)]
         self.flip(cell, seat)
         self.stones += 1
         self.turn = 1 - seat
         for direction in range(4):
             self.scores[frame + seat] += self.patterns[self.pattern(cell, direction, seat)]
-            self.update_line(cell, direction, 1)
-            self.update_line(cell, direction, -1)
+            end = self.list_changes(cell, direction, 1, end)
+            end = self.list_changes(cell, direction, -1, end)
+        self.apply_changes(start, end)
+        self.log_start[self.ply] = end
 
     def take_back(self) -> None:
         self.ply -= 1
         self.stones -= 1
         self.turn = 1 - self.turn
         self.flip(self.moves[self.ply], self.turn)
-        start = self.log_start[self.ply]
-        for index in range(start, self.logged):
+        for index in range(self.log_start[self.ply], self.log_start[self.ply + 1]):
             record = self.log[index]
-            slot = record >> 48
-            self.entries[slot] = record >> 32 & 0xFFFF
-            self.crossing[2 * (slot >> 2)] = record >> 16 & 0xFFFF
-            self.crossing[2 * (slot >> 2) + 1] = record & 0xFFFF
-        self.logged = start
+            self.entries[record >> 48] = record >> 32 & 0xFFFF
+            self.both_crossings[record >> 50] = record & LOW_HALF
 
     def flip(self, cell: int, seat: int) -> None:
         """Adds the seat's stone or removes it, leaving the shapes as they were."""
@@ -175,7 +189,11 @@ class Board:
         for direction in range(4):
             self.lines[line_of(cell, direction)] ^= bits << 2 * place_in_line(cell, direction)
 
-    def update_line(self, cell: int, direction: int, way: int) -> None:
+    def list_changes(self, cell: int, direction: int, way: int, end: int) -> int:
+        """Appends to the log each slot on one side of a new stone that gets a new entry, with that entry.
+
+        Which slots do is hard to predict, so this is kept apart from the work on them, and has no branch on it.
+        """
         line = self.lines[line_of(cell, direction)]
         place = place_in_line(cell, direction)
         step = way * self.steps[direction]
@@ -183,44 +201,57 @@ class Board:
             cell += step
             place += way
             if self.content[cell] == WALL:
-                return
+                break
             entry = self.entry_in(line, place)
             slot = 4 * cell + direction
-            old = self.entries[slot]
-            if entry != old:
-                black = self.crossing[2 * cell]
-                self.log[self.logged] = slot << 48 | old << 32 | black << 16 | self.crossing[2 * cell + 1]
-                self.logged += 1
-                self.update(cell, direction, entry)
+            self.log[end] = slot << 16 | entry
+            end += entry != self.entries[slot]
+        return end
 
-    def update(self, cell: int, direction: int, entry: int) -> None:
-        """Gives a slot a new entry, and carries the change into the scores and tallies."""
+    def apply_changes(self, start: int, end: int) -> None:
+        """Carries the listed changes into the scores and tallies, and leaves the log able to undo them."""
         crossings = self.crossings
-        old = self.entries[4 * cell + direction]
-        self.entries[4 * cell + direction] = entry
-        content = self.content[cell]
-        for seat in range(2):
-            before = self.crossing[2 * cell + seat]
-            after = before + ((entry >> 4 * seat & 15) - (old >> 4 * seat & 15)) * self.digit[direction]
-            self.crossing[2 * cell + seat] = after
-            if not crossings.attack[after]:
-                crossings.describe(after)
-            frame = 2 * self.ply + seat
+        frame = 2 * self.ply
+        for index in range(start, end):
+            slot = self.log[index] >> 16
+            entry = self.log[index] & 0xFFFF
+            cell = slot >> 2
+            old = self.entries[slot]
+            both_before = self.both_crossings[cell]
+            both_after = both_before + (both_shapes(entry) - both_shapes(old)) * self.digit[slot & 3]
+            self.log[index] = slot << 48 | old << 32 | both_before
+            self.entries[slot] = entry
+            self.both_crossings[cell] = both_after
+            content = self.content[cell]
             if content == EMPTY:
-                self.scores[frame] += crossings.empty_worth[after] - crossings.empty_worth[before]
-                self.tallies[frame] += crossings.tally[after] - crossings.tally[before]
-                self.latest[8 * seat + crossings.threat[after]] = cell
-            elif content == seat:
-                field = 8 + 4 * seat
-                self.scores[frame] += self.patterns[entry >> field & 7] - self.patterns[old >> field & 7]
-                self.scores[frame] += crossings.stone_worth[after] - crossings.stone_worth[before]
+                for seat in range(2):
+                    before = both_before >> 16 * seat & 0xFFFF
+                    after = both_after >> 16 * seat & 0xFFFF
+                    if crossings.threat[after] == UNDESCRIBED:
+                        crossings.describe(after)
+                    threat = crossings.threat[after]
+                    self.scores[frame + seat] += crossings.empty_worth[after] - crossings.empty_worth[before]
+                    self.tallies[frame + seat] += (
+                        self.tally_unit[threat] - self.tally_unit[crossings.threat[before]]
+                    )
+                    self.latest[2 * threat + seat] = cell
+            else:
+                before = both_before >> 16 * content & 0xFFFF
+                after = both_after >> 16 * content & 0xFFFF
+                if crossings.threat[after] == UNDESCRIBED:
+                    crossings.describe(after)
+                field = 8 + 4 * content
+                self.scores[frame + content] += (
+                    self.patterns[entry >> field & 7] - self.patterns[old >> field & 7]
+                )
+                self.scores[frame + content] += crossings.stone_worth[after] - crossings.stone_worth[before]
 
     def entry_in(self, line: int, place: int) -> int:
-        around = line >> 2 * (place - REACH)
-        window = (around & 0x3FF | around >> 2 & 0xFFC00) & self.window_mask
+        around = line >> 2 * (place - self.reach)
+        window = around & self.near_half | around >> 2 & self.far_half
         index = self.rule << 20 | window
         if not known_entries[index]:
-            known_entries[index] = self.shapes.entry(window)
+            known_entries[index] = self.shapes.entry(window, self.reach)
         return known_entries[index]
 
     def entry_at(self, cell: int, direction: int) -> int:
@@ -233,32 +264,36 @@ class Board:
         """The pattern that the seat's stone on `cell` is counted for."""
         return self.entries[4 * cell + direction] >> (8 + 4 * seat) & 7
 
+    def crossing(self, cell: int, seat: int) -> int:
+        return self.both_crossings[cell] >> 16 * seat & 0xFFFF
+
     def threat(self, cell: int, seat: int) -> int:
-        return self.crossings.threat[self.crossing[2 * cell + seat]]
+        return self.crossings.threat[self.crossing(cell, seat)]
 
     def count(self, seat: int, threat: int) -> int:
         """How many empty cells would make this threat for the seat."""
-        return self.tallies[2 * self.ply + seat] >> 9 * (threat - 1) & 511
+        return self.tallies[2 * self.ply + seat] >> 9 * (threat - SUSPECT) & 511
 
     def has_at_least(self, seat: int, threat: int) -> bool:
-        return self.tallies[2 * self.ply + seat] >> 9 * (threat - 1) != 0
+        return self.tallies[2 * self.ply + seat] >> 9 * (threat - SUSPECT) != 0
 
     def find(self, seat: int, threat: int) -> int:
         """An empty cell that would make this threat for the seat, or NO_MOVE."""
-        cell = self.latest[8 * seat + threat]
+        cell = self.latest[2 * threat + seat]
         if self.content[cell] == EMPTY and self.threat(cell, seat) == threat:
             return cell
         for row in range(REACH, REACH + self.size):
             for cell in range(row * STRIDE + REACH, row * STRIDE + REACH + self.size):
                 if self.threat(cell, seat) == threat and self.content[cell] == EMPTY:
-                    self.latest[8 * seat + threat] = cell
+                    self.latest[2 * threat + seat] = cell
                     return cell
         return NO_MOVE
 
     def score(self) -> int:
         """The static score, from the mover's side."""
         frame = 2 * self.ply
-        return (self.scores[frame + self.turn] * self.initiative >> 8) - self.scores[frame + 1 - self.turn]
+        own = self.scores[frame + self.turn] * self.initiative >> 8
+        return own + self.tempo - self.scores[frame + 1 - self.turn]
 
     def can_move(self) -> bool:
         if self.size * self.size - self.stones > self.count(self.turn, SUSPECT):

@@ -1,7 +1,8 @@
 cimport cython
 
 cdef long BLACK, OMOK, RENJU, SHAPES, CLOSED_THREE, OPEN_THREE, CLOSED_FOUR, OPEN_FOUR, FIVE, FOUL
-cdef long QUIET, SUSPECT, TWO_THREES, LONE_FOUR, FOUR_AND_MORE, FOUR_AND_THREE, UNSTOPPABLE, WINNING, ONE
+cdef long QUIET, ONE_THREE, SUSPECT, TWO_THREES, LONE_FOUR, FOUR_AND_MORE, FOUR_AND_THREE, UNSTOPPABLE, WINNING
+cdef long CROSSINGS, UNDESCRIBED
 
 @cython.final
 cdef class Crossings:
@@ -11,13 +12,12 @@ cdef class Crossings:
     cdef long forks[9 * 9]
     cdef long making[9]
     cdef long denying[9]
-    cdef long threatening[8]
-    cdef long forestalling[8]
+    cdef long threatening[9]
+    cdef long forestalling[9]
     cdef long shapes[4]
     cdef long lines_with[9]
 
     cdef unsigned char threat[2 * 6561]
-    cdef long tally[2 * 6561]
     cdef int empty_worth[2 * 6561]
     cdef int stone_worth[2 * 6561]
     cdef short attack[2 * 6561]

@@ -5,7 +5,7 @@ A crossing is one seat's four shapes at a cell, as the digits of a number in bas
 digit for the seat. Each is described when first met, which keeps start-up short.
 """
 
-import cython
+import cython  # type: ignore[import-untyped]
 
 from harness_engines.gomoku.terms import (
     BLACK,
@@ -17,6 +17,7 @@ from harness_engines.gomoku.terms import (
     FOUR_AND_THREE,
     LONE_FOUR,
     OMOK,
+    ONE_THREE,
     OPEN_FOUR,
     OPEN_THREE,
     QUIET,
@@ -24,19 +25,19 @@ from harness_engines.gomoku.terms import (
     SHAPES,
     SUSPECT,
     TWO_THREES,
+    UNDESCRIBED,
     UNSTOPPABLE,
     WINNING,
 )
 
 CROSSINGS = 2 * SHAPES**4
-ONE = 1  # as wide as a tally
 
 # For ordering moves: the appeal of making each shape, and of denying it to the opponent.
-MAKING = (0, 20, 50, 50, 120, 70, 1000, 9000, 0)
-DENYING = (0, 15, 40, 35, 85, 60, 400, 4000, 0)
+MAKING = (0, 17, 64, 60, 200, 138, 1000, 4000, 0)
+DENYING = (0, 5, 15, 37, 72, 140, 400, 4000, 0)
 # The same for each threat, on top of its shapes.
-THREATENING = (0, 0, 300, 0, 60, 500, 2000, 0)
-FORESTALLING = (0, 0, 120, 0, 40, 200, 200, 0)
+THREATENING = (0, 0, 0, 300, 0, 40, 500, 2000, 0)
+FORESTALLING = (0, 0, 0, 130, 0, 40, 160, 200, 0)
 
 
 class Crossings:
@@ -52,11 +53,12 @@ class Crossings:
             self.shapes = [0] * 4
             self.lines_with = [0] * SHAPES
             self.threat = [0] * CROSSINGS
-            self.tally = [0] * CROSSINGS  # 1 in the threat's own field of nine bits; see `Board.count`
             self.empty_worth = [0] * CROSSINGS
             self.stone_worth = [0] * CROSSINGS
-            self.attack = [0] * CROSSINGS  # 0 until described
+            self.attack = [0] * CROSSINGS
             self.defence = [0] * CROSSINGS
+        for crossing in range(CROSSINGS):
+            self.threat[crossing] = UNDESCRIBED
 
     def describe(self, crossing: int) -> None:
         for shape in range(SHAPES):
@@ -68,10 +70,9 @@ class Crossings:
             digits //= SHAPES
         threat = self.classify(digits)
         self.threat[crossing] = threat
-        self.tally[crossing] = 0 if threat == QUIET else ONE << 9 * (threat - 1)
         if self.lines_with[OPEN_THREE] and self.lines_with[CLOSED_FOUR] + self.lines_with[OPEN_FOUR]:
             self.stone_worth[crossing] = self.three_four
-        self.attack[crossing] = 1 + self.threatening[threat]
+        self.attack[crossing] = self.threatening[threat]
         self.defence[crossing] = self.forestalling[threat]
         if threat == SUSPECT:
             return
@@ -99,4 +100,4 @@ class Crossings:
             return FOUR_AND_THREE
         if fours:
             return FOUR_AND_MORE if self.lines_with[CLOSED_THREE] else LONE_FOUR
-        return TWO_THREES if threes >= 2 else QUIET
+        return TWO_THREES if threes >= 2 else ONE_THREE if threes else QUIET

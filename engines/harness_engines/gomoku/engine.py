@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from harness.games.grid import PIECES, move_text
 from harness_engines.gomoku.search import Search
-from harness_engines.gomoku.terms import CLOSED_FOUR, OPEN_FOUR, OPEN_THREE, SHAPE_NAMES
-from harness_engines.gomoku.weights import PATTERNS, WEIGHT_OPTIONS, scale_for, weighted_board
+from harness_engines.gomoku.terms import CLOSED_FOUR, OPEN_FOUR, OPEN_THREE, SHAPE_NAMES, WIN
+from harness_engines.gomoku.weights import PATTERNS, WEIGHT_OPTIONS, margin_for, scale_for, weighted_board
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
     from harness.games.gomoku import Gomoku
 
-DEEPEST = 60
 SEATS = ("black", "white")
 BANNED_SEATS = {"omok": ("black", "white"), "renju": ("black",)}
 
@@ -36,21 +35,28 @@ OPTIONS: dict[str, dict[str, object]] = {
     "selective": {
         "type": "bool",
         "default": True,
-        "help": "Follow fours and threes, and search unpromising moves less; off is plain minimax",
+        "help": "Follow fours and threes, and prune unpromising moves; off is plain minimax",
     },
     **WEIGHT_OPTIONS,
 }
 PRESETS: dict[str, dict[str, float]] = {
     "tuned": {
-        "weights.open_two": 4,
-        "weights.closed_three": 4,
+        "weights.closed_two": -1.14,
+        "weights.open_two": 3.4,
+        "weights.closed_three": 10.68,
+        "weights.open_three": 23.13,
+        "weights.makes_closed_two": 0.05,
         "weights.makes_open_two": 0.2,
-        "weights.fork_two_two": 0.4,
-        "weights.fork_three_two": 1.5,
-        "weights.fork_three_three": 5,
-        "weights.fork_four_two": 2,
-        "weights.fork_four_three": 5,
-        "weights.initiative": 0.3,
+        "weights.makes_closed_three": 1.13,
+        "weights.makes_open_three": 1.56,
+        "weights.makes_closed_four": 1.22,
+        "weights.fork_two_two": 0.22,
+        "weights.fork_three_two": 1.8,
+        "weights.fork_three_three": 0.65,
+        "weights.fork_four_two": 5.78,
+        "weights.fork_four_three": 9.27,
+        "weights.tempo": 14.46,
+        "weights.initiative": 0.26,
     },
 }
 
@@ -58,13 +64,13 @@ PRESETS: dict[str, dict[str, float]] = {
 class Engine:
     def __init__(self, game: Gomoku, options: Mapping[str, Any]) -> None:
         self.rule = game.rule
-        self.depth: int = min(options["depth"] or DEEPEST, DEEPEST)
+        self.depth: int = options["depth"]
         self.nodes: int = options["nodes"]
         self.weights: dict[str, float] = {key.partition(".")[2]: options[key] for key in WEIGHT_OPTIONS}
         self.scale = scale_for(self.weights)
-        self.win_score = 10 ** len(str(int(2**42 / self.scale)))
+        self.win_score = 10 ** len(str(int(WIN / self.scale)))
         self.board = weighted_board(game.size, game.rule, self.weights, self.scale)
-        self.search = Search(self.board, options["selective"], round(min(10 * self.scale, 2**30)))
+        self.search = Search(self.board, options["selective"], margin_for(self.weights, self.scale))
 
     def choose(self, state: str, seconds: float, seed: int) -> tuple[str, dict[str, float]]:
         search = self.search

@@ -3,21 +3,26 @@ cimport cython
 from harness_engines.gomoku.board cimport Board
 
 cdef long EMPTY, STRIDE, REACH, MAX_PLY, NO_MOVE, CLOSED_FOUR, LONE_FOUR, FOUR_AND_MORE, UNSTOPPABLE, WINNING
-cdef long ROOM, ONE, FIRST, KILLER_APPEAL
+cdef long ROOM, ONE, FIRST, KILLER_APPEAL, FOLLOW_UP_APPEAL, RECORD_BITS, FRESH_RECORD, BEST_RECORD, CELLS, QUIET
 
 @cython.final
 cdef class Moves:
     cdef Board board
-    cdef long favourite
+    cdef long favourite, own_last
+    cdef int records[2 * 1024]
+    cdef unsigned char follow_up[2 * 1024]
     cdef int ranked[512 * 128]
     cdef long left[128]
     cdef long killers[128]
     cdef long bit_index[37]
 
     cdef void forget(self) noexcept
+    cdef void reward(self, long cell, long depth) noexcept
+    cdef void penalise(self, long cell, long depth) noexcept
     cdef void start(self, long favourite) noexcept
-    @cython.locals(appeal=long)
     cdef inline void add(self, long cell) noexcept
+    @cython.locals(appeal=long)
+    cdef inline long rank(self, long cell) noexcept
     @cython.locals(best=int)
     cdef long pop(self) noexcept
     @cython.locals(near=cython.ulong)

@@ -1,17 +1,20 @@
 # cython: language_level=3, annotation_typing=False, infer_types=True, boundscheck=False, wraparound=False
 """The moves worth trying in a position, handed out most promising first. Each ply has its own list."""
 
-import cython
+import cython  # type: ignore[import-untyped]
 
 from harness_engines.gomoku.board import Board
 from harness_engines.gomoku.terms import (
+    CELLS,
     CLOSED_FOUR,
     EMPTY,
     FOUR_AND_MORE,
     LONE_FOUR,
     MAX_PLY,
     NO_MOVE,
+    QUIET,
     REACH,
+    STEPS,
     STRIDE,
     UNSTOPPABLE,
     WINNING,
@@ -20,7 +23,12 @@ from harness_engines.gomoku.terms import (
 ROOM = 512  # for the moves of one ply
 ONE = 1
 FIRST = 2**20  # more than any move's own appeal
-KILLER_APPEAL = 60
+KILLER_APPEAL = 30
+FOLLOW_UP_APPEAL = 38  # for a cell in line with the mover's last stone
+# A move's record drifts toward BEST_RECORD as it cuts searches short, and toward 0 as it fails to.
+RECORD_BITS = 7  # below its share of the appeal
+FRESH_RECORD = 90 << RECORD_BITS
+BEST_RECORD = 230 << RECORD_BITS
 
 
 class Moves:
@@ -30,7 +38,12 @@ class Moves:
             self.ranked = [0] * (ROOM * MAX_PLY)  # a move's appeal, above ten bits for its cell
             self.left = [0] * MAX_PLY
             self.killers = [0] * MAX_PLY  # the move that last cut the search short
+            self.records = [0] * (2 * CELLS)  # for each cell, black's and then white's
+            self.follow_up = [0] * (2 * CELLS)  # by the difference of two cells, plus CELLS
             self.bit_index = [0] * 37
+        for step in STEPS:
+            for distance in range(-4, 5):
+                self.follow_up[CELLS + distance * step] = FOLLOW_UP_APPEAL
         # Powers of two differ modulo 37, which finds a lone bit's place in a row.
         for column in range(STRIDE):
             self.bit_index[(ONE << column) % 37] = column
@@ -38,22 +51,43 @@ class Moves:
     def forget(self) -> None:
         for ply in range(MAX_PLY):
             self.killers[ply] = NO_MOVE
+        for index in range(2 * CELLS):
+            self.records[index] = FRESH_RECORD
+
+    def reward(self, cell: int, depth: int) -> None:
+        """The move cut short a search of this depth. The deeper, the more that says."""
+        self.killers[self.board.ply] = cell
+        index = 2 * cell + self.board.turn
+        self.records[index] += (BEST_RECORD - self.records[index]) * min(max(depth, 1), 32) >> 6
+
+    def penalise(self, cell: int, depth: int) -> None:
+        index = 2 * cell + self.board.turn
+        self.records[index] -= self.records[index] * min(max(depth, 1), 32) >> 7
 
     def start(self, favourite: int) -> None:
         """Empties this ply's list. If `favourite` is added, it comes out first."""
-        self.left[self.board.ply] = 0
+        ply = self.board.ply
+        self.left[ply] = 0
         self.favourite = favourite
+        self.own_last = self.board.moves[ply - 2] if ply >= 2 else NO_MOVE
 
     def add(self, cell: int) -> None:
-        board = self.board
-        appeal = board.crossings.attack[board.crossing[2 * cell + board.turn]]
-        appeal += board.crossings.defence[board.crossing[2 * cell + 1 - board.turn]]
+        ply = self.board.ply
+        self.ranked[ply * ROOM + self.left[ply]] = self.rank(cell)
+        self.left[ply] += 1
+
+    def rank(self, cell: int) -> int:
+        both = self.board.both_crossings[cell]
+        shift = 16 * self.board.turn
+        appeal = self.board.crossings.attack[both >> shift & 0xFFFF]
+        appeal += self.board.crossings.defence[both >> (16 - shift) & 0xFFFF]
+        appeal += self.records[2 * cell + self.board.turn] >> RECORD_BITS
+        appeal += self.follow_up[CELLS + cell - self.own_last]
         if cell == self.favourite:
             appeal = FIRST
-        elif cell == self.killers[board.ply]:
+        elif cell == self.killers[self.board.ply]:
             appeal += KILLER_APPEAL
-        self.ranked[board.ply * ROOM + self.left[board.ply]] = appeal << 10 | cell
-        self.left[board.ply] += 1
+        return appeal << 10 | cell
 
     def pop(self) -> int:
         """The best legal move left in this ply's list, or NO_MOVE."""
@@ -77,17 +111,23 @@ class Moves:
         """The empty cells within two rows and columns of a stone that would make at least this threat."""
         board = self.board
         on_board = ((ONE << board.size) - 1) << REACH
+        first = board.ply * ROOM
+        end = first + self.left[board.ply]
+        shift = 16 * board.turn
         for row in range(REACH, REACH + board.size):
             near = 0
-            for other in range(row - 2, row + 3):
-                near |= board.rows[other]
+            for offset in range(-2, 3):
+                near |= board.rows[row + offset]
             near |= near << 1 | near >> 1
             near = (near | near << 1 | near >> 1) & on_board & ~board.rows[row]
             while near:
                 cell = row * STRIDE + self.bit_index[(near & -near) % 37]
                 near &= near - 1
-                if board.crossings.threat[board.crossing[2 * cell + board.turn]] >= least_threat:
-                    self.add(cell)
+                crossing = board.both_crossings[cell] >> shift & 0xFFFF
+                if least_threat == QUIET or board.crossings.threat[crossing] >= least_threat:
+                    self.ranked[end] = self.rank(cell)
+                    end += 1
+        self.left[board.ply] = end - first
 
     def add_everywhere(self) -> None:
         for index in range(self.board.size * self.board.size):

@@ -5,8 +5,9 @@ from harness_engines.gomoku.moves cimport Moves
 from harness_engines.gomoku.table cimport Table
 
 cdef long WIN, DECIDED, MAX_PLY, NO_MOVE, NODES_PER_CLOCK_CHECK, UNLIMITED
-cdef long QUIET, TWO_THREES, LONE_FOUR, FOUR_AND_MORE, FOUR_AND_THREE, UNSTOPPABLE, WINNING
-cdef long PLY, DEFENCE_COST, DEFENCE_FLOOR, LEAST_WIDTH, WIDTH_GROWTH, REDUCTION, FUTILITY, RAZOR, FOUR_COST, FOUR_WIDTH, PV_RELIEF, NO_HINT_COST
+cdef long QUIET, SUSPECT, TWO_THREES, LONE_FOUR, FOUR_AND_MORE, FOUR_AND_THREE, UNSTOPPABLE, WINNING
+cdef long DEEPEST, PLY, THREE_COST, DEFENCE_FLOOR, LEAST_WIDTH, WIDTH_PER_PLY, ROOT_WIDTH, DELAYING_WIDTH
+cdef long QUIET_REDUCTION, DEFENCE_REDUCTION
 
 @cython.final
 cdef class Search:
@@ -22,7 +23,10 @@ cdef class Search:
     cpdef run(self, str state, long max_depth, long max_nodes, double seconds)
     cdef bint play(self, long cell) except -1
     cdef long expand(self, long depth, long alpha, long beta) except? -1
+    cdef long swing(self, long depth) noexcept
+    cdef bint may_make_four(self, long seat) noexcept
     cdef long try_moves(self, long depth, long alpha, long beta, long favourite) except? -1
+    cdef long reduction_for(self, long threat, long tried, long depth, bint is_main_line) noexcept
     cdef long value_of_move(self, long depth, long reduction, long alpha, long beta, bint is_first) except? -1
     cdef long first_move(self, long favourite) noexcept
     cdef long block_four(self, long depth, long alpha, long beta) except? -1

@@ -1,12 +1,12 @@
 # cython: language_level=3, annotation_typing=False, infer_types=True, boundscheck=False, wraparound=False
 """Alpha-beta with iterative deepening. Values are the mover's, and a node is a move made.
 
-Unless `selective`, every shortcut here keeps the value of plain minimax over the cells near stones.
+Unless `selective`, every shortcut here keeps the value of plain minimax over all legal moves.
 """
 
 from time import monotonic
 
-import cython
+import cython  # type: ignore[import-untyped]
 
 from harness_engines.gomoku.board import Board
 from harness_engines.gomoku.moves import Moves
@@ -19,6 +19,7 @@ from harness_engines.gomoku.terms import (
     MAX_PLY,
     NO_MOVE,
     QUIET,
+    SUSPECT,
     TWO_THREES,
     UNSTOPPABLE,
     WIN,
@@ -28,31 +29,37 @@ from harness_engines.gomoku.terms import (
 NODES_PER_CLOCK_CHECK = 512 if cython.compiled else 2
 UNLIMITED = 2**62
 
-PLY = 4  # depth is kept in quarters, so that a forced reply can cost less than a free move
-DEFENCE_COST = 2
-DEFENCE_FLOOR = 4  # how far past the horizon a three is still answered
-LEAST_WIDTH = 4  # the quiet moves tried at the horizon
-WIDTH_GROWTH = 8
-REDUCTION = 8
-FUTILITY = 16
-RAZOR = 24
-FOUR_COST = 4
-FOUR_WIDTH = 3
-PV_RELIEF = 2
-NO_HINT_COST = 0
+DEEPEST = 60
+STORES_PER_SECOND = 500_000  # a rough figure, to size the table for a search that only the clock limits
+
+# Depth is kept in quarters of a ply, so that a move can cost less than a whole one.
+PLY = 4
+THREE_COST = 2  # making an open three
+DEFENCE_FLOOR = 14  # how far past the horizon a three is still answered
+
+# How many moves are tried, unless all so far lose.
+LEAST_WIDTH = 2
+WIDTH_PER_PLY = 3
+ROOT_WIDTH = 14  # on top of those
+DELAYING_WIDTH = 3  # for fours that only put off answering a three
+
+# How much less deeply a later move is first searched, apart from what its place in the order adds.
+QUIET_REDUCTION = 2
+DEFENCE_REDUCTION = 1
 
 
 class Search:
     def __init__(self, board: Board, selective: bool, margin: int) -> None:
+        """`margin` is about what a quiet move gains."""
         self.board = board
         self.moves = Moves(board)
         self.table = Table()
         self.selective = selective
         self.margin = margin
-        self.logarithm = [(number**4).bit_length() - 1 for number in range(1, 65)]
+        self.logarithm = [(number**4).bit_length() - 1 for number in range(1, 65)]  # in quarters
 
     def run(self, state: str, max_depth: int, max_nodes: int, seconds: float) -> None:
-        """Sets `best_move`, `best_value`, `depth` and `nodes`, for a game that is not over."""
+        """Sets `best_move`, `best_value`, `depth` and `nodes`, for a game that is not over. A limit of 0 is none."""
         self.deadline = monotonic() + seconds
         board = self.board
         board.load(state)
@@ -66,14 +73,18 @@ class Search:
             self.best_value = WIN - board.stones - 1
             self.depth = 1
             return
-        if not board.stones:
-            self.best_move = board.cell_at(board.size // 2 * (board.size + 1))
+        centre = board.cell_at(board.size // 2 * (board.size + 1))
+        if self.selective and not board.stones:
+            self.best_move = centre
             return
-        self.table.empty(min(self.node_limit, 1 << min(4 * max_depth + 4, 30)))
+        if max_depth or max_nodes:  # the table's size can change the move, so here the clock has no say in it
+            self.table.empty(min(self.node_limit, 1 << min(4 * (max_depth or DEEPEST) + 4, 30)))
+        else:
+            self.table.empty(int(min(seconds, 60.0) * STORES_PER_SECOND))
         self.moves.forget()
-        self.best_move = self.first_move(NO_MOVE)
+        self.best_move = self.first_move(NO_MOVE if board.stones else centre)
         has_choice = not self.selective or self.moves.pop() != NO_MOVE
-        for depth in range(1, min(max_depth, board.size * board.size - board.stones) + 1):
+        for depth in range(1, min(max_depth or DEEPEST, DEEPEST, board.size * board.size - board.stones) + 1):
             self.try_moves(depth * PLY, -WIN, WIN, self.best_move)
             if self.stopped:
                 return
@@ -111,14 +122,18 @@ class Search:
                 return self.block_four(depth, alpha, beta)
             if board.count(seat, UNSTOPPABLE):
                 return WIN - board.stones - 3
+            if board.count(seat, TWO_THREES) and not self.may_make_four(1 - seat):
+                return WIN - board.stones - 5  # one stone cannot block both threes
             threatened = board.count(1 - seat, UNSTOPPABLE) > 0
             if depth <= (-DEFENCE_FLOOR if threatened else 0):
                 return self.settle(beta)
             if not threatened and beta - alpha == 1 and abs(beta) < DECIDED:
+                # Far from the window, the depth left is unlikely to bring the score back. The mover has the
+                # next move, so it is given more room to rise than to fall.
                 score = board.score()
-                if score - (self.margin * depth * FUTILITY >> 6) >= beta:
+                if score - self.swing(depth - 1) >= beta and not board.count(1 - seat, FOUR_AND_THREE):
                     return score
-                if score + (self.margin * depth * RAZOR >> 6) < alpha:
+                if score + self.swing(depth + 3) < alpha:
                     return self.settle(beta)
 
         table = self.table
@@ -131,15 +146,20 @@ class Search:
             value = self.win_by_fours(NO_MOVE)
             if value:
                 return value
-            if depth > 2 * PLY:
-                depth -= NO_HINT_COST
         return self.try_moves(depth, alpha, beta, favourite)
+
+    def swing(self, depth: int) -> int:
+        """How far a search of this depth is expected to move the score."""
+        return 5 * self.margin * depth >> 4
+
+    def may_make_four(self, seat: int) -> bool:
+        return self.board.has_at_least(seat, LONE_FOUR) or self.board.count(seat, SUSPECT) > 0
 
     def try_moves(self, depth: int, alpha: int, beta: int, favourite: int) -> int:
         board = self.board
         seat = board.turn
         threatened = self.selective and board.has_at_least(1 - seat, UNSTOPPABLE)
-        width = LEAST_WIDTH + (max(depth, 0) * WIDTH_GROWTH >> 4)
+        width = LEAST_WIDTH + (depth * WIDTH_PER_PLY >> 2) + (0 if board.ply else ROOT_WIDTH)
         best = -WIN
         best_move = NO_MOVE
         tried = 0
@@ -149,19 +169,16 @@ class Search:
             cost = PLY
             reduction = 0
             if threatened:
-                cost = FOUR_COST if threat >= LONE_FOUR else DEFENCE_COST
-                if threat == LONE_FOUR and tried >= FOUR_WIDTH and best > -DECIDED and board.ply:
+                if threat == LONE_FOUR and tried >= DELAYING_WIDTH and best > -DECIDED and board.ply:
                     cell = self.moves.pop()
                     continue
-            elif self.selective and tried:
-                if tried >= width and best > -DECIDED and board.ply:
+                reduction = DEFENCE_REDUCTION
+            elif self.selective:
+                if tried >= width and best > -DECIDED:
                     break
-                if threat != TWO_THREES and threat < FOUR_AND_THREE:
-                    reduction = (
-                        self.logarithm[min(tried, 63)] * self.logarithm[min(depth >> 2, 63)] * REDUCTION >> 7
-                    )
-                    if beta - alpha > 1:
-                        reduction = max(reduction - PV_RELIEF, 0)
+                if QUIET < threat < LONE_FOUR:
+                    cost = THREE_COST
+                reduction = self.reduction_for(threat, tried, depth, beta - alpha > 1)
             if not self.play(cell):
                 return 0
             value = self.value_of_move(depth - cost, reduction, max(alpha, best), beta, tried == 0)
@@ -177,11 +194,21 @@ class Search:
                     self.best_move = cell
                     self.best_value = value
                 if value >= beta:
-                    self.moves.killers[board.ply] = cell
+                    self.moves.reward(cell, depth)
                     break
+            if value <= alpha:
+                self.moves.penalise(cell, depth)
             cell = self.moves.pop()
         self.table.store(board.key, best, depth, alpha, beta, best_move or favourite)
         return best
+
+    def reduction_for(self, threat: int, tried: int, depth: int, is_main_line: bool) -> int:
+        if threat == TWO_THREES or threat >= FOUR_AND_THREE:
+            return 0
+        reduction = self.logarithm[min(tried, 63)] * self.logarithm[min(depth >> 2, 63)] >> 4
+        if threat == QUIET:
+            reduction += QUIET_REDUCTION
+        return max(reduction - is_main_line, 0)
 
     def value_of_move(self, depth: int, reduction: int, alpha: int, beta: int, is_first: bool) -> int:
         """Searches the move just made. A later move must first show, cheaply, that it beats `alpha`."""
@@ -199,10 +226,10 @@ class Search:
         moves.start(favourite)
         if self.selective and self.board.has_at_least(1 - self.board.turn, UNSTOPPABLE):
             moves.add_defences()
-        else:
+        elif self.selective:
             moves.add_near_stones(QUIET)
         cell = moves.pop()
-        if cell == NO_MOVE:  # all of those are forbidden
+        if cell == NO_MOVE:  # the search is plain, or all of those are forbidden
             moves.add_everywhere()
             cell = moves.pop()
         return cell

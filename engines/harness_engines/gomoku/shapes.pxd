@@ -12,4 +12,4 @@ cdef class Shapes:
     cdef long rule
 
     @cython.locals(seat=long, index=long, own=long, empty=long, bit=long, exact=bint)
-    cdef long entry(self, long window) noexcept
+    cdef long entry(self, long window, long reach) noexcept

@@ -1,7 +1,7 @@
 # cython: language_level=3, annotation_typing=False, infer_types=True, boundscheck=False, wraparound=False
 """What a stone makes on one line.
 
-A window is the five cells on either side of a cell, two bits each. Its entry has four fields of four bits:
+A window is the `reach` cells on either side of a cell, two bits each. Its entry has four fields of four bits:
 the shape of a black stone there, that of a white one, and then the pattern that each is counted for.
 """
 
@@ -70,14 +70,14 @@ class Shapes:
     def __init__(self, rule: int) -> None:
         self.rule = rule
 
-    def entry(self, window: int) -> int:
+    def entry(self, window: int, reach: int) -> int:
         entry = KNOWN
         for seat in range(2):
             own = CENTRE
             empty = 0
-            for index in range(2 * REACH):
+            for index in range(2 * reach):
                 content = window >> 2 * index & 3
-                bit = 1 << (index + (index >= REACH))
+                bit = 1 << (REACH - reach + index + (index >= reach))
                 own |= bit if content == seat else 0
                 empty |= bit if content == EMPTY else 0
             exact = self.rule != FREESTYLE and not (self.rule == RENJU and seat == WHITE)

@@ -4,7 +4,7 @@
 Keys are salted anew for each search, which empties the table at no cost.
 """
 
-import cython
+import cython  # type: ignore[import-untyped]
 
 from harness_engines.gomoku.terms import NO_MOVE, WIN
 

@@ -13,13 +13,14 @@ if TYPE_CHECKING:
 LARGEST_WEIGHT = 1e9
 LARGEST_SCALED_WEIGHT = 20_000_000  # keeps a cell's worth within 32 bits, and a board's below a won game
 EXPLAIN_ONLY = ("five", "double_three")
+QUIET_PATTERNS = ("closed_two", "open_two", "closed_three", "open_three")
 
 # Each weight's default, its tuning range, and what it scores.
 PATTERNS = {
     "closed_two": (1, (-2, 4), "two stones with room for five, but not for an open four"),
     "open_two": (2, (0, 12), "two stones that one more makes an open three"),
-    "closed_three": (3, (0, 12), "three stones that one more makes a closed four"),
-    "open_three": (7, (0, 24), "three stones that one more makes an open four"),
+    "closed_three": (3, (0, 20), "three stones that one more makes a closed four"),
+    "open_three": (7, (0, 36), "three stones that one more makes an open four"),
     "closed_four": (9, None, "four stones that one cell makes five"),
     "open_four": (2000, None, "four in a row that either end makes five"),
     "three_four": (2000, None, "a stone that is in both a four and an open three"),
@@ -27,12 +28,12 @@ PATTERNS = {
     "five": (500000, None, "five in a row, in --explain; the search knows it for a win"),
 }
 # An empty cell scores by the shapes that a stone there would make: each alone, and each pair of lines.
-PROSPECTS = {"closed_two": 1, "open_two": 1, "closed_three": 2, "open_three": 4, "closed_four": 4}
+PROSPECTS = {"closed_two": 0.4, "open_two": 1, "closed_three": 2, "open_three": 4, "closed_four": 4}
 FORKS = {
-    "two_two": (("open_two", "closed_three"), ("open_two", "closed_three"), 2),
+    "two_two": (("open_two", "closed_three"), ("open_two", "closed_three"), 1),
     "three_two": (("open_three",), ("open_two", "closed_three"), 4),
-    "three_three": (("open_three",), ("open_three",), 16),
-    "four_two": (("closed_four",), ("open_two", "closed_three"), 6),
+    "three_three": (("open_three",), ("open_three",), 8),
+    "four_two": (("closed_four",), ("open_two", "closed_three"), 12),
     "four_three": (("closed_four",), ("open_three",), 16),
 }
 
@@ -61,6 +62,7 @@ WEIGHT_OPTIONS = {
         )
         for name, (one, other, most) in FORKS.items()
     },
+    "weights.tempo": option(0, (0, 30), "The score of being the seat to move"),
     "weights.initiative": option(0, (0, 1), "How much more the mover's patterns count; 1 doubles them")
     | {"min": -1.0, "max": 8.0},
 }
@@ -70,6 +72,11 @@ def scale_for(weights: Mapping[str, float]) -> float:
     """The search adds whole numbers, so that no score depends on the order of the moves that led to it."""
     largest = max(abs(weight) for name, weight in weights.items() if name not in EXPLAIN_ONLY)
     return next(10.0**power for power in range(30, -3, -1) if largest * 10.0**power <= LARGEST_SCALED_WEIGHT)
+
+
+def margin_for(weights: Mapping[str, float], scale: float) -> int:
+    """About what a quiet move gains. It follows the weights, so that only their ratios change the play."""
+    return sum(abs(round(weights[name] * scale)) for name in QUIET_PATTERNS) // len(QUIET_PATTERNS)
 
 
 def weighted_board(size: int, rule: str, weights: Mapping[str, float], scale: float) -> Board:
@@ -82,4 +89,4 @@ def weighted_board(size: int, rule: str, weights: Mapping[str, float], scale: fl
                 forks[one * SHAPES + other] = forks[other * SHAPES + one] = whole[f"fork_{name}"]
     crossings = Crossings(RULES.index(rule), prospects, forks, whole["three_four"])
     patterns = [whole.get(name, 0) for name in SHAPE_NAMES]
-    return Board(size, crossings, patterns, round(256 * (1 + weights["initiative"])))
+    return Board(size, crossings, patterns, round(256 * (1 + weights["initiative"])), whole["tempo"])

@@ -1,0 +1,13 @@
+# Finds the `tuned` preset of the Gomoku alphabeta, starting from its default weights:
+#
+#     harness tune configs/tune-gomoku.yaml
+#
+# The node limit ends every search, so any machine prints the same values.
+game: gomoku:size=15,rule=freestyle
+seed: 1
+time: {move: 10s}
+engines:
+  - name: stock
+    builtin: alphabeta
+    options: {nodes: 1500}
+tune: {engine: stock, games: 6000, validation: 2000}  # every weight that has a range in --describe
