@@ -1,6 +1,6 @@
 # `make demo`: three sets of weights, a weightless baseline and an outside script, at Order and Chaos.
 game: order-chaos
-games: 40
+games: 30
 anchor: stock
 engines:
   - name: stock

@@ -40,7 +40,7 @@ def _blind_openings(summary: Summary) -> Iterator[str]:
         if summary.run.openings != "the shipped book":
             remedy = "Use balanced ones: `openings: auto` where a book is shipped, or build one with `harness book`"
         yield (
-            f"{split / rounds:.0%} of rounds ended 1-1: the opening or the seat decides these games,"
+            f"{split / rounds:.0%} of rounds ended 1-1: the openings decide these games,"
             f" so they say little about the engines. {remedy}."
         )
 

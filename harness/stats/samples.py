@@ -51,9 +51,9 @@ class Samples:
         return sums.reshape(self.entrants, self.entrants).astype(float)
 
     def split_rounds(self) -> tuple[int, int]:
-        """How many whole rounds ended 1-1 with the same seat winning both games, and how many there are."""
+        """How many whole rounds ended 1-1, and how many there are."""
         one, two = (self.games["half_points"][games] for games in self._paired)
-        return int(np.sum((one == two) & (one != 1))), len(one)
+        return int(np.sum(one == two)), len(one)
 
     def twins(self) -> list[list[int]]:
         """Groups of entrants that never chose differently where their games would have shown it."""

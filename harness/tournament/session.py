@@ -106,4 +106,5 @@ def _workers(setup: Setup, competition: Competition, options: Options, observer:
             f"{counted(count, 'game')} at once will want {count * threads} cores, and there are only {cores}."
             " Engines will be slowed; a timeout that this causes is replayed once, then marked."
         )
+    observer.note(f"Playing {counted(count, 'game')} at a time; the results go to {setup.out}.")
     return LocalWorkers(count, settings)

@@ -44,22 +44,25 @@ def test_ratings_match_ordo():
     ("elos", "rounds", "setting"),
     [
         ([40, -40], 100, {}),
-        ([40, -40], 20, {}),
         ([30, -30], 300, {"advantage": 400}),
         ([40, -40], 150, {"cycle": 50}),
         ([100, 0, -30, -70], 30, {"advantage": 200}),
         ([60, 0, -20, -40], 40, {"shared_luck": 0.8}),
     ],
-    ids=["plain", "short", "lopsided", "deterministic", "four-lopsided", "openings-shared"],
+    ids=["plain", "lopsided", "deterministic", "four-lopsided", "openings-shared"],
 )
 def test_intervals_cover_the_truth_about_95_times_in_100(elos, rounds, setting):
+    assert 0.93 <= coverage(elos, rounds, **setting) <= 0.97
+
+
+def test_a_short_run_errs_on_the_wide_side():
+    assert 0.95 <= coverage([40, -40], 20) <= 0.99
+
+
+def coverage(elos, rounds, **setting):
     chance = np.random.default_rng(1)
-    covered = []
-    for _ in range(3000 // len(elos)):
-        ratings = Ratings(simulate(chance, elos, rounds, **setting))
-        _, low, high = ratings.estimate(0)
-        covered.append(low < elos[0] < high)
-    assert 0.93 <= np.mean(covered) <= 0.97
+    estimates = [Ratings(simulate(chance, elos, rounds, **setting)).estimate(0) for _ in range(3000 // len(elos))]
+    return np.mean([low < elos[0] < high for _, low, high in estimates])
 
 
 def test_a_gauntlet_recovers_the_gaps_from_its_anchor():

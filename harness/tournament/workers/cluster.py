@@ -126,8 +126,10 @@ class ClusterWorkers(Workers):
             return []
         except (KilledWorker, CancelledError):
             replies = [Voided("the cluster lost it")] * len(tasks)
-        except ImportError as error:
-            replies = [Stopped(f"a cluster worker cannot import harness ({error}); install it on every one")]
+        except Exception as error:
+            if future.status != "error":
+                raise
+            replies = [Stopped(f"a cluster worker failed ({error!r}); each needs harness {__version__} installed")]
         del self._batches[future]
         if unplayed := tasks[len(replies) :]:
             self.queue.appendleft(unplayed)

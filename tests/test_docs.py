@@ -1,0 +1,37 @@
+"""The docs' `sh` blocks work as typed, and their links lead somewhere."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from shared_files import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RUN_BY_CI = ("make ", "pip install ")  # .ci/run runs these; here they would run the tests again
+
+
+def commands(page):
+    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return [line for block in blocks for line in block.splitlines() if not line.startswith(RUN_BY_CI)]
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
+def test_commands(project, page):
+    for folder in ("configs", "examples"):
+        shutil.copytree(ROOT / folder, project.folder / folder)
+    project.environment["PATH"] = f"{Path(sys.executable).parent}:{project.environment['PATH']}"
+    script = project.spawn(["bash", "-euo", "pipefail", "-c", "\n".join(commands(page))])
+    stderr = script.communicate()[1]
+    assert script.returncode == 0, stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, _, anchor in re.findall(r"\]\((?!https:)([^)#]+)(#([^)]+))?\)", page.read_text()):
+        assert (page.parent / target).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
