@@ -5,14 +5,17 @@ from collections.abc import Iterator
 
 from harness.protocols.faults import FORFEITS
 from harness.reports.summary import Summary
+from harness.reports.verdict import gain_is_shown
 from harness.text import counted, duration, listed
+from harness.tournament.competitions.tuning import Knob
 
 BLIND_SHARE, FEWEST_ROUNDS = 0.85, 10
 NOTABLE_STARTUP_MS = 5
+EDGE_SHARE = 0.05
 
 
 def advice(summary: Summary) -> list[str]:
-    checks = (_twins, _blind_openings, _slow_startup, _starved, _faulty_hosts)
+    checks = (_twins, _blind_openings, _slow_startup, _starved, _faulty_hosts, _narrow_ranges)
     return [text for check in checks for text in check(summary)]
 
 
@@ -82,3 +85,11 @@ def _faulty_hosts(summary: Summary) -> Iterator[str]:
     if forfeits:
         hosts = listed([f"{count:,} on {host}" for host, count in forfeits.most_common()])
         yield f"forfeits by cluster worker: {hosts}. If a worker is to blame, remove it and use --retry-forfeits."
+
+
+def _narrow_ranges(summary: Summary) -> Iterator[str]:
+    outcome = summary.run.outcome
+    if summary.run.kind == "tune" and summary.run.finished and gain_is_shown(outcome["validation"]):
+        knobs = [Knob(**knob) for knob in outcome["knobs"]]
+        if keys := [k.key for k in knobs if abs(k.share(outcome["options"][k.key]) - 0.5) > 0.5 - EDGE_SHARE]:
+            yield f"the tuning ended at the edge of the range for {listed(keys)}; a wider one may gain more."

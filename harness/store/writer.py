@@ -49,7 +49,9 @@ class Writer(Reader):
 
     def supersede(self, key: bytes) -> None:
         """Leaves the game stored, but frees its key to be played again."""
-        self._db.execute("UPDATE games SET superseded = 1, slot = NULL WHERE key = ? AND NOT superseded", [key])
+        self._db.execute(
+            "UPDATE games SET superseded = 1, slot = NULL WHERE key = ? AND NOT superseded", [key]
+        )
 
     def add(self, job: GameJob, record: GameRecord, slot: int | None) -> None:
         self._unsaved.append((job, record, slot))

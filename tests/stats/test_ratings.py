@@ -61,7 +61,9 @@ def test_a_short_run_errs_on_the_wide_side():
 
 def coverage(elos, rounds, **setting):
     chance = np.random.default_rng(1)
-    estimates = [Ratings(simulate(chance, elos, rounds, **setting)).estimate(0) for _ in range(3000 // len(elos))]
+    estimates = [
+        Ratings(simulate(chance, elos, rounds, **setting)).estimate(0) for _ in range(3000 // len(elos))
+    ]
     return np.mean([low < elos[0] < high for _, low, high in estimates])
 
 

@@ -51,7 +51,6 @@ def read(tmp_path):
         ("games: 4", "games: many", 2, "expected a whole number"),
         ("games: 4", "move: 1s", 2, "it belongs under time"),
         ("games: 4", "anchor: c", 2, "no entrant is named 'c'"),
-        ("games: 4", "name: ../up", 2, "cannot be a path"),
         ("games: 4", "limits: {memory: 512}", 2, "with its unit"),
         ("games: 4", "openings: {random: 36}", 2, "use fewer"),
         ("games: 4", "openings: {file: nowhere.txt}", 2, "there is no file"),

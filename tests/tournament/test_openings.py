@@ -51,7 +51,7 @@ def test_openings_that_run_out_cycle_with_a_warning(project):
 def test_the_shipped_books_are_whole(name, size):
     game = load_game(name)
     book = automatic_openings(game, seed=1)
-    assert (book.description, book.available(10**6)) == ("the shipped book", size)
+    assert (book.description, book.available(size + 1)) == ("the shipped book", size)
     states = [replay(game, book.get(n))[-1] for n in range(size)]
     assert len({game.canonical(state) for state in states}) == size
     assert all(is_undecided(game, state, len(book.get(0))) for state in states[:200])

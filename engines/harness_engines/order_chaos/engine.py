@@ -52,13 +52,13 @@ OPTIONS: dict[str, dict[str, object]] = {
     "weights.five": weight(1024.0, "of five alike, in --explain; the search knows it for a win"),
 }
 PRESETS: dict[str, dict[str, float]] = {
-    "tuned": {
-        "weights.mixed": 0,
-        "weights.empty": 1,
-        "weights.one": 2,
-        "weights.two": 4,
-        "weights.three": 8,
-        "weights.four": 16,
+    "tuned": {  # from `harness tune configs/tune-order-chaos.yaml`
+        "weights.mixed": -3.79,
+        "weights.empty": 3.15,
+        "weights.one": 5.11,
+        "weights.two": 13.17,
+        "weights.three": 29.82,
+        "weights.four": 62.85,
     },
 }
 

@@ -14,6 +14,7 @@ MOST_BYTES = 2**20
 MOST_NESTING = 32
 MOST_VALUES = 200_000  # with aliases expanded
 Place = Sequence[str | int]
+_TOO_DEEP = f"values are nested deeper than the limit of {MOST_NESTING}"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PASTED_BLANKS = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)?|[:,][ \xa0]+", re.MULTILINE)
 
@@ -87,7 +88,7 @@ class _Builder:
     def _node(self, event: Any, depth: int) -> _Node:
         line = event.start_mark.line + 1
         if depth > MOST_NESTING:
-            raise self._too_deep(line)
+            raise self._error(line, _TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise self._error(
@@ -95,7 +96,7 @@ class _Builder:
                 )
             node = self._anchors[event.anchor]
             if depth + node.depth > MOST_NESTING:
-                raise self._too_deep(line)
+                raise self._error(line, _TOO_DEEP)
             return node._replace(line=line)
         if isinstance(event, yaml.ScalarEvent):
             # To YAML an unquoted `!bot.log` is a tag on nothing.
@@ -146,9 +147,6 @@ class _Builder:
             value, line, children, size, 1 + max((child.depth for child in children.values()), default=0)
         )
 
-    def _too_deep(self, line: int) -> ConfigError:
-        return self._error(line, f"values are nested deeper than the limit of {MOST_NESTING}")
-
     def _error(self, line: int, problem: str) -> ConfigError:
         return ConfigError(f"{self._path}, line {line}: {problem}")
 
@@ -161,6 +159,8 @@ def _syntax_message(error: yaml.MarkedYAMLError, text: str, path: Path) -> str:
     # An unclosed bracket or quote, or a key with no colon, is noticed only further on.
     number = marks[0] if "block" in (error.context or "") or "\t" in lines[marks[0]] else marks[-1]
     line = lines[number]
+    if "nesting depth" in (error.problem or ""):  # the parser reads ahead, and may meet its own limit first
+        return f"{path}, line {number + 1}: {_TOO_DEEP}"
     if "\t" in line[: len(line) - len(line.lstrip())]:
         fix = "indent with spaces, not tabs"
     elif re.search(r"[\s\[,][*!@`%]|: .*: |: \{\w+\} ", line) and "indent" not in (error.problem or ""):

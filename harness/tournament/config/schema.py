@@ -152,17 +152,17 @@ class Section(BaseModel):
         for typed, value in given.items():
             key = typed.lower().replace("-", "_")
             if key not in cls.model_fields:
-                raise _at(typed, f"unknown key; {cls._hint(key)}")
+                raise _at(typed, f"unknown key; {cls._hint(key, given)}")
             if key in read:
                 raise _at(typed, "duplicate key (letter case does not tell keys apart); remove one")
             read[key] = "" if value in ("null", "~") and key not in _NAMING_KEYS else value
         return {key: value for key, value in read.items() if value != ""}
 
     @classmethod
-    def _hint(cls, key: str) -> str:
+    def _hint(cls, key: str, given: dict[str, Any]) -> str:
         if ":" in key:
             return "put a space after the colon"
-        hint = suggest(key, cls.model_fields)
+        hint = suggest(key, [name for name in cls.model_fields if name not in given] or cls.model_fields)
         homes: dict[str, type[Section]] = {
             "time": Time,
             "limits": Limits,

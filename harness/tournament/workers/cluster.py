@@ -31,10 +31,15 @@ def connect(address: str, settings: Settings) -> Workers:
         raise ConfigError('--cluster needs Dask; in the checkout, run: pip install ".[cluster]"') from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we explain
     logging.getLogger("tornado").setLevel(logging.CRITICAL + 1)
+
+    class QuietClient(distributed.Client):
+        def __del__(self) -> None:
+            """After a failure to connect, Dask's own would hang for a while and then print a traceback."""
+
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            client = QuietClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (ValueError, AssertionError) as error:
         raise ConfigError(
             f"--cluster takes an address such as tcp://host:8786, not {address!r} ({error})"
@@ -129,7 +134,9 @@ class ClusterWorkers(Workers):
         except Exception as error:
             if future.status != "error":
                 raise
-            replies = [Stopped(f"a cluster worker failed ({error!r}); each needs harness {__version__} installed")]
+            replies = [
+                Stopped(f"a cluster worker failed ({error!r}); each needs harness {__version__} installed")
+            ]
         del self._batches[future]
         if unplayed := tasks[len(replies) :]:
             self.queue.appendleft(unplayed)
