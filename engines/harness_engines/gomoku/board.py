@@ -192,7 +192,7 @@ class Board:
     def list_changes(self, cell: int, direction: int, way: int, end: int) -> int:
         """Appends to the log each slot on one side of a new stone that gets a new entry, with that entry.
 
-        Which slots do is hard to predict, so this is kept apart from the work on them, and has no branch on it.
+        Which slots do is hard to predict, so they are listed without a branch, and worked on afterwards.
         """
         line = self.lines[line_of(cell, direction)]
         place = place_in_line(cell, direction)

@@ -26,7 +26,7 @@ FIRST = 2**20  # more than any move's own appeal
 KILLER_APPEAL = 30
 FOLLOW_UP_APPEAL = 38  # for a cell in line with the mover's last stone
 # A move's record drifts toward BEST_RECORD as it cuts searches short, and toward 0 as it fails to.
-RECORD_BITS = 7  # below its share of the appeal
+RECORD_BITS = 7  # of fraction, dropped when it is added to the appeal
 FRESH_RECORD = 90 << RECORD_BITS
 BEST_RECORD = 230 << RECORD_BITS
 

@@ -40,7 +40,7 @@ DEFENCE_FLOOR = 14  # how far past the horizon a three is still answered
 # How many moves are tried, unless all so far lose.
 LEAST_WIDTH = 2
 WIDTH_PER_PLY = 3
-ROOT_WIDTH = 14  # on top of those
+ROOT_WIDTH = 14  # on top of the other two
 DELAYING_WIDTH = 3  # for fours that only put off answering a three
 
 # How much less deeply a later move is first searched, apart from what its place in the order adds.
@@ -59,7 +59,10 @@ class Search:
         self.logarithm = [(number**4).bit_length() - 1 for number in range(1, 65)]  # in quarters
 
     def run(self, state: str, max_depth: int, max_nodes: int, seconds: float) -> None:
-        """Sets `best_move`, `best_value`, `depth` and `nodes`, for a game that is not over. A limit of 0 is none."""
+        """Sets `best_move`, `best_value`, `depth` and `nodes`, for a game that is not over.
+
+        A depth or node limit of 0 is none.
+        """
         self.deadline = monotonic() + seconds
         board = self.board
         board.load(state)
