@@ -7,7 +7,7 @@ from typing import Any
 from harness.errors import ConfigError
 from harness.games import Game, GameError
 from harness.games.base import replay
-from harness.games.gomoku import Gomoku
+from harness.games.gomoku import SIZES, Gomoku
 from harness.games.grid import PIECES, move_text
 from harness.records import Opening
 from harness.tournament.text_files import read_text
@@ -15,7 +15,7 @@ from harness.tournament.text_files import read_text
 MOST_BYTES = 64 * 2**20
 _SEPARATORS = re.compile(r"[\s,;]+")
 _COMMENT = re.compile(r"(?:^|(?<=[\s\d]))#.*")
-_OFFSETS = re.compile(r"[-+]?\d{1,4} ?, ?[-+]?\d{1,4}(?:[ ,;]+[-+]?\d{1,4} ?, ?[-+]?\d{1,4})*", re.ASCII)
+_NUMBERS = re.compile(r"[-+]?\d{1,4}(?:[ ,;]+[-+]?\d{1,4})*", re.ASCII)
 _POINTS = re.compile(r"(?:[a-z]\d{1,2} ?)+", re.ASCII)
 
 
@@ -61,9 +61,11 @@ def _bare(line: str) -> str:
 def _notation(lines: list[str], game: Game[Any]) -> Any:
     """One notation holds for the whole file, since a line alone can be ambiguous: 3,4 is two cells or one."""
     if isinstance(game, Gomoku):
-        pairs = [line for line in lines if _OFFSETS.fullmatch(line)]
-        numbers = [int(word) for line in pairs for word in split_moves(line)]
-        if 2 * len(pairs) >= len(lines) > 0 and (min(numbers) < 0 or max(numbers) < 22):
+        numeric = [line for line in lines if _NUMBERS.fullmatch(line)]
+        numbers = [int(word) for line in numeric for word in split_moves(line)]
+        # As cells, such small numbers would all lie on the top edge. Commas may mean offsets for a larger board.
+        small = SIZES[-1] if any("," in line for line in numeric) else game.size // 2 + 1
+        if numbers and (min(numbers) < 0 or max(numbers) < small):
             return _offsets
     return _moves_or_points
 
@@ -79,7 +81,7 @@ def _moves_or_points(line: str, game: Game[Any]) -> list[str]:
 
 
 def _offsets(line: str, game: Gomoku) -> list[str]:
-    if not _OFFSETS.fullmatch(line):
+    if not _NUMBERS.fullmatch(line) or len(split_moves(line)) % 2:
         if line[0].isalpha():
             return _moves_or_points(line, game)
         raise GameError("expected pairs of offsets from the centre, as in 0,0, 1,-2")

@@ -60,6 +60,8 @@ def _encoding(data: bytes) -> str:
 
 
 def _cleaned(line: str, name: str, number: int) -> str:
+    if line.startswith("```"):  # pasted from Markdown with its fence
+        return ""
     if line.isascii() and line.isprintable():
         return line.rstrip()
     line = line.replace("\ufeff", "").replace("\u200b", "").rstrip()

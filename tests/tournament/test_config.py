@@ -120,6 +120,8 @@ def test_a_path_with_a_space_is_shown_in_list_form(read, tmp_path):
         CLEAN.replace("4", "'4'"),
         CLEAN.encode() + "# café\n".encode("cp1252"),
         f"---\n{CLEAN}...\n",
+        f"```yaml\n{CLEAN}```\n",
+        CLEAN.replace("4", "\uff14"),
     ],
 )
 def test_a_file_as_people_save_it_is_the_same_tournament(read, saved):

@@ -72,7 +72,18 @@ def test_an_opening_file_as_people_save_it(tmp_path, saved):
     assert read_openings(tmp_path / "book.txt", TICTACTOE) == [("X04", "O00"), ("X00", "O01")]
 
 
-@pytest.mark.parametrize("line", ["0,0, 1,-2, -3,4", "h8i6e12", "H8 I6 E12", "X112 O83 X169"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "0,0, 1,-2, -3,4",
+        "0;0;1;-2;-3;4",
+        "0\t0\t1\t-2\t-3\t4",
+        "112, 83, 169",
+        "h8i6e12",
+        "H8 I6 E12",
+        "X112 O83 X169",
+    ],
+)
 def test_gomoku_notations(line):
     assert parse_openings(line, "book", GOMOKU) == [("X112", "O83", "X169")]
 

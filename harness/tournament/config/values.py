@@ -2,11 +2,12 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from harness.text import shorten, suggest
+from harness.text import printable, shorten, suggest
 
 LONGEST_MS = 2**31 - 1
 _MILLISECONDS = {
@@ -39,12 +40,12 @@ def text(value: Any) -> str:
 
 
 def word(value: Any) -> str:
-    return text(value).replace("\xa0", " ").strip().lower()
+    return unicodedata.normalize("NFKC", text(value)).strip().lower()
 
 
 def name(value: Any) -> str:
     stripped = text(value).strip()
-    if not 0 < len(stripped) <= 200 or not stripped.isprintable():
+    if not 0 < len(stripped) <= 200 or printable(stripped) != stripped:
         raise ValueError(f"a name has 1 to 200 printable characters; got {shown(value)}")
     return stripped
 
