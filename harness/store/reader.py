@@ -162,6 +162,23 @@ class Reader:
             raise ConfigError(f"{self.folder} has {problem} {id_prefix!r}; `harness games` lists the ids")
         return _stored_game(rows[0])
 
+    def game_in_slot(self, slot: int) -> StoredGame | None:
+        row = self._one(f"{_GAMES} WHERE slot = ?", slot)
+        return row and _stored_game(row)
+
+    def slot_count(self) -> int:
+        """One more than the last slot that holds a game. A run that is still going may have gaps before it."""
+        return int(self._one("SELECT coalesce(max(slot) + 1, 0) FROM games WHERE slot IS NOT NULL")[0])
+
+    def seatings(self, from_slot: int, limit: int) -> Iterator[tuple[int, int, int]]:
+        """The slot and both engines' ids, in the run's order."""
+        query = "SELECT slot, first, second FROM games WHERE slot >= ? ORDER BY slot LIMIT ?"
+        return self._db.execute(query, (from_slot, limit))
+
+    def forfeit_slots(self, limit: int) -> list[int]:
+        query = "SELECT slot FROM games WHERE reason NOT IN ('rules', 'resign') AND +slot >= 0 LIMIT ?"
+        return [slot for (slot,) in self._db.execute(query, [limit])]
+
     def _one(self, query: str, *parameters: object) -> Any:
         return self._db.execute(query, parameters).fetchone()
 

@@ -1,0 +1,107 @@
+"""Chooses the games that the page holds. Its cost is bounded, however large the store is."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from harness.protocols.faults import FORFEITS
+from harness.reports.summary import Summary
+from harness.store.reader import Reader, StoredGame
+from harness.text import counted
+
+USUAL_GAMES = 1000  # exceeded only to show every pairing, and the forfeits
+MOST_PAIRINGS = 2000
+MOST_FORFEITS = 300
+_MOST_SEATINGS_READ = 40_000  # pairings are interleaved, so each comes up early in a run
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
+
+
+class Listing(NamedTuple):
+    games: list[StoredGame]  # the most telling first
+    left_out: int
+    note: str
+
+
+def list_games(store: Reader, summary: Summary, most_moves: int) -> Listing:
+    outcomes = summary.samples.outcomes.sum(axis=2)
+    pairings = int(np.count_nonzero(np.triu(outcomes + outcomes.T)))
+    forfeits = sum(entry.standing.forfeits for entry in summary.entries)
+    has_trials = summary.run.rated_from > 0  # of which the summary knows nothing
+    wanted_pairings = pairings if pairings <= MOST_PAIRINGS else USUAL_GAMES
+    needed = dict.fromkeys(
+        chain(
+            _one_of_each_forfeit(store, summary),
+            _one_of_each_pairing(store, summary.run.rated_from, wanted_pairings),
+            store.forfeit_slots(MOST_FORFEITS) if forfeits or has_trials else (),
+        )
+    )
+    games: dict[int, StoredGame] = {}
+    moves = 0
+    for slot in chain(needed, _spread(store)):
+        if moves >= most_moves or len(games) >= max(USUAL_GAMES, len(needed)):
+            break
+        if slot not in games and (game := store.game_in_slot(slot)):
+            games[slot] = game
+            moves += len(game.moves)
+
+    total = store.count() if has_trials else summary.games
+    if len(games) == total:
+        return Listing(list(games.values()), 0, "Every game is listed." if total else "There are none yet.")
+    rated = [game for slot, game in games.items() if slot >= summary.run.rated_from]
+    kept = _kept(rated, pairings, forfeits)
+    if not needed.keys() >= games.keys():
+        kept.append("rounds spread evenly over the run")
+    note = (
+        f"This page lists {len(games):,} of the {total:,} games: {'; '.join(kept)}."
+        f" The other {total - len(games):,} are left out of this list only."
+    )
+    return Listing(list(games.values()), total - len(games), note)
+
+
+def _one_of_each_forfeit(store: Reader, summary: Summary) -> Iterator[int]:
+    """So that an engine that always crashes does not crowd out another's rare fault."""
+    examples = {
+        (entry.number, losses.reason): losses.example
+        for entry in summary.entries
+        for losses in entry.losses
+        if losses.reason in FORFEITS
+    }
+    for game_id in list(examples.values())[:MOST_FORFEITS]:
+        if (slot := store.game(game_id).slot) is not None:
+            yield slot
+
+
+def _one_of_each_pairing(store: Reader, from_slot: int, wanted: int) -> Iterator[int]:
+    met: set[tuple[int, int]] = set()
+    for slot, first, second in store.seatings(from_slot, _MOST_SEATINGS_READ):
+        if (first, second) not in met and (second, first) not in met:
+            met.add((first, second))
+            yield slot
+            if len(met) == wanted:
+                return
+
+
+def _spread(store: Reader) -> Iterator[int]:
+    """Whole rounds, spread evenly wherever the list is cut and out of step with the cycle of pairings."""
+    rounds = (store.slot_count() + 1) // 2
+    for step in range(min(2 * rounds, USUAL_GAMES)):
+        slot = 2 * int(step * _GOLDEN_RATIO % 1 * rounds)
+        yield from (slot, slot + 1)
+    yield from (slot for slot, _, _ in store.seatings(0, USUAL_GAMES))  # any that the steps missed
+
+
+def _kept(games: list[StoredGame], pairings: int, forfeits: int) -> list[str]:
+    phrases = []
+    if forfeits:
+        shown = sum(game.reason in FORFEITS for game in games)
+        phrases.append(
+            "every forfeit" if shown == forfeits else f"{shown:,} of the {counted(forfeits, 'forfeit')}"
+        )
+    if pairings > 1:
+        shown = len({frozenset(game.engine_ids) for game in games})
+        whose = "every pairing" if shown == pairings else f"{shown:,} of the {pairings:,} pairings"
+        phrases.append(f"at least one game of {whose}")
+    return phrases

@@ -1,0 +1,85 @@
+// A game's position after some of its moves, and the drawing of it.
+
+/** Its rows, or a state as text, or undefined where the rules are not at hand. */
+function positionAt(game, ply) {
+  const { size } = data.board;
+  if (!size) return game.positions?.[ply];
+  const cells = Array(size * size).fill(" ");
+  for (const move of game.moves.slice(0, ply)) cells[+move.slice(1)] = move[0];
+  return range(size).map((row) => cells.slice(row * size, (row + 1) * size).join(""));
+}
+
+const cellsOf = (rows) => [...rows.join("")];
+
+/** The cells that were filled; pieces that were only turned over or taken count when none was. */
+function lastMoveCells(before, cells) {
+  if (!Array.isArray(before)) return [];
+  const earlier = cellsOf(before);
+  const changed = range(cells.length).filter((cell) => cells[cell] !== earlier[cell]);
+  const placed = changed.filter((cell) => earlier[cell] === " ");
+  return placed.length ? placed : changed;
+}
+
+// Each cell is one unit square, drawn about its centre.
+const square = (kind) => svg("rect", { class: kind, x: -0.47, y: -0.47, width: 0.94, height: 0.94, rx: 0.1 });
+
+function pieceShape(piece) {
+  if (piece === "X") return svg("path", { class: "piece series-0", d: "M-.22-.22L.22.22M-.22.22L.22-.22" });
+  if (piece === "O") return svg("circle", { class: "piece series-1", r: 0.25 });
+  return piece !== " " && svg("text", { class: "piece" }, piece);
+}
+
+const squareCell = (piece, isLast, isWinning) => [
+  square(isWinning ? "square winning" : "square"),
+  pieceShape(piece),
+  isLast && square("last"),
+];
+
+const stoneCell = (piece, isLast, isWinning) => [
+  piece !== " " &&
+    svg("circle", { class: `stone ${piece === "X" ? "black" : "white"} ${isWinning ? "winning" : ""}`, r: 0.44 }),
+  isLast && svg("circle", { class: "last", r: 0.15 }),
+];
+
+const goban = (size) => [
+  svg("rect", { class: "wood", x: -0.6, y: -0.6, width: size + 0.2, height: size + 0.2, rx: 0.25 }),
+  svg("path", { class: "lines", d: range(size).map((at) => `M0 ${at}H${size - 1}M${at} 0V${size - 1}`).join("") }),
+];
+
+function drawBoard(game, ply) {
+  const rows = positionAt(game, ply);
+  if (rows === undefined) {
+    const problem = game.problem ?? data.board.problem;
+    return html(
+      "div",
+      {},
+      html("pre", {}, game.moves.slice(0, ply).join(" ") || "(the start)"),
+      html("p", { class: "note" }, `Only the moves are shown, with the seats taken to alternate: ${problem}`),
+    );
+  }
+  if (!Array.isArray(rows)) return html("pre", {}, rows);
+
+  const { stones, labels } = data.board;
+  const [cells, height, width] = [cellsOf(rows), rows.length, [...rows[0]].length || 1];
+  const last = ply ? lastMoveCells(positionAt(game, ply - 1), cells) : [];
+  const winning = ply === game.moves.length ? game.winning : [];
+  const [rowLabels, columnLabels] = labels ?? [range(height), range(width)];
+  const type = Math.max(width, height) / 32;
+  const edge = -0.6 - 1.8 * type;
+  const label = (x, y, text) => svg("text", { x, y, "font-size": type }, text);
+  const cell = (piece, index) =>
+    svg(
+      "g",
+      { "data-cell": index, transform: `translate(${index % width} ${Math.floor(index / width)})` },
+      (stones ? stoneCell : squareCell)(piece, last.includes(index), winning.includes(index)),
+    );
+  const viewBox = [edge, edge, width - 0.4 - edge, height - 0.4 - edge].join(" ");
+  return svg(
+    "svg",
+    { class: "board", viewBox, role: "img", "aria-label": `The board: ${rows.join("/").replaceAll(" ", ".")}` },
+    stones ? goban(width) : null,
+    rowLabels.map((text, row) => label(edge + 0.8 * type, row, text)),
+    columnLabels.map((text, column) => label(column, edge + 0.8 * type, text)),
+    cells.map(cell),
+  );
+}

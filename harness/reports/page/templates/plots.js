@@ -1,0 +1,181 @@
+// The ratings, the swept options, the sequential test and the tuned values.
+
+const SERIES_COLOURS = 6;
+const eloText = (elo) => signed(Math.round(elo));
+const eloSpan = (entrants, ...included) => {
+  const known = entrants.flatMap(({ elo, low, high }) => [elo, low, high]).filter((elo) => elo !== null);
+  const hasBound = entrants.some(({ low, high }) => (low === null) !== (high === null));
+  return extent(known.length ? [...known, ...included] : [0], hasBound ? 0.25 : 0.06);
+};
+
+function ratingText({ elo, low, high }) {
+  if (elo !== null) return eloText(elo);
+  if (low !== null) return `≥ ${eloText(low)}`;
+  return high === null ? "no Elo" : `≤ ${eloText(high)}`;
+}
+
+function ratingTitle(entrant) {
+  const { name, low, high } = entrant;
+  const interval = low !== null && high !== null ? ` (${eloText(low)} to ${eloText(high)})` : "";
+  return `${name}: ${ratingText(entrant)}${interval}`;
+}
+
+/** An interval with only one end fades out towards the other. */
+function ratingPlot(entrants) {
+  const span = eloSpan(entrants, 0);
+  const share = scale(span, 0, 100);
+  const at = (elo, kind, ...text) => html("span", { class: kind, style: { left: `${share(elo)}%` } }, text);
+  const marks = ticks(span, innerWidth < 500 ? 2.5 : 4, 1);
+  const interval = ({ low, high }) => {
+    const [from, to] = [share(low ?? span[0]), share(high ?? span[1])];
+    const kind = low === null ? "no-low" : high === null ? "no-high" : "";
+    return html("span", { class: `interval ${kind}`, style: { left: `${from}%`, width: `${to - from}%` } });
+  };
+  const row = (entrant) =>
+    html(
+      "div",
+      { title: ratingTitle(entrant) },
+      html("span", { class: "who" }, entrant.name),
+      html(
+        "span",
+        { class: "track" },
+        marks.map((tick) => at(tick, tick ? "tick" : "tick zero")),
+        (entrant.low ?? entrant.high) !== null && interval(entrant),
+        entrant.elo !== null && at(entrant.elo, entrant.anchor ? "point anchor" : "point"),
+      ),
+      html("span", { class: "figure" }, ratingText(entrant)),
+    );
+  const labels = html("span", { class: "track" }, marks.map((tick) => at(tick, "", signed(tick))));
+  const kind = `rating scroll ${entrants.length > 12 ? "dense" : ""}`;
+  return html(
+    "div",
+    { class: kind, tabindex: 0, role: "group", "aria-label": "Ratings" },
+    entrants.map(row),
+    html("div", { class: "axis" }, html("span"), labels),
+  );
+}
+
+/** Values are evenly spaced, as sweeps so often double. Too many series to tell apart fade behind their mean. */
+function sweepPlot({ engine, option, points }) {
+  const values = [...new Set(points.map((point) => point.value))];
+  if (values.every((value) => Number.isFinite(+value))) values.sort((one, other) => one - other);
+  const placed = points
+    .map(({ rank, value, series }) => ({ ...data.entrants[rank], series, place: values.indexOf(value) }))
+    .sort((one, other) => one.place - other.place);
+  const names = [...new Set(points.map((point) => point.series))];
+  const crowded = names.length > SERIES_COLOURS;
+  const rated = placed.filter((point) => point.elo !== null);
+  const ySpan = eloSpan(placed);
+
+  const drawSeries = (x, y, name, number) => {
+    const across = (point) => x(point.place) + (crowded ? 0 : (number - (names.length - 1) / 2) * 6);
+    const own = (point) => point.series === name;
+    const mark = (point) => {
+      const { elo, low, high } = point;
+      const ends = { x1: across(point), x2: across(point), y1: y(low ?? ySpan[0]), y2: y(high ?? ySpan[1]) };
+      const shown = elo ?? low ?? high;
+      return [
+        !crowded && (low ?? high) !== null && svg("line", { class: "whisker", ...ends }),
+        shown !== null && dot(across(point), y(shown), ratingTitle(point), { hollow: elo === null, r: crowded ? 2 : 4 }),
+      ];
+    };
+    const path = line(rated.filter(own).map((point) => [across(point), y(point.elo)]));
+    return svg("g", { class: crowded ? "muted crowd" : `series-${number}` }, path, placed.filter(own).map(mark));
+  };
+  const drawMean = (x, y) => {
+    const means = values.flatMap((_, place) => {
+      const elos = rated.filter((point) => point.place === place).map((point) => point.elo);
+      return elos.length ? [[x(place), y(elos.reduce((sum, elo) => sum + elo) / elos.length)]] : [];
+    });
+    return svg("g", { class: "series-0" }, line(means));
+  };
+  const xTicks = (_, width) => {
+    const labels = values.map((value) => shortened(value, 12));
+    const room = 7 * Math.max(...labels.map((label) => label.length)) + 12;
+    const stride = Math.ceil((room * values.length) / width);
+    return labels.map((label, place) => [place, label]).filter(([place]) => place % stride === 0);
+  };
+  const legend = crowded ? ["the mean over the other options"] : names.filter(Boolean);
+  return html(
+    "div",
+    {},
+    html("h3", {}, option, html("span", { class: "muted" }, ` of ${engine}`)),
+    chart({
+      label: `Elo against ${option}`,
+      xSpan: [-0.5, values.length - 0.5],
+      ySpan,
+      xTicks,
+      yText: signed,
+      yStep: 1,
+      marks: (x, y) => [names.map((name, number) => drawSeries(x, y, name, number)), crowded && drawMean(x, y)],
+    }),
+    html("div", { class: "legend" }, legend.map((name, number) => html("span", { class: `series-${number}` }, name))),
+  );
+}
+
+function llrPlot({ path, llr_bounds: [lower, upper], elo_bounds: [worse, better] }) {
+  const [games, llr] = path.at(-1);
+  const xSpan = [0, Math.max(games, 2)];
+  const bound = (x, y, value, elo, kind, offset) =>
+    svg(
+      "g",
+      { class: kind },
+      level(x(0), x(xSpan[1]), y(value)),
+      svg("text", { class: "label", x: x(0) + 4, y: y(value) + offset }, `${signed(+value.toFixed(2))}: accept ${signed(elo)} Elo`),
+    );
+  return chart({
+    label: `The LLR came to ${llr.toFixed(2)} in ${counted(games, "game")}`,
+    height: 260,
+    xSpan,
+    ySpan: extent([lower, upper, ...path.map(([, value]) => value)], 0.12),
+    xTitle: "games",
+    yText: signed,
+    marks: (x, y) => [
+      bound(x, y, upper, better, "good", -6),
+      bound(x, y, lower, worse, "bad", 15),
+      svg("g", { class: "series-0" }, line(path.map(([at, value]) => [x(at), y(value)])), dot(x(games), y(llr), llr.toFixed(2))),
+    ],
+  });
+}
+
+function roundsPlot({ pentanomial }) {
+  const bar = (x, y, count, index) =>
+    svg(
+      "g",
+      { class: index < 2 ? "series-1" : index > 2 ? "series-0" : "muted" },
+      svg("rect", { class: "bar", x: x(index - 0.3), width: x(0.6) - x(0), y: y(count), height: y(0) - y(count), rx: 2 }),
+      svg("text", { class: "label", x: x(index), y: y(count) - 5, "text-anchor": "middle" }, figure(count)),
+    );
+  return chart({
+    label: `Rounds by points, from 0 to 2: ${pentanomial.join(", ")}`,
+    height: 260,
+    xSpan: [-0.5, 4.5],
+    ySpan: [0, 1.12 * Math.max(1, ...pentanomial)],
+    xTitle: "points",
+    xTicks: () => ["0", "½", "1", "1½", "2"].map((label, index) => [index, label]),
+    yStep: 1,
+    marks: (x, y) => pentanomial.map((count, index) => bar(x, y, count, index)),
+  });
+}
+
+function tuningPlots({ knobs, history, options }) {
+  const xSpan = [0, Math.max(history.at(-1)[0], 2)];
+  return knobs.map(({ key, low, high, whole, start }, index) => {
+    const path = history.map(([games, ...values]) => [games, values[index]]);
+    const change = `${figure(start)} → ${figure(options[key])}`;
+    const marks = (x, y) => {
+      const points = path.map(([games, value]) => [x(games), y(value)]);
+      return [
+        svg("g", { class: "muted" }, level(x(0), x(xSpan[1]), y(start))),
+        svg("g", { class: "series-0" }, line(points), dot(...points.at(-1), figure(options[key]))),
+      ];
+    };
+    const ySpan = extent([low, high, start], 0.04);
+    return html(
+      "div",
+      {},
+      html("h3", {}, `${key} `, html("span", {}, change)),
+      chart({ label: `${key}: ${change}`, height: 190, xSpan, ySpan, xTitle: "games", yStep: +whole, marks }),
+    );
+  });
+}

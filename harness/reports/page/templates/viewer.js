@@ -1,0 +1,145 @@
+// Replays one game: its board, its moves and the engines' scores.
+
+const PLAY_MS = 600;
+const DECISIVE_SCORE = 1e5; // searches give a forced win a score so large that it would flatten the rest
+
+const moverAt = (game, ply) => game.movers?.[ply] ?? ply % 2;
+
+/** A seat's scores by move number. An engine reports from its own side; these are from the first seat's. */
+function scoresOf(game, seat) {
+  return Object.entries(game.info).flatMap(([ply, info]) => {
+    const score = Number(/(?:^|\s)score\s+(?:cp\s+)?(\S+)/.exec(info)?.[1]);
+    return moverAt(game, +ply) === seat && Number.isFinite(score) ? [[+ply + 1, seat ? -score : score]] : [];
+  });
+}
+
+function endingText({ players, winner, reason, detail, moves }) {
+  const length = counted(moves.length, "move");
+  if (winner === null) return `A draw after ${length}.`;
+  if (reason === "rules") return `${players[winner]} wins after ${length}.`;
+  return `${players[winner]} wins (${reason}): ${players[1 - winner]} ${detail.replace(/\.?$/, ".")}`;
+}
+
+/** A move as stored and, on a lettered board, the cell's name. */
+function moveText(move) {
+  const { size, labels } = data.board;
+  if (labels?.[1][0] !== "a") return move;
+  const cell = +move.slice(1);
+  return `${move} (${labels[1][cell % size]}${labels[0][Math.floor(cell / size)]})`;
+}
+
+class Viewer {
+  game = null;
+  ply = 0;
+  #timer = null;
+  #cursors = []; // for each plot of scores, the function that moves its cursor
+  #slider = find("#controls input");
+
+  actions = {
+    start: () => this.seek(0),
+    back: () => this.seek(this.ply - 1),
+    forward: () => this.seek(this.ply + 1),
+    end: () => this.seek(Infinity),
+    play: () => (this.#timer === null ? this.#play() : this.#pause()),
+  };
+
+  constructor() {
+    for (const button of document.querySelectorAll("#controls button")) button.onclick = this.actions[button.name];
+    this.#slider.oninput = () => this.seek(+this.#slider.value);
+  }
+
+  open(game) {
+    this.game = game;
+    const player = (seat) => [game.players[seat], html("span", { class: "muted" }, ` (${data.seats[seat]})`)];
+    find("#players").replaceChildren(...player(0), html("span", { class: "muted" }, " against "), ...player(1));
+    find("#ending").replaceChildren(endingText(game), " ", html("a", { href: `#game-${game.id}` }, `Game ${game.id}`));
+    const button = (move, ply) => html("button", { tabindex: -1, onclick: () => this.seek(ply + 1) }, `${ply + 1}. ${move}`);
+    find("#move-list div").replaceChildren(...game.moves.map(button));
+    find("#fault").replaceChildren(...this.#evidence());
+    this.#plotScores();
+    this.#slider.max = game.moves.length;
+    this.seek(Infinity);
+  }
+
+  seek(ply) {
+    this.#pause();
+    this.#show(clamp(ply, 0, this.game.moves.length));
+  }
+
+  #show(ply) {
+    this.ply = this.#slider.value = ply;
+    find("#board").replaceChildren(drawBoard(this.game, ply));
+    find("#move").replaceChildren(...this.#describeMove());
+    markCurrent(find("#move-list"), find("#move-list div").children[ply - 1]);
+    for (const moveCursor of this.#cursors) moveCursor?.();
+  }
+
+  #describeMove() {
+    const { moves, opening, times, info } = this.game;
+    const index = this.ply - 1;
+    if (index < 0) return [`The start: ${counted(moves.length, "move")} to come`];
+    const remarks = index < opening ? ["from the opening"] : [duration(times[index - opening] ?? 0), info[index]];
+    return [
+      `Move ${this.ply} of ${moves.length}: ${data.seats[moverAt(this.game, index)]} plays ${moveText(moves[index])}`,
+      html("span", { class: "muted" }, remarks.filter(Boolean).join(", ")),
+    ];
+  }
+
+  #evidence() {
+    const { id, reason } = this.game;
+    if (reason === "rules" || reason === "resign") return [];
+    const evidence = find(`#forfeit-${id} .evidence`);
+    if (evidence) return [evidence.cloneNode(true)];
+    const command = html("code", {}, `harness replay ${data.folder} ${id}`);
+    return [html("p", { class: "note" }, command, " shows its output, and the command that asks it again.")];
+  }
+
+  #plotScores() {
+    this.#cursors = [];
+    const plots = [0, 1].flatMap((seat) => this.#scorePlot(seat));
+    const note = plots.length
+      ? `Scores above 0 favour ${data.seats[0]}. A hollow point is off the scale.`
+      : "Neither engine reported a score.";
+    find("#scores").replaceChildren(...plots, html("p", { class: "note" }, note));
+  }
+
+  /** Engines score in units of their own, so each has its own scale. */
+  #scorePlot(seat) {
+    const scores = scoresOf(this.game, seat);
+    if (!scores.length) return [];
+    const values = scores.map(([, score]) => score);
+    const ordinary = values.filter((score) => Math.abs(score) < DECISIVE_SCORE);
+    const reach = Math.max(...(ordinary.length ? ordinary : values).map(Math.abs)) || 1;
+    const edge = 1.25 * Math.min(reach, Number.MAX_SAFE_INTEGER);
+    const marks = (x, y) => {
+      const cursor = svg("line", { class: "cursor muted", y1: y(edge), y2: y(-edge) });
+      this.#cursors[seat] = () => cursor.setAttribute("transform", `translate(${x(this.ply)})`);
+      this.#cursors[seat]();
+      const place = ([move, score]) => [x(move), y(clamp(score, -edge, edge))];
+      const point = ([move, score]) =>
+        dot(...place([move, score]), `Move ${move}: ${signed(score)}`, { hollow: Math.abs(score) > edge, r: 2.5 });
+      return [cursor, svg("g", { class: `series-${seat}` }, line(scores.map(place)), scores.map(point))];
+    };
+    const label = `Scores of ${this.game.players[seat]}`;
+    const [xSpan, ySpan] = [[0, this.game.moves.length], [-edge, edge]];
+    return [
+      html("h3", { class: `series-${seat}` }, label),
+      chart({ label, height: 96, xSpan, ySpan, yText: signed, marks, onPick: (move) => this.seek(Math.round(move)) }),
+    ];
+  }
+
+  #play() {
+    if (this.ply === this.game.moves.length) this.#show(0);
+    this.#timer = setInterval(() => {
+      if (this.ply + 1 < this.game.moves.length) this.#show(this.ply + 1);
+      else this.seek(Infinity);
+    }, PLAY_MS);
+    find("#controls [name=play]").textContent = "Pause";
+  }
+
+  #pause() {
+    clearInterval(this.#timer);
+    this.#timer = null;
+    find("#controls [name=play]").textContent = "Play";
+  }
+}
