@@ -102,6 +102,9 @@ def test_default_weights_are_the_documented_nine():
         ("XX.XX", {"closed_four": 1}),
         ("X.XXX", {"closed_four": 1}),
         ("X.XXX.X", {"closed_four": 2}),
+        ("OXXXX.X", {"closed_four": 1}),
+        ("XXXX.X", {"open_four": 1, "closed_four": 1}),
+        ("XX...X", {"open_two": 1, "closed_two": 1}),
         ("OXXXXO", {}),
         ("XXXX", {"open_four": 1}),
         ("XXXXX", {"five": 1}),
@@ -151,6 +154,16 @@ def test_the_score_is_the_weighted_counts(rule):
         assert report["score"] == sum(weights[name] * (black[name] - white[name]) for name in names)
         crossed += black["three_four"]
     assert crossed
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_position_turned_around_has_the_same_score_and_counts(rule):
+    rng = random.Random(rule)
+    game = Gomoku(11, rule)
+    engine = engine_for(game, TUNED)
+    for _ in range(60):
+        cells = scattered(game, rng, 0.25, 0.15).cells
+        assert engine.explain(cells + "x") == engine.explain(cells[::-1] + "x")
 
 
 def test_renju_bans_match_the_reference():

@@ -34,7 +34,7 @@ def count_bits(bits: int) -> int:
 def shape_of(own: int, empty: int, exact: bool, has_fouls: bool) -> int:
     """The shape of the stone at CENTRE. `own` and `empty` have a bit for each of the line's eleven cells."""
     best = NOTHING
-    last_stones = 0
+    last_stones = last_gap = 0
     for start in range(1, REACH + 1):
         span = 31 << start
         stones = own & span
@@ -50,20 +50,43 @@ def shape_of(own: int, empty: int, exact: bool, has_fouls: bool) -> int:
         shape = 2 * count - 3
         if stones == last_stones:  # the same stones fit two spans, so they have room at both ends
             shape += 1
-        elif shape == CLOSED_FOUR and best >= CLOSED_FOUR:
-            shape = FOUL if has_fouls else OPEN_FOUR
+        elif shape == CLOSED_FOUR and best >= CLOSED_FOUR and empty & span != last_gap:
+            shape = FOUL if has_fouls else OPEN_FOUR  # two fours, unless one stone blocks both, as in XXXX.X
+        if count == 4:
+            last_gap = empty & span
         best = max(best, shape)
         last_stones = stones
     return best
 
 
-def pattern_led(shape: int, own: int, empty: int, exact: bool) -> int:
-    """The pattern whose first stone is the one at CENTRE, so that each pattern is counted once."""
-    if shape == FOUL or own & (CENTRE >> 1):
-        return NOTHING
-    earlier = own & (CENTRE - 1)
-    onward = shape_of(own ^ earlier, empty | earlier, exact, False)
-    return min(onward, shape) if (onward + 1) >> 1 >= (shape + 1) >> 1 else NOTHING
+def pattern_led(own: int, empty: int, exact: bool) -> int:
+    """The pattern whose first stone is the one at CENTRE, so that each pattern is counted once.
+
+    A pattern is the stones in a span that could become a win, unless another such span has them and more.
+    """
+    pattern = NOTHING
+    led = before = 0
+    for back in range(REACH):
+        start = REACH - back
+        span = 31 << start
+        stones = own & span
+        if (own | empty) & span != span or (exact and own & (65 << (start - 1))):
+            continue
+        if not led:
+            if stones & (CENTRE - 1):
+                return NOTHING
+            led = stones
+            before = 1 << (start - 1)
+            pattern = 2 * count_bits(led) - 3
+        elif stones == led:
+            pattern = 2 * count_bits(led) - 2
+        elif stones & led == led:
+            return NOTHING
+    if own & before and pattern in (CLOSED_FOUR, FIVE):
+        # XXXXXX is one five and XXX.XX one four, counted a cell earlier. An open four or a five is another pattern.
+        follows_open_four = own & 15 * before == 15 * before and (own | empty) & before >> 1
+        return pattern if pattern == CLOSED_FOUR and follows_open_four else NOTHING
+    return max(pattern, NOTHING)
 
 
 class Shapes:
@@ -82,5 +105,5 @@ class Shapes:
                 empty |= bit if content == EMPTY else 0
             exact = self.rule != FREESTYLE and not (self.rule == RENJU and seat == WHITE)
             shape = shape_of(own, empty, exact, self.rule == RENJU and seat == BLACK)
-            entry |= (shape | pattern_led(shape, own, empty, exact) << 8) << 4 * seat
+            entry |= (shape | pattern_led(own, empty, exact) << 8) << 4 * seat
         return entry
