@@ -15,7 +15,7 @@ EDGE_SHARE = 0.05
 
 
 def advice(summary: Summary) -> list[str]:
-    checks = (_twins, _blind_openings, _slow_startup, _starved, _faulty_hosts, _narrow_ranges)
+    checks = (_twins, _blind_openings, _slow_startup, _starved, _faulty_hosts, _tuning)
     return [text for check in checks for text in check(summary)]
 
 
@@ -87,9 +87,18 @@ def _faulty_hosts(summary: Summary) -> Iterator[str]:
         yield f"forfeits by cluster worker: {hosts}. If a worker is to blame, remove it and use --retry-forfeits."
 
 
-def _narrow_ranges(summary: Summary) -> Iterator[str]:
+def _tuning(summary: Summary) -> Iterator[str]:
+    if summary.run.kind != "tune":
+        return
     outcome = summary.run.outcome
-    if summary.run.kind == "tune" and summary.run.finished and gain_is_shown(outcome["validation"]):
-        knobs = [Knob(**knob) for knob in outcome["knobs"]]
-        if keys := [k.key for k in knobs if abs(k.share(outcome["options"][k.key]) - 0.5) > 0.5 - EDGE_SHARE]:
-            yield f"the tuning ended at the edge of the range for {listed(keys)}; a wider one may gain more."
+    if outcome["forfeits"]:
+        yield (
+            f"{outcome['forfeits']:,} of the search's games were forfeited, which steers it away from the values"
+            " that they had; `harness games` lists them."
+        )
+    knobs = [Knob(**knob) for knob in outcome["knobs"]]
+    at_edge = [
+        knob.key for knob in knobs if abs(knob.share(outcome["options"][knob.key]) - 0.5) > 0.5 - EDGE_SHARE
+    ]
+    if at_edge and summary.run.finished and gain_is_shown(outcome["validation"]):
+        yield f"the tuning ended at the edge of the range for {listed(at_edge)}; a wider one may gain more."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from harness import __version__
+from harness import __version__, referee
 from harness.store.folder import locked, set_aside, write_env
 from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
@@ -98,6 +98,10 @@ def _workers(setup: Setup, competition: Competition, options: Options, observer:
         observer.warn(
             "only Linux lets the harness follow a process that detaches from its engine;"
             " here such a process escapes the memory limit and may outlive the run."
+        )
+    if referee.__file__.endswith(".py") and any(spec.builtin for spec in competition.entrants):
+        observer.warn(
+            "the bundled engines are not compiled, so they are slow; install a C compiler, then harness again."
         )
     cores, threads = usable_cores(), max(spec.threads for spec in competition.entrants)
     count = options.jobs or setup.config.concurrency or max(1, cores // threads)

@@ -1,6 +1,7 @@
 """Configs: each mistake names its file, line and fix, and a file as people save it reads like the clean one."""
 
 import codecs
+import json
 import re
 from pathlib import Path
 
@@ -156,6 +157,10 @@ def test_sweeps_and_variants_name_their_entrants(read):
 def test_the_shipped_configs_load_and_fit_the_schema(path, tmp_path):
     jsonschema.validate(yaml.safe_load(path.read_text()), json_schema())
     assert load_setup(path, tmp_path).entrants
+
+
+def test_the_shipped_schema_is_current():
+    assert json.loads((ROOT / "configs" / "tournament.schema.json").read_text()) == json_schema()
 
 
 def test_the_schema_refuses_an_unknown_key():

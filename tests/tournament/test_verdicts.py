@@ -90,6 +90,13 @@ def test_tuning_an_option_with_no_effect_shows_no_gain(project):
     assert "Keep the old value" in printed
 
 
+def test_forfeits_in_a_tuning_are_reported(project):
+    project.configure(
+        rogue("off-board"), probe=False, tune={"games": 4, "validation": 2, "options": {"x": [0, 9]}}
+    )
+    assert "4 of the search's games were forfeited" in project.harness("tune", "t.yaml").stderr
+
+
 def test_a_killed_tuning_ends_as_an_unbroken_one_does_and_its_entry_can_be_pasted(project):
     project.configure(FLAT, **ORDER_CHAOS, tune={"games": 1200, "options": {"weights.four": [-10, 30]}})
     run = project.start("tune", "t.yaml", "-j", "3")

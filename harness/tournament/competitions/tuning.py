@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from harness.protocols.faults import FORFEITS
 from harness.protocols.spec import EngineSpec
 from harness.records import Result, short_hash
 from harness.stats.spsa import Spsa, Trial
@@ -61,7 +62,7 @@ class Tuning(Competition):
         self._spsa = Spsa(start, grids, self._steps, self._trial_rounds, short_hash(f"tune {rounds.seed}"))
         self._trials: deque[Trial] = deque()  # handed out, and not yet learnt from
         self._leads: deque[float] = deque()  # of their rounds that have ended
-        self._games = 0
+        self._games = self._forfeits = 0
         self._history = History(self._best_values())
         self._tally = Tally()
 
@@ -84,6 +85,7 @@ class Tuning(Competition):
     def accept(self, jobs: Group, results: Sequence[Result]) -> None:
         if self._games < self.rated_from:
             self._games += 2
+            self._forfeits += sum(result.reason in FORFEITS for result in results)
             self._leads.append(half_points(results) / 2 - 1)
         else:
             self._tally.add(results)
@@ -104,6 +106,7 @@ class Tuning(Competition):
             },
             "games": self._games,
             "validation": self._tally.figures(),
+            "forfeits": self._forfeits,
             "engine": self._base.name,
             "knobs": [knob._asdict() for knob in self._knobs],
             "history": self._history.points(),
