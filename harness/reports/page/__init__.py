@@ -50,6 +50,7 @@ def _render(store: Reader, summary: Summary) -> str:
         **plots.figures(summary),
         "seats": summary.run.seats,
         "folder": folder,
+        "leftOut": listing.left_out,
         "board": replays.board(),
         "games": [replays.of(game) for game in sorted(listing.games, key=lambda game: game.slot or 0)],
     }

@@ -55,7 +55,7 @@ def list_games(store: Reader, summary: Summary, most_moves: int) -> Listing:
     if not needed.keys() >= games.keys():
         kept.append("rounds spread evenly over the run")
     note = (
-        f"This page lists {len(games):,} of the {total:,} games: {'; '.join(kept)}."
+        f"This page lists {len(games):,} of the {total:,} games{': ' * bool(kept)}{'; '.join(kept)}."
         f" The other {total - len(games):,} are left out of this list only."
     )
     return Listing(list(games.values()), total - len(games), note)

@@ -23,12 +23,13 @@ const countTicks = (span, width) => ticks(span, width / 90, 1).map((count) => [c
  * `marks(x, y)` draws on the axes, given the functions from figures to pixels. `xTicks(span, width)` gives
  * pairs of a figure and its label. `onPick` is told the x of a click.
  */
-function chart({ label, height = 230, xSpan, ySpan, xTitle, xTicks = countTicks, yText = brief, yStep, marks, onPick }) {
+function chart({ label, height = 230, xSpan, ySpan, marks, onPick, ...axes }) {
+  const { xTitle, xTicks = countTicks, yText = brief, yStep, yTicks = ticks(ySpan, height / 40, yStep) } = axes;
   const node = svg("svg", { class: "chart", height, role: "img", "aria-label": label });
   const draw = (width) => {
     const [left, right, bottom] = [50, width - 14, height - (xTitle ? 38 : 20)];
     const [x, y] = [scale(xSpan, left, right), scale(ySpan, bottom, 8)];
-    const rows = ticks(ySpan, Math.max(3, height / 40), yStep).map((tick) => [
+    const rows = yTicks.map((tick) => [
       svg("line", { class: tick ? "grid" : "zero", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
       svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, yText(tick)),
     ]);

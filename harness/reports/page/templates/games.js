@@ -18,7 +18,7 @@ class GameList {
     const choices = {
       engine: names,
       opponent: names,
-      result: [["won", "engine won"], ["lost", "engine lost"], ["draw", "draw"], ["0", `${first} won`], ["1", `${second} won`]],
+      result: Object.entries({ 0: `${first} won`, 1: `${second} won`, draw: "draw", won: "engine won", lost: "engine lost" }),
       reason: named(this.#games.map((game) => game.reason).sort()),
     };
     for (const [name, select] of Object.entries(this.#filters)) {
@@ -59,7 +59,9 @@ class GameList {
     this.#matching = this.#games.filter(
       (game) => ["", game.reason].includes(reason.value) && (fitsSeat(game, 0) || fitsSeat(game, 1)),
     );
-    find("#matches").textContent = `${figure(this.#matching.length)} of ${counted(this.#games.length, "listed game")}`;
+    const count = `${figure(this.#matching.length)} of ${counted(this.#games.length, "listed game")}`;
+    const hint = data.leftOut && !this.#matching.length ? "; there may be some among those left out" : "";
+    find("#matches").textContent = count + hint;
     find("#viewer").hidden = !this.#matching.length;
     this.#body.replaceChildren();
     this.#extend(ROWS_AT_ONCE);
@@ -95,7 +97,8 @@ class GameList {
     if (focus) row.querySelector("button").focus({ preventScroll: true });
     // Only the list scrolls, so that the board stays where it is.
     const box = find("#finder .scroll");
-    box.scrollTop = clamp(box.scrollTop, row.offsetTop + 2 * row.offsetHeight - box.clientHeight, row.offsetTop - 2 * row.offsetHeight);
+    const room = 2 * row.offsetHeight;
+    box.scrollTop = clamp(box.scrollTop, row.offsetTop + room - box.clientHeight, row.offsetTop - room);
     this.#viewer.open(this.#matching[index]);
   }
 
@@ -114,8 +117,9 @@ class GameList {
     if (!isPlainKey(event) || !this.#matching.length || target.matches("select, pre")) return;
     const isInside = target.closest("#browser") !== null;
     if (!isInside && !(target === document.body && /^(ArrowLeft|ArrowRight|p)$/i.test(key))) return;
+    const chosen = this.#matching.indexOf(this.#viewer.game);
     if (key in REPLAY_KEYS) this.#viewer.actions[REPLAY_KEYS[key]]();
-    else if (key in LIST_KEYS) this.#choose(this.#matching.indexOf(this.#viewer.game) + LIST_KEYS[key], this.#body.contains(target));
+    else if (key in LIST_KEYS) this.#choose(chosen + LIST_KEYS[key], this.#body.contains(target));
     else return;
     event.preventDefault();
   }

@@ -25,7 +25,7 @@ function ratingPlot(entrants) {
   const span = eloSpan(entrants, 0);
   const share = scale(span, 0, 100);
   const at = (elo, kind, ...text) => html("span", { class: kind, style: { left: `${share(elo)}%` } }, text);
-  const marks = ticks(span, innerWidth < 500 ? 2.5 : 4, 1);
+  const marks = ticks(span, innerWidth < 500 ? 3 : 5, 1);
   const interval = ({ low, high }) => {
     const [from, to] = [share(low ?? span[0]), share(high ?? span[1])];
     const kind = low === null ? "no-low" : high === null ? "no-high" : "";
@@ -116,12 +116,13 @@ function sweepPlot({ engine, option, points }) {
 function llrPlot({ path, llr_bounds: [lower, upper], elo_bounds: [worse, better] }) {
   const [games, llr] = path.at(-1);
   const xSpan = [0, Math.max(games, 2)];
+  const caption = (value, elo) => `${signed(+value.toFixed(2))}: accept ${signed(elo)} Elo`;
   const bound = (x, y, value, elo, kind, offset) =>
     svg(
       "g",
       { class: kind },
       level(x(0), x(xSpan[1]), y(value)),
-      svg("text", { class: "label", x: x(0) + 4, y: y(value) + offset }, `${signed(+value.toFixed(2))}: accept ${signed(elo)} Elo`),
+      svg("text", { class: "label", x: x(0) + 4, y: y(value) + offset }, caption(value, elo)),
     );
   return chart({
     label: `The LLR came to ${llr.toFixed(2)} in ${counted(games, "game")}`,
@@ -133,7 +134,8 @@ function llrPlot({ path, llr_bounds: [lower, upper], elo_bounds: [worse, better]
     marks: (x, y) => [
       bound(x, y, upper, better, "good", -6),
       bound(x, y, lower, worse, "bad", 15),
-      svg("g", { class: "series-0" }, line(path.map(([at, value]) => [x(at), y(value)])), dot(x(games), y(llr), llr.toFixed(2))),
+      svg("g", { class: "series-0" }, line(path.map(([at, value]) => [x(at), y(value)]))),
+      svg("g", { class: "series-0" }, dot(x(games), y(llr), llr.toFixed(2))),
     ],
   });
 }

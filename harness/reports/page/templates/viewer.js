@@ -109,8 +109,9 @@ class Viewer {
     if (!scores.length) return [];
     const values = scores.map(([, score]) => score);
     const ordinary = values.filter((score) => Math.abs(score) < DECISIVE_SCORE);
-    const reach = Math.max(...(ordinary.length ? ordinary : values).map(Math.abs)) || 1;
-    const edge = 1.25 * Math.min(reach, Number.MAX_SAFE_INTEGER);
+    const largest = Math.max(...(ordinary.length ? ordinary : values).map(Math.abs)) || 1;
+    const reach = +Math.min(largest, Number.MAX_SAFE_INTEGER).toPrecision(2);
+    const edge = 1.3 * reach;
     const marks = (x, y) => {
       const cursor = svg("line", { class: "cursor muted", y1: y(edge), y2: y(-edge) });
       this.#cursors[seat] = () => cursor.setAttribute("transform", `translate(${x(this.ply)})`);
@@ -121,10 +122,10 @@ class Viewer {
       return [cursor, svg("g", { class: `series-${seat}` }, line(scores.map(place)), scores.map(point))];
     };
     const label = `Scores of ${this.game.players[seat]}`;
-    const [xSpan, ySpan] = [[0, this.game.moves.length], [-edge, edge]];
+    const axes = { xSpan: [0, this.game.moves.length], ySpan: [-edge, edge], yTicks: [-reach, 0, reach], yText: signed };
     return [
       html("h3", { class: `series-${seat}` }, label),
-      chart({ label, height: 96, xSpan, ySpan, yText: signed, marks, onPick: (move) => this.seek(Math.round(move)) }),
+      chart({ label, height: 96, ...axes, marks, onPick: (move) => this.seek(Math.round(move)) }),
     ];
   }
 

@@ -1,0 +1,66 @@
+"""A report in real Chromium, which fails the test if the page asks for anything or logs a complaint."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from harness.reports.page import write_report
+from harness.reports.summary import summarise
+from harness.store.reader import Reader
+
+PHONE = {"width": 360, "height": 740}
+PATIENCE_MS = 120_000
+
+
+@contextmanager
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("chromium is not installed")
+    playwright = pytest.importorskip("playwright.sync_api")
+    playwright.expect.set_options(timeout=PATIENCE_MS)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+def write(folder):
+    with Reader(folder) as store:
+        return write_report(store, summarise(store))
+
+
+@contextmanager
+def opened(browser, folder, anchor="", **settings):
+    address = (folder / "report.html").as_uri()
+    complaints = []
+    with browser.new_context(offline=True, **settings) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("request", lambda request: request.url.startswith(address) or complaints.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.goto(address + anchor)
+        assert not complaints
+        yield page
+        settle(page)
+    assert not complaints
+
+
+def settle(page):
+    """Charts are drawn once they have been laid out, which takes a frame."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def texts(page, selector):
+    settle(page)
+    return page.locator(selector).all_text_contents()
+
+
+def cells(page, selector):
+    """The numbers of the board's cells that hold such a mark."""
+    marks = page.locator(f"#board {selector}")
+    return marks.evaluate_all("(marks) => marks.map((mark) => +mark.parentNode.dataset.cell)")
+
+
+def fits_the_window(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")

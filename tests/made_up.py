@@ -1,0 +1,65 @@
+"""Stores of made-up games, for runs that are too large or too odd to play in a test."""
+
+import struct
+from itertools import islice
+
+from harness.games import load_game
+from harness.protocols.faults import Reason
+from harness.protocols.spec import EngineSpec
+from harness.records import Fault, GameRecord, make_job, rules_of
+from harness.store.run_info import RunInfo
+from harness.store.writer import Writer
+from harness.tournament.competitions.round_robin import interleaved_pairings
+
+# Tic-tac-toe games, by the winning seat.
+GAMES = {0: "X00 O03 X01 O04 X02", 1: "X00 O03 X01 O04 X08 O05", None: "X00 O01 X02 O04 X03 O05 X07 O06 X08"}
+
+
+def engine(name, **options):
+    return EngineSpec(name, (("bot",), ("bot",)), "line", options=tuple(options.items()))
+
+
+def store_round_robin(
+    folder, engines, games, *, played=None, crashes=(), game="tictactoe", scripts=GAMES, info=None
+):
+    """Earlier engines win more. Only the first `played` games are stored; the slots in `crashes` are forfeits."""
+    rules = load_game(game)
+    identity = rules_of(rules)
+    pairings = list(interleaved_pairings(len(engines)))
+    run = RunInfo(
+        kind="round-robin",
+        name="made-up",
+        game=rules.name,
+        rules_identity=identity.identity,
+        seats=list(rules.seats),
+        seed=1,
+        openings="none",
+        openings_digest="",
+        entrants=[spec.digest.hex() for spec in engines],
+        anchor=None,
+        most_games=games * len(pairings),
+        config="",
+        command="",
+        version="0",
+        finished=played is None,
+    )
+    schedule = (
+        (seed, seated) for seed in range(games // 2) for pair in pairings for seated in (pair, pair[::-1])
+    )
+    thinking = struct.pack("<4f", 3, 3, 1, 1) * 2
+    folder.mkdir(parents=True, exist_ok=True)
+    with Writer(folder) as store:
+        store.begin(run, engines, None)
+        for slot, (seed, (first, second)) in enumerate(islice(schedule, played)):
+            job = make_job(identity, engines[first], engines[second], (), seed)
+            lead = job.key[0] / 255 - 0.5 + (second - first) / len(engines) / 2
+            winner = None if abs(lead) < 0.05 else int(lead < 0)
+            moves, reason, fault = scripts[winner], Reason.RULES, None
+            if slot in crashes:
+                winner, moves, reason, fault = 1, "", Reason.CRASH, Fault("exited", "", "oh dear", False)
+            times = struct.pack("<f", 1.5) * len(moves.split())
+            record = GameRecord(
+                job.key, winner, reason, moves, times, thinking, info, fault, slot, "host", None
+            )
+            store.add(job, record, slot)
+        store.commit(run)

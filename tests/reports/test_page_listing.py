@@ -1,0 +1,63 @@
+"""Which games the HTML report holds, and how its file is written."""
+
+import pytest
+
+from browser import write
+from harness.errors import HarnessError
+from harness.reports.page import listing
+from harness.reports.summary import summarise
+from harness.store.reader import Reader
+from made_up import engine, store_round_robin
+
+
+def listed(folder, entrants, games, most_moves=10**6, **settings):
+    store_round_robin(folder, [engine(f"e{n}") for n in range(entrants)], games, **settings)
+    with Reader(folder) as store:
+        return listing.list_games(store, summarise(store), most_moves)
+
+
+def test_a_small_run_is_listed_whole(tmp_path):
+    games, left_out, note = listed(tmp_path, 2, listing.USUAL_GAMES)
+    assert (len(games), left_out, note) == (listing.USUAL_GAMES, 0, "Every game is listed.")
+
+
+def test_a_long_run_keeps_its_forfeits_and_pairings_and_says_so(tmp_path):
+    crashes = {7, 2001, 3599}
+    games, left_out, note = listed(tmp_path, 10, 80, crashes=crashes)
+    slots = {game.slot for game in games}
+    assert (len(slots), left_out) == (1000, 2600)
+    assert crashes <= slots
+    assert len({frozenset(game.players) for game in games}) == 45
+    assert all(len(slots.intersection(range(start, start + 360))) > 80 for start in range(0, 3600, 360))
+    assert "1,000 of the 3,600 games: every forfeit; at least one game of every pairing" in note
+    assert note in write(tmp_path).read_text()
+
+
+def test_the_list_grows_to_show_every_pairing(tmp_path):
+    games, _, _ = listed(tmp_path, 50, 2)
+    assert len({frozenset(game.players) for game in games}) == len(games) == 1225
+
+
+def test_a_field_too_large_for_that_still_shows_every_engine(tmp_path):
+    games, _, note = listed(tmp_path, 70, 2)
+    assert len({name for game in games for name in game.players}) == 70
+    assert "1,000 of the 2,415 pairings" in note
+
+
+def test_a_rare_forfeit_is_not_crowded_out(tmp_path):
+    games, _, note = listed(tmp_path, 2, 3000, crashes={*range(0, 3000, 2), 2999})
+    assert 2999 in [game.slot for game in games[:2]]
+    assert "of the 1,501 forfeits" in note
+
+
+def test_long_games_shorten_the_list(tmp_path):
+    games, left_out, _ = listed(tmp_path, 2, 100, most_moves=50)
+    assert len(games) <= 10 and left_out == 100 - len(games)
+
+
+def test_a_file_that_cannot_be_written_is_explained_and_leaves_no_draft(tmp_path):
+    store_round_robin(tmp_path, [engine("a"), engine("b")], 2)
+    (tmp_path / "report.html").mkdir()
+    with pytest.raises(HarnessError, match="cannot use the results"):
+        write(tmp_path)
+    assert not list(tmp_path.glob(".report*"))
