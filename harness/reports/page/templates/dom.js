@@ -32,8 +32,8 @@ const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" 
 const duration = (ms) => (ms < 1000 ? `${+ms.toPrecision(3)}ms` : `${+(ms / 1000).toPrecision(3)}s`);
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
-/** The names of a sweep differ at their ends, so they wrap after a bracket or comma instead of being cut. */
-const wrappable = (name) => shortened(name, 80).split(/(?<=[[,])/).map((part) => [part, html("wbr")]);
+/** The names of a sweep differ at their ends, so they wrap after a comma instead of being cut. */
+const wrappable = (name, longest = 80) => shortened(name, longest).split(/(?<=,)/).flatMap((part) => [part, html("wbr")]);
 
 function markCurrent(parent, node) {
   parent.querySelector("[aria-current]")?.removeAttribute("aria-current");

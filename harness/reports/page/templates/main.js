@@ -23,7 +23,9 @@ function sortBy(header) {
 function setUpTables() {
   for (const button of document.querySelectorAll(".sortable th button")) button.onclick = () => sortBy(button.parentNode);
   for (const cell of document.querySelectorAll("td.name, td.code")) {
-    cell.classList.toggle("long", cell.textContent.length > LONG_CELL);
+    if (cell.textContent.length <= LONG_CELL) continue;
+    cell.classList.add("long");
+    cell.replaceChildren(...wrappable(cell.textContent, Infinity));
   }
 }
 
@@ -47,7 +49,7 @@ function setCommandsAsCode(node) {
 
 setUpTheme();
 setUpTables();
-document.querySelectorAll(".prose").forEach(setCommandsAsCode);
+document.querySelectorAll("#verdict, .prose").forEach(setCommandsAsCode);
 for (const section of document.querySelectorAll("section")) {
   find("nav").append(html("a", { href: `#${section.id}` }, section.querySelector("h2").textContent));
 }

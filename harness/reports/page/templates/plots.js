@@ -35,7 +35,7 @@ function ratingPlot(entrants) {
     html(
       "div",
       { title: ratingTitle(entrant) },
-      html("span", { class: "who" }, entrant.name),
+      html("span", { class: "who" }, wrappable(entrant.name)),
       html(
         "span",
         { class: "track" },
