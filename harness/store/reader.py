@@ -176,7 +176,7 @@ class Reader:
         return self._db.execute(query, (from_slot, limit))
 
     def forfeit_slots(self, limit: int) -> list[int]:
-        query = "SELECT slot FROM games WHERE reason NOT IN ('rules', 'resign') AND +slot >= 0 LIMIT ?"
+        query = "SELECT slot FROM games WHERE reason != 'rules' AND reason != 'resign' AND +slot >= 0 LIMIT ?"
         return [slot for (slot,) in self._db.execute(query, [limit])]
 
     def _one(self, query: str, *parameters: object) -> Any:
