@@ -57,6 +57,8 @@ def number(value: Any) -> float:
         result = math.nan
     if not math.isfinite(result):
         raise ValueError(f"expected a number such as 0.5, not {shown(value)}")
+    if result and not 1e-100 < abs(result) < 1e100:  # sums and ratios of them must stay finite
+        raise ValueError(f"{shown(value)} is too {'large' if abs(result) > 1 else 'close to 0'} to work with")
     return result
 
 
