@@ -23,7 +23,9 @@ def compiled_modules() -> list[Extension]:
     ]
 
 
-extensions = cythonize(compiled_modules(), build_dir="build/cython", include_path=[".", "engines"], quiet=True)
+extensions = cythonize(
+    compiled_modules(), build_dir="build/cython", include_path=[".", "engines"], quiet=True
+)
 for extension in extensions:
     extension.optional = True
 

@@ -22,13 +22,17 @@ def advice(summary: Summary) -> list[str]:
 def _twins(summary: Summary) -> Iterator[str]:
     if summary.run.kind == "tune" or summary.all_builds:
         return
-    for group in summary.samples.twins()[:5]:
+    for group in summary.samples.twins[:5]:
         entries = [summary.entry(number) for number in group]
         if any(2 * entry.standing.forfeits >= entry.standing.games for entry in entries):
             continue
         settings = [set(entry.spec.options) for entry in entries]
         keys = sorted({key for key, _ in set.union(*settings) - set.intersection(*settings)})
-        hint = f" Does the engine read {listed(keys)}? Check the spelling." if keys else ""
+        hint = (
+            f" Does the engine read {listed(keys)}? Check the spelling."
+            if keys and not entries[0].spec.builtin
+            else ""
+        )
         yield f"{listed([entry.name for entry in entries])} play alike, move for move.{hint}"
 
 

@@ -100,7 +100,10 @@ def _standings(summary: Summary) -> Table:
             [str(rank), entry.name, *counts, f"{standing.points:,.1f}", elo, interval, forfeits or "0"]
         )
     headers = ["#", "engine", "games", "wins", "draws", "losses", "points", "Elo", "95% interval", "forfeits"]
-    return Table("Standings", headers, rows, (1, 9), zero_point(summary))
+    footnote = zero_point(summary)
+    if summary.run.kind in ("compare", "tune"):
+        footnote += " These ratings allow for the seat, and the verdict's Elo is from the score alone."
+    return Table("Standings", headers, rows, (1, 9), footnote)
 
 
 def _cross_table(summary: Summary) -> Table:

@@ -94,7 +94,7 @@ def _undecided(summary: Summary, closest: Entry) -> str:
     if 2 * summary.samples.distinct_games <= summary.games and summary.games >= 4 * FEWEST_SAMPLES:
         return f"{sentence}. More games will not tell while they repeat; vary the openings."
     gap = summary.ratings.gap(leader.number, closest.number)
-    pairings = len(summary.pairings())
+    pairings = int((summary.samples.by_pairing() > 0).sum())
     if gap.elo is None or gap.low is None:
         more: float = max(4 * FEWEST_SAMPLES * pairings - summary.games, summary.games)
         return f"{sentence}. There is too little to give an interval; try about {_about(more)} more games."

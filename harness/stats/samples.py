@@ -1,5 +1,6 @@
 """Sorts games into independent samples: a round is one, and rounds that repeat each other are one together."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,7 @@ class Samples:
         one, two = (self.games["half_points"][games] for games in self._paired)
         return int(np.sum(one == two)), len(one)
 
+    @cached_property
     def twins(self) -> list[list[int]]:
         """Groups of entrants that never chose differently where their games would have shown it."""
         games, count = self.games, self.entrants

@@ -44,19 +44,29 @@ def test_ratings_match_ordo():
     ("elos", "rounds", "setting"),
     [
         ([40, -40], 100, {}),
+        ([40, -40], 20, {}),
         ([30, -30], 300, {"advantage": 400}),
         ([40, -40], 150, {"cycle": 50}),
         ([100, 0, -30, -70], 30, {"advantage": 200}),
         ([60, 0, -20, -40], 40, {"shared_luck": 0.8}),
     ],
-    ids=["plain", "lopsided", "deterministic", "four-lopsided", "openings-shared"],
+    ids=["plain", "short", "lopsided", "deterministic", "four-lopsided", "openings-shared"],
 )
 def test_intervals_cover_the_truth_about_95_times_in_100(elos, rounds, setting):
     assert 0.93 <= coverage(elos, rounds, **setting) <= 0.97
 
 
 def test_a_short_run_errs_on_the_wide_side():
-    assert 0.95 <= coverage([40, -40], 20) <= 0.99
+    assert 0.95 <= coverage([40, -40], 6) < 1
+
+
+def test_a_near_sweep_is_a_clear_lead():
+    # 18 wins and 2 draws, both in the same seat.
+    rows = [row for n in range(10) for row in [(0, 1, 2, n, n), (1, 0, n < 2, n, n + 99)]]
+    ratings = Ratings(samples_of(rows, 2))
+    elo, low, high = ratings.gap(0, 1)
+    assert 150 < low < elo < high
+    assert ratings.clearly_behind(0) == [1]
 
 
 def coverage(elos, rounds, **setting):
@@ -64,7 +74,7 @@ def coverage(elos, rounds, **setting):
     estimates = [
         Ratings(simulate(chance, elos, rounds, **setting)).estimate(0) for _ in range(3000 // len(elos))
     ]
-    return np.mean([low < elos[0] < high for _, low, high in estimates])
+    return np.mean([(low or -np.inf) < elos[0] < (high or np.inf) for _, low, high in estimates])
 
 
 def test_a_gauntlet_recovers_the_gaps_from_its_anchor():

@@ -139,7 +139,10 @@ def test_a_file_as_people_save_it_is_the_same_tournament(read, saved):
             "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(25)),
             "200,000",
         ),
-        (CLEAN + f"    sweep: {dict.fromkeys('abcdefghijk', list(range(10)))}", "limit is 1,000"),
+        (
+            CLEAN + f"    sweep: {dict.fromkeys('abcdefghijk', '[0, 1, 2, 3]')}".replace("'", ""),
+            "limit is 1,000",
+        ),
     ],
     ids=["size", "nesting", "aliases", "entrants"],
 )

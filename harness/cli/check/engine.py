@@ -16,7 +16,8 @@ from harness.games import Game
 from harness.games.base import replay
 from harness.protocols.faults import FORFEITS, Reason
 from harness.protocols.spec import EngineSpec
-from harness.records import Answer, make_job, move_seed
+from harness.records import Answer, make_job
+from harness.referee import move_seed
 from harness.text import counted, duration, printable
 from harness.tournament.config.schema import BUNDLED_ENGINES
 from harness.tournament.config.setup import load_setup

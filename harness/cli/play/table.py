@@ -15,7 +15,8 @@ from harness.games import Game, GameError, MalformedMove
 from harness.protocols.faults import Reason
 from harness.protocols.reproduce import shell_command
 from harness.protocols.spec import EngineSpec
-from harness.records import Answer, move_seed, rules_of
+from harness.records import Answer, rules_of
+from harness.referee import move_seed
 from harness.reports.board import draw_board
 from harness.text import duration
 from harness.tournament.workers.base import Workers

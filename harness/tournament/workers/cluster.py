@@ -39,7 +39,7 @@ def connect(address: str, settings: Settings) -> Workers:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            client = QuietClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            client = QuietClient(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (ValueError, AssertionError) as error:
         raise ConfigError(
             f"--cluster takes an address such as tcp://host:8786, not {address!r} ({error})"
