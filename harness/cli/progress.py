@@ -50,7 +50,7 @@ class _Lines(Observer):
         done, expected, played, status = progress
         elapsed = monotonic() - self._began
         if done == expected:
-            timing = f"{played:,} played in {duration(elapsed)}"
+            timing = f"{min(played, done):,} played in {duration(elapsed)}"
         else:
             timing = f"ETA {duration(max(1, round(elapsed / played * (expected - done)))) if played else 'unknown'}"
         return ", ".join(filter(None, [f"{done:,}/{expected:,} games", timing, printable(status)]))

@@ -20,7 +20,7 @@ WAKE_SECONDS = 0.2
 class Progress(NamedTuple):
     done: int
     expected: int
-    played: int  # of those done, the games that were not already stored
+    played: int  # in this sitting, rather than found in the store
     status: str
 
 
@@ -62,7 +62,7 @@ class Runner:
         # is accepted, so those played past the verdict stay out.
         self._is_planned = bool(competition.plan_digest)
         self._known = store.count()
-        self._slots = self._played = self._found = 0
+        self._slots = self._played = self._found = self._accepted = 0
 
     def play(self) -> int:
         """Returns how many games it played. Whatever happens, those that ended are stored."""
@@ -129,6 +129,7 @@ class Runner:
 
     def _accept(self, group: _OpenGroup) -> None:
         self._competition.accept(group.jobs, [group.results[job.key] for job in group.jobs])
+        self._accepted += len(group.jobs)
         if not self._is_planned:
             for slot, job in enumerate(group.jobs, group.first_slot):
                 self._store.select(slot, job.key)
@@ -139,7 +140,7 @@ class Runner:
         self._run.entrants = [spec.digest.hex() for spec in competition.entrants]
         self._store.commit(self._run)
         self._pass_on_warnings()
-        done = self._played + max(self._found, self._known)
+        done = self._played + max(self._found, self._known) if self._is_planned else self._accepted
         expected = done if self._run.finished else max(done, competition.expected_games())
         self._observer.progress(Progress(done, expected, self._played, competition.status()))
 
