@@ -80,6 +80,10 @@ def tune(config: Path, out: Path | None, options: Options, as_json: bool) -> Non
 
 
 def play(setup: Setup, competition: Competition, options: Options) -> None:
+    if options.cluster:
+        import logging
+
+        logging.disable()  # Dask logs tracebacks for the faults that we explain
     try:
         with watching() as observer:
             conduct(setup, competition, options, observer)

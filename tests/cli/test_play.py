@@ -2,9 +2,11 @@ import shlex
 import signal
 import sys
 
+import psutil
 import pytest
 
 from cli.terminal import Terminal, harness
+from project import wait_until
 from shared_files import ROOT
 
 AMPLE_TIME = ("--move-ms", "60000")
@@ -112,6 +114,8 @@ def test_end_of_input_leaves_cleanly(prompt):
 def test_an_interrupt_ends_it():
     with Terminal("play", "tictactoe", "--seat", "o", "--yes", *AMPLE_TIME) as terminal:
         terminal.expect("Your move as O:")
+        # Python misses a signal that comes between `input`'s prompt and its read.
+        wait_until(lambda: psutil.Process(terminal.process.pid).status() == "sleeping")
         terminal.process.send_signal(signal.SIGTERM)
         assert terminal.finish()[0] == 130
 

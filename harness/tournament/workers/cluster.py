@@ -1,6 +1,5 @@
 """Workers on a Dask cluster. Dask places the batches, and runs again those of a worker that is lost."""
 
-import logging
 import pickle
 import uuid
 import warnings
@@ -29,8 +28,6 @@ def connect(address: str, settings: Settings) -> Workers:
         import distributed
     except ImportError:
         raise ConfigError('--cluster needs Dask; in the checkout, run: pip install ".[cluster]"') from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # it logs tracebacks for what we explain
-    logging.getLogger("tornado").setLevel(logging.CRITICAL + 1)
 
     class QuietClient(distributed.Client):
         def __del__(self) -> None:
