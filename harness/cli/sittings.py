@@ -1,6 +1,7 @@
 """Runs a competition for the command line, and prints what it found."""
 
 import json
+import os
 import re
 import shlex
 import sys
@@ -100,6 +101,7 @@ def folder_name(*words: str) -> str:
 
 
 def _conclude(setup: Setup, figures: dict[str, Any] | None = None) -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting numpy's threads takes longer than our sums
     from harness.cli.showing import show_summary, show_warnings
     from harness.reports.page import write_report
     from harness.reports.summary import summarise

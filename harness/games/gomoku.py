@@ -1,4 +1,4 @@
-# cython: language_level=3, annotation_typing=False, infer_types=True
+# cython: language_level=3, infer_types=True
 """Gomoku: five in a row, under the freestyle, standard, omok and renju rules."""
 
 from __future__ import annotations
@@ -27,6 +27,7 @@ class Gomoku(GridGame):
         self._lines = Lines(size)
         self._overline_wins = (rule == "freestyle", rule in ("freestyle", "renju"))
         self._has_bans = (rule in ("omok", "renju"), rule == "omok")
+        self._is_free = not any(self._has_bans)
 
     @classmethod
     def from_settings(cls, family: str, settings: dict[str, str]) -> Gomoku:
@@ -57,8 +58,11 @@ class Gomoku(GridGame):
         return [move for move in legal if self._cells[move] in central] or legal
 
     def judge_move(self, cells: str, cell: int, mover: int) -> Outcome | None:
-        if self._lines.makes_five(cells, cell, self._overline_wins[mover]):
+        lines: Lines = self._lines
+        if lines.makes_five(cells, cell, self._overline_wins[mover]):
             return WINS[mover]
+        if self._is_free:
+            return None if EMPTY in cells else DRAW
         if self._has_bans[mover] and (ban := self._ban(cells, cell)):
             raise IllegalMove(f"cell {cell} is forbidden under {self.rule}: it makes {ban}")
         return None if self._can_move(cells, 1 - mover) else DRAW

@@ -1,4 +1,4 @@
-# cython: language_level=3, annotation_typing=False, infer_types=True
+# cython: language_level=3, infer_types=True
 """What the bundled games share: a square board of X and O, and the text of its states and moves."""
 
 from __future__ import annotations
@@ -81,10 +81,10 @@ class GridGame(Game[Position]):
             raise IllegalMove(f"cell {move[1:]} is off the board, whose cells are 0 to {len(cells) - 1}")
         if cells[cell] != EMPTY:
             raise IllegalMove(f"cell {cell} is taken")
-        piece = move[0]
+        piece = move[:1]
         if piece not in self.pieces[mover]:
             raise IllegalMove(f"{self.seats[mover]} plays {self.pieces[mover]}, not {piece}")
-        cells = cells[:cell] + piece + cells[cell + 1 :]
+        cells = f"{cells[:cell]}{piece}{cells[cell + 1 :]}"
         return Position(cells, 1 - mover, self.judge_move(cells, cell, mover))
 
     def parse_move(self, state: Position, text: str) -> str:

@@ -72,6 +72,6 @@ class EnginePool:
 
 
 def _key(game: Game[Any], seated: dict[int, EngineSpec], seat: int) -> tuple[bytes, int, str]:
-    spec = seated[seat]
-    serves_both = spec.commands[0] == spec.commands[1] and spec != seated.get(1 - seat)
+    spec, rival = seated[seat], seated.get(1 - seat)
+    serves_both = spec.commands[0] == spec.commands[1] and (rival is None or rival.digest != spec.digest)
     return spec.digest, -1 if serves_both else seat, game.name

@@ -57,6 +57,9 @@ class EngineSpec:
         }
         return hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).digest()[:16]
 
+    def __hash__(self) -> int:
+        return hash(self.digest)  # worked out once
+
     @cached_property
     def family(self) -> bytes:
         """Shared by the engines that one process can be in turn: a bundled one takes new options as it runs."""

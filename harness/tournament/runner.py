@@ -62,6 +62,7 @@ class Runner:
         # is accepted, so those played past the verdict stay out.
         self._is_planned = bool(competition.plan_digest)
         self._known = store.count()
+        self._may_be_stored = store.has_games()  # a run never asks for one key twice
         self._slots = self._played = self._found = self._accepted = 0
 
     def play(self) -> int:
@@ -97,7 +98,7 @@ class Runner:
         group = _OpenGroup(jobs, self._slots, {})
         missing = []
         for slot, job in enumerate(jobs, self._slots):
-            result = self._store.find(job.key)
+            result = self._store.find(job.key) if self._may_be_stored else None
             if result is not None and self._retry_forfeits and result.reason in FORFEITS:
                 self._store.supersede(job.key)
                 self._known -= self._is_planned

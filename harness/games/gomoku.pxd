@@ -1,0 +1,2 @@
+from harness.games.gomoku_lines cimport Lines
+from harness.games.grid cimport Position
