@@ -2,6 +2,8 @@ cimport cython
 
 from harness.protocols.player cimport Player
 
+cdef long NO_CLOCK
+
 @cython.final
 cdef class _Match:
     cdef public object job, game, info_lines

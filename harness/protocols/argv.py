@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.games import Game
-from harness.protocols.faults import Forfeit, Reason
+from harness.protocols.faults import FLOOD_BYTES, Forfeit, Reason
 from harness.protocols.player import NO_CLOCK, Player, first_words, quoted
-from harness.protocols.process import FLOOD_BYTES
 from harness.protocols.spec import STATE
 
 

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+FLOOD_BYTES = 1_000_000  # on stdout, for one move
+
 
 class Reason(StrEnum):
     """Why a game ended."""

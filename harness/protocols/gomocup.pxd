@@ -2,6 +2,8 @@ cimport cython
 
 from harness.protocols.player cimport Player
 
+cdef long NO_CLOCK
+
 cdef class GomocupPlayer(Player):
     cdef object _size
     cdef bytes _greeting, _settings, _no_clock, _complaint

@@ -1,5 +1,7 @@
 from harness.protocols.player cimport Player
 
+cdef long NO_CLOCK
+
 cpdef str request(game, state, long move_ms, long clock_ms, long seed, str game_id, bint legal)
 
 cdef class LinePlayer(Player):

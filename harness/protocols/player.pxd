@@ -1,6 +1,8 @@
 from harness.protocols.process cimport Process
 from harness.protocols.supervisor cimport Supervisor
 
+cdef long FLOOD_BYTES
+
 cdef class Player:
     cdef public object spec, game, launch, info_lines
     cdef public Supervisor supervisor

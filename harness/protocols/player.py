@@ -9,9 +9,8 @@ from typing import Any
 
 from harness.games import Game, MalformedMove
 from harness.protocols import system
-from harness.protocols.faults import Forfeit, Reason
+from harness.protocols.faults import FLOOD_BYTES, Forfeit, Reason
 from harness.protocols.launch import Launch
-from harness.protocols.process import FLOOD_BYTES
 from harness.protocols.spec import EngineSpec
 from harness.protocols.supervisor import Supervisor
 from harness.text import decode_output, duration, shorten

@@ -2,6 +2,9 @@ cimport cython
 
 from harness.protocols.events cimport Events
 
+cdef object os_read, os_write, _CHUNK, _FIRST_CHUNK
+cdef long FLOOD_BYTES
+
 @cython.final
 cdef class Process:
     cdef public object name, memory_limit, mark, status, fault, transcript, idle_cpu, queue_times, info_lines

@@ -10,13 +10,13 @@ import re
 import signal
 import sys
 from collections.abc import Mapping, Sequence
-from os import read, write
+from os import read as os_read
+from os import write as os_write
 from time import monotonic
 
 from harness.protocols.events import Events
-from harness.protocols.faults import Forfeit, Reason
+from harness.protocols.faults import FLOOD_BYTES, Forfeit, Reason
 
-FLOOD_BYTES = 1_000_000
 STDERR_TAIL_BYTES = 4000
 OWNER_VARIABLE = b"HARNESS_PROCESS"
 _CHUNK, _FIRST_CHUNK = 65536, 400  # most answers are short, and a small buffer is quicker to get
@@ -121,7 +121,7 @@ class Process:
     def write(self, data: bytes) -> bytes:
         """Never blocks. Returns what did not fit in the pipe."""
         try:
-            written = write(self._stdin, data)
+            written = os_write(self._stdin, data)
         except BlockingIOError:
             return data
         except BrokenPipeError:
@@ -137,7 +137,7 @@ class Process:
 
     def read_stdout(self) -> None:
         try:
-            data = read(self._stdout, _CHUNK if self.received else _FIRST_CHUNK)
+            data = os_read(self._stdout, _CHUNK if self.received else _FIRST_CHUNK)
         except BlockingIOError:
             return
         self.output += data
@@ -150,7 +150,7 @@ class Process:
 
     def read_stderr(self) -> None:
         try:
-            data = read(self._stderr, _CHUNK)
+            data = os_read(self._stderr, _CHUNK)
         except BlockingIOError:
             return
         if not data:

@@ -3,6 +3,7 @@ cimport cython
 from harness.protocols.events cimport Events
 from harness.protocols.process cimport Process
 
+cdef object monotonic
 cdef double FIRST_LOOK, SHORTEST_GAP, LONGEST_GAP
 
 @cython.final

@@ -17,8 +17,8 @@ SPARE_DESCRIPTORS = 16  # for the store, and for starting a process
 
 
 class LocalWorkers(Workers):
-    batch_seconds = 0.04
-    largest_batch = 64
+    batch_seconds = 0.08
+    largest_batch = 128
 
     def __init__(self, count: int, settings: Settings) -> None:
         super().__init__()
@@ -34,10 +34,9 @@ class LocalWorkers(Workers):
 
     def exchange(self, seconds: float) -> list[tuple[Task, Reply]]:
         self._hand_out()
-        if self.batch_size > 8:
-            time.sleep(
-                self.batch_seconds / 4
-            )  # waking for each quick game would take a core from the workers
+        backlog = min((len(link.tasks) for link in self._links), default=0)
+        if backlog > 8:  # waking for each quick game would take a core from the workers
+            time.sleep(min(backlog * self.seconds_a_task, self.batch_seconds) / 2)
         poller = select.poll()
         links = {link.channel.fileno(): link for link in self._links}
         for descriptor, link in links.items():
