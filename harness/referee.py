@@ -21,7 +21,8 @@ from harness.protocols.spec import EngineSpec
 from harness.records import Answer, Fault, GameJob, GameRecord, short_hash
 from harness.text import decode_output, printable
 
-QUICK_MOVE_MS = 0.3  # below this, on average, engines gain from sharing the worker's core
+# Below these, on average, engines gain from sharing the worker's core. The second is for a process a move.
+QUICK_MOVE_MS, QUICK_SPAWN_MS = 0.3, 1.5
 KEPT_OUTPUT_BYTES = 1000
 HOST = socket.gethostname()
 
@@ -71,7 +72,7 @@ def move_seed(round_seed: int, ply: int) -> int:
 
 def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) -> GameRecord:
     transcript = Transcript() if log else None
-    engines.supervisor.begin_game(transcript)
+    engines.supervisor.begin_game(transcript, {job.players[0].digest, job.players[1].digest})
     players = engines.seat(game, {0: job.players[0], 1: job.players[1]})
     match = _Match(job, game, players)
     reason, fault = Reason.RULES, None
@@ -178,8 +179,10 @@ def _thinking(times: list[float]) -> bytes:
 
 
 def _share_a_core_if_it_pays(engines: EnginePool, players: list[Player], times: list[float]) -> None:
-    if sum(times) < QUICK_MOVE_MS * len(times) and all(p.alive and p.spec.threads == 1 for p in players):
-        engines.supervisor.pinning.hold(sorted([player.process.pid for player in players]))
+    lasting = [player.process.pid for player in players if player.alive]
+    quick_ms = QUICK_MOVE_MS if len(lasting) == len(players) else QUICK_SPAWN_MS
+    if sum(times) < quick_ms * len(times) and all(player.spec.threads == 1 for player in players):
+        engines.supervisor.pinning.hold(lasting)
     else:
         engines.supervisor.pinning.release()
 

@@ -15,37 +15,44 @@ LEASE_SECONDS = 1.0  # then the scheduler places us afresh, in case this core ha
 class Pinning:
     def __init__(self) -> None:
         self._claim: socket.socket | None = None
-        self._pids: Sequence[int] = ()
+        self._pairing: object = None
         self._cores: set[int] = set()
+        self._core = 0
         self._expires = 0.0
+
+    def begin_game(self, pairing: object) -> None:
+        """What was learnt of one pairing says nothing of the next."""
+        if pairing != self._pairing or monotonic() > self._expires:
+            self.release()
+        self._pairing = pairing
 
     def hold(self, pids: Sequence[int]) -> None:
         """Pins us and these engines to the core we are on, unless any harness holds it or one has threads."""
-        if self._claim is not None:
-            if pids != self._pids or monotonic() > self._expires:
-                self.release()
-        elif sys.platform == "linux" and all(
-            system.threads(p) == [p] and not system.children(p) for p in pids
-        ):
-            core = system.current_core()
-            self._claim = _claim(core)
+        if self._claim is None and sys.platform == "linux" and all(map(_works_alone, pids)):
+            self._core = system.current_core()
+            self._claim = _claim(self._core)
             if self._claim is not None:
-                self._pids, self._cores = pids, os.sched_getaffinity(0)
-                self._expires = monotonic() + LEASE_SECONDS
-                self._confine({core})
+                self._cores, self._expires = os.sched_getaffinity(0), monotonic() + LEASE_SECONDS
+                _move([os.getpid(), *pids], self._cores, {self._core})
 
     def release(self) -> None:
         if self._claim is not None:
-            self._confine(self._cores)
+            # Threads and children born since the pinning have inherited it.
+            _move(system.with_descendants([os.getpid()]), {self._core}, self._cores)
             self._claim.close()
             self._claim = None
 
-    def _confine(self, cores: set[int]) -> None:
-        ours = set(system.children(os.getpid())).intersection(self._pids)
-        # Threads and children born since the pinning have inherited it.
-        for thread in [0, *(tid for pid in system.with_descendants(ours) for tid in system.threads(pid))]:
-            with suppress(OSError):
-                os.sched_setaffinity(thread, cores)
+
+def _works_alone(pid: int) -> bool:
+    return system.threads(pid) == [pid] and not system.children(pid)
+
+
+def _move(pids: Sequence[int], old: set[int], new: set[int]) -> None:
+    """Leaves alone a thread that has chosen other cores for itself."""
+    for thread in (tid for pid in pids for tid in system.threads(pid)):
+        with suppress(OSError):
+            if os.sched_getaffinity(thread) == old:
+                os.sched_setaffinity(thread, new)
 
 
 def _claim(core: int) -> socket.socket | None:

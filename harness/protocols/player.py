@@ -55,6 +55,8 @@ class Player:
 
     def start(self, arguments: Sequence[str], environment: dict[bytes, bytes]) -> None:
         self.close()
+        if self.spec.protocol != "argv":  # a lasting engine may count its cores just once, as it starts
+            self.supervisor.pinning.release()
         self.process = self.supervisor.new_process(self.spec.name, self.spec.memory)
         self.process.info_lines = self.info_lines
         self.supervisor.start(self.process, arguments, environment, self.launch.directory)

@@ -49,7 +49,6 @@ class Supervisor:
         self, process: Process, arguments: Sequence[str], env: Mapping[bytes, bytes], directory: str
     ) -> None:
         """Starts the process, and its clock."""
-        self.pinning.release()
         self.begin_turn(process)
         try:
             process.start(arguments, env, directory)
@@ -57,7 +56,8 @@ class Supervisor:
             if process.pid:
                 self.families.engines[process.pid] = process
 
-    def begin_game(self, transcript: Transcript | None) -> None:
+    def begin_game(self, transcript: Transcript | None, pairing: object = None) -> None:
+        self.pinning.begin_game(pairing)
         self.transcript = transcript
         for process in self.families.engines.values():
             process.transcript = transcript

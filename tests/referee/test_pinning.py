@@ -4,8 +4,7 @@ import os
 
 import pytest
 
-from harness.protocols import system
-from harness.protocols.pinning import Pinning
+from harness.protocols import pinning, system
 from project import PYTHON
 
 COUNTS_CORES = """
@@ -31,16 +30,15 @@ def test_an_engine_with_threads_keeps_every_core(project, engine):
 
 
 def test_one_holder_at_a_time_has_a_core(monkeypatch):
-    confined = []
-    monkeypatch.setattr(system, "current_core", lambda: 10**6 + os.getpid())  # a core that no real run claims
-    monkeypatch.setattr(
-        os, "sched_setaffinity", lambda _, cores: confined.append(len(cores) == 1 and max(cores) > 10**6)
-    )
-    first, second = Pinning(), Pinning()
+    core = 10**6 + os.getpid()  # one that no real run claims
+    moves = []
+    monkeypatch.setattr(system, "current_core", lambda: core)
+    monkeypatch.setattr(pinning, "_move", lambda pids, old, new: moves.append(new == {core}))
+    first, second = pinning.Pinning(), pinning.Pinning()
     first.hold([])
     second.hold([])
-    assert confined == [True]
-    first.release()
+    assert moves == [True]
+    first.begin_game("another pairing")
     second.hold([])
     second.release()
-    assert confined == [True, False, True, False]
+    assert moves == [True, False, True, False]
