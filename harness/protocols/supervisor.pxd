@@ -13,7 +13,7 @@ cdef class Supervisor:
     cdef public double now, turn_began
     cdef double _last_look, _next_look, _longest_stall, _wall_offset
     cdef Process _mover
-    cdef object _queue_times_before
+    cdef object _queue_times_before, _marks
     cdef bint _continued
     cdef long _started
 

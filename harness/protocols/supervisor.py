@@ -21,6 +21,8 @@ from harness.text import size
 FIRST_LOOK = 0.005  # into a turn; quicker turns are looked at only every LONGEST_GAP
 SHORTEST_GAP, LONGEST_GAP = 0.01, 0.05
 OFF_TURN_ALLOWANCE = 0.004  # CPU seconds in one wait for the opponent
+# In a long think, waits for a core count only if they were this recent, or this share of the whole.
+RECENT_SECONDS, TELLING_SHARE = 1.0, 0.05
 STALL = 1.0  # a look that comes this late means that the machine stood still
 
 
@@ -33,6 +35,7 @@ class Supervisor:
         self.now = self.turn_began = self._last_look = self._next_look = monotonic()
         self._mover: Process | None = None
         self._queue_times_before: dict[int, float] = {}
+        self._marks: list[tuple[float, dict[int, float]]] = []  # its queue times, about once a second
         self._longest_stall = 0.0
         self._wall_offset = time.time() - self.now
         self._continued = False
@@ -99,9 +102,9 @@ class Supervisor:
         """How much of this turn the mover spent waiting for a core, or the whole worker stood still."""
         assert self._mover is not None
         self._look()
-        before = self._queue_times_before
-        queued = [seconds - before.get(tid, 0.0) for tid, seconds in self._mover.queue_times.items()]
-        return max(self._longest_stall, max(queued, default=0.0))
+        during = [mark for mark in self._marks if mark[0] > self.turn_began]
+        marks = [(self.turn_began, self._queue_times_before), *during, (self.now, self._mover.queue_times)]
+        return max(self._longest_stall, waited(marks))
 
     def resume(self, process: Process) -> None:
         process.suspended = False
@@ -124,6 +127,8 @@ class Supervisor:
         for process in list(self.families.engines.values()):
             if not process.suspended:
                 self._inspect(process)
+        if self._mover is not None and not (self._marks and self.now - self._marks[-1][0] < RECENT_SECONDS):
+            self._marks = [*self._marks[-2:], (self.now, self._mover.queue_times)]
         self._last_look = self.now
         self._next_look = monotonic() + min(max(thinking / 4, SHORTEST_GAP), LONGEST_GAP)
 
@@ -164,3 +169,14 @@ class Supervisor:
 
 def _own_peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1024 if system.LINUX else 1) + 2**22
+
+
+def waited(marks: list[tuple[float, dict[int, float]]]) -> float:
+    """The wait for a core that can be blamed, from each thread's queue time at some moments of a turn."""
+    (began, _), (now, queue_times) = marks[0], marks[-1]
+    waits = [
+        max([seconds - before.get(tid, 0.0) for tid, seconds in queue_times.items()], default=0.0)
+        for when, before in marks
+        if when == began or when < now - RECENT_SECONDS
+    ]
+    return waits[0] if waits[0] >= TELLING_SHARE * (now - began) else waits[-1]
