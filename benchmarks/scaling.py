@@ -6,6 +6,7 @@ The cluster is a scheduler and two workers on loopback, so Dask's own work compe
 """
 
 import argparse
+import time
 from functools import partial
 from typing import Any
 
@@ -20,6 +21,17 @@ def searchers(depth: int, games: int) -> dict[str, Any]:
 def speed(config: dict[str, Any], *flags: str) -> float:
     with project(config) as folder:
         return float(config["games"] / run(folder, *flags).seconds)
+
+
+def feeding_cost(address: str) -> None:
+    """The difference between a long run and a short one, which leaves start-up and the report out."""
+    costs = []
+    for games in (1000, 7000):
+        with project(searchers(4, games)) as folder:
+            began = time.process_time()  # the scheduler runs in this process
+            costs.append((run(folder, "--cluster", address).cpu_seconds, time.process_time() - began))
+    for name, short, long in zip(("coordinator", "scheduler"), *costs, strict=True):
+        print(f"  the {name} used {(long - short) / 6000 * 1e6:.0f} us of CPU a game")
 
 
 def main() -> None:
@@ -39,6 +51,7 @@ def main() -> None:
             "two Dask workers": partial(speed, quick, "--cluster", cluster.scheduler_address),
         }
         side_by_side("Order and Chaos at depth 4", "games a second", repeats, contenders)
+        feeding_cost(cluster.scheduler_address)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def replay(
     ] = None,
     boards: Annotated[bool, Option("--boards", help="Show the board after every move.")] = False,
 ) -> None:
-    """Show a game, and the command that asks an engine again for a move."""
+    """Show a game, and how to ask an engine again for a move."""
     from harness.cli.replaying import show_game
 
     show_game(folder, game_id, move, boards)

@@ -38,7 +38,7 @@ def run(
     log: Log = False,
     cluster: Cluster = None,
 ) -> None:
-    """Play the games of a tournament that are missing, and print the tables."""
+    """Play a tournament's missing games, and print the tables."""
     from harness.cli import sittings
 
     options = sittings.options(jobs, fresh, retry_forfeits, log, cluster)
@@ -74,7 +74,7 @@ def compare(
     retry_forfeits: Retry = False,
     log: Log = False,
 ) -> None:
-    """Test whether one engine is better than another, and stop on knowing."""
+    """Test whether one engine is better than another."""
     from harness.cli import sittings
 
     sittings.compare(config, out, sittings.options(jobs, fresh, retry_forfeits, log, cluster), as_json)

@@ -116,7 +116,7 @@ def position(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a position.")] = False,
 ) -> None:
-    """Show the board, the legal moves and the result after some moves."""
+    """Show the board, legal moves and result after some moves."""
     from harness.cli.position import show_positions
 
     show_positions(game, moves or [], state, as_json)
