@@ -11,6 +11,7 @@ from typing import Any
 from harness.games.base import Game, GameError
 
 ENTRY_POINT_GROUP = "harness.games"
+_MODULE_PREFIX = "harness_game_"
 _REQUIRED = ("start", "turn", "legal_moves", "play", "outcome", "state_text")
 
 
@@ -46,8 +47,13 @@ def describe_bug(error: BaseException) -> str:
     return text
 
 
+def came_from_a_game_file(error: BaseException) -> bool:
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
+    return any(name.startswith(_MODULE_PREFIX) for name in modules)
+
+
 def _class_in_file(path: Path) -> Callable[..., Game[Any]]:
-    spec = importlib.util.spec_from_file_location(f"harness_game_{path.stem}", path)
+    spec = importlib.util.spec_from_file_location(f"{_MODULE_PREFIX}{path.stem}", path)
     if spec is None or not path.is_file():
         raise GameError(f"there is no game file {path}")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
