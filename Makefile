@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 COMPILED := $(shell grep -rl --include='*.py' '^. cython:' harness engines) $(shell find harness engines -name '*.pxd')
 
+# The tests start Python thousands of times, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: build demo test lint clean
 
 build: .venv/compiled
@@ -10,7 +13,7 @@ demo: build
 	$(BIN)/harness run configs/demo.yaml
 
 test: build .venv/dev-tools
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n 3
 
 lint: build .venv/dev-tools
 	$(BIN)/ruff check .
