@@ -5,12 +5,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from harness.cli.named_game import named_game
 from harness.cli.progress import note, warn
 from harness.cli.sittings import folder_name, play
 from harness.errors import ConfigError, HarnessError
-from harness.games import GameError
 from harness.text import counted, listed
-from harness.tournament.config.setup import RESULTS, find_game
+from harness.tournament.config.setup import RESULTS
 from harness.tournament.panels import plan_book
 from harness.tournament.session import Options
 
@@ -25,15 +25,12 @@ def build(
     results: Path | None,
     options: Options,
 ) -> None:
-    try:
-        game = find_game(game_name, Path.cwd())
-    except GameError as error:
-        raise ConfigError(str(error)) from None
     if out is not None and (out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK)):
         raise ConfigError(f"cannot write the book to {out}; name a file in a folder that exists")
-    setup, book = plan_book(
-        game, panel, count, plies, seed, results or RESULTS / folder_name("book", game_name)
-    )
+    with named_game(game_name) as game:
+        setup, book = plan_book(
+            game, panel, count, plies, seed, results or RESULTS / folder_name("book", game_name)
+        )
     if not panel and setup.specs[0].builtin == "random":
         warn(f"only `random` plays {game_name}, and it is a poor judge; name your own engines with --engine.")
     play(setup, book, options)

@@ -6,12 +6,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from harness.cli.tools import GameName
+
 commands = typer.Typer()
 
 ConfigFile = Annotated[Path, Argument(metavar="CONFIG", help="A YAML file; `harness init` writes one.")]
-GameName = Annotated[
-    str, Argument(metavar="GAME", help="Such as order-chaos, gomoku:size=20 or ./mygame.py.")
-]
 Engine = Annotated[str, Argument(help="A command, or a bundled engine such as 'alphabeta --depth 4'.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="Where the results go. [default: results/NAME]")]
 Jobs = Annotated[

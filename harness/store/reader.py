@@ -135,7 +135,7 @@ class Reader:
         return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM engines")]
 
     def games(
-        self, engine: str | None = None, lost: bool = False, reasons: Sequence[str] = (), limit: int = -1
+        self, engine: str | None = None, lost: bool = False, reasons: Sequence[str] = ()
     ) -> Iterator[StoredGame]:
         """The latest run's games in its own order. With `lost`, those that the engine (or anyone) lost."""
         rows = self._db.execute(
@@ -143,8 +143,8 @@ class Reader:
                 AND (:engine IS NULL OR :engine IN (one.name, two.name))
                 AND (NOT :lost OR winner IS NOT NULL AND coalesce(:engine = iif(winner, one.name, two.name), 1))
                 AND (:reasons = '' OR instr(:reasons, reason))
-                ORDER BY slot LIMIT :limit""",
-            {"engine": engine, "lost": lost, "reasons": " ".join(reasons), "limit": limit},
+                ORDER BY slot""",
+            {"engine": engine, "lost": lost, "reasons": " ".join(reasons)},
         )
         return map(_stored_game, rows)
 
