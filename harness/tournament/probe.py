@@ -27,10 +27,7 @@ def probe(setup: Setup, specs: Sequence[EngineSpec], workers: Workers) -> None:
         for seat in ((0,) if spec.commands[0] == spec.commands[1] else (0, 1))
         if spec.commands[seat] and (history := _moves_until(setup.game, seat)) is not None
     ]
-    for question, answer in zip(questions, workers.ask(questions), strict=True):
-        for _ in range(STARVED_RETRIES):
-            if answer.fault and answer.fault.starved:
-                (answer,) = workers.ask([question])
+    for question, answer in zip(questions, workers.ask(questions, STARVED_RETRIES), strict=True):
         if answer.reason in FORFEITS:
             raise ConfigError(_complaint(setup, question, answer))
 

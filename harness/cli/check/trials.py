@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from harness.cli.check.positions import Position
-from harness.errors import HarnessError
 from harness.games import Game
 from harness.protocols.faults import FORFEITS
 from harness.protocols.reproduce import shell_command
 from harness.protocols.spec import EngineSpec
 from harness.records import Answer, GameJob, GameRecord, rules_of
 from harness.tournament.workers.base import Workers
-from harness.tournament.workers.messages import Question, Stopped
+from harness.tournament.workers.messages import Question
 
 SEED = 1_234_567_891
 
@@ -38,10 +37,7 @@ class Bench:
         self._workers = workers
 
     def ask(self, spec: EngineSpec, position: Position, seed: int = SEED) -> Trial:
-        question = Question(self.rules, spec, position.history, seed)
-        answer: Answer = self._workers.ask([question])[0]
-        if answer.fault is not None and answer.fault.starved:  # the machine was to blame
-            answer = self._workers.ask([question])[0]
+        (answer,) = self._workers.ask([Question(self.rules, spec, position.history, seed)])
         return Trial(spec, position, seed, answer)
 
     def quickest(self, spec: EngineSpec) -> Trial:
@@ -49,12 +45,7 @@ class Bench:
         return self.ask(hurried(spec, 1), self.positions[-1])
 
     def play(self, job: GameJob) -> GameRecord:
-        self._workers.submit([job])
-        while not (done := self._workers.collect(1.0)):
-            pass
-        record: GameRecord | Stopped = done[0][1]
-        if isinstance(record, Stopped):
-            raise HarnessError(record.message)
+        record: GameRecord = self._workers.complete([job])[0]
         return record
 
     def command_to_repeat(self, trial: Trial) -> str:

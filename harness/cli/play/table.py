@@ -111,10 +111,7 @@ class Table:
 
     def _ask(self, engine: EngineSpec) -> Answer:
         question = Question(self._rules, engine, tuple(self._history), self._move_seed())
-        answer: Answer = self._workers.ask([question])[0]
-        if answer.fault is not None and answer.fault.starved:  # the machine was to blame
-            answer = self._workers.ask([question])[0]
-        return answer
+        return self._workers.ask([question])[0]
 
     def _move_seed(self) -> int:
         return move_seed(self._seed, len(self._history))

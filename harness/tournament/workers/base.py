@@ -6,7 +6,7 @@ from time import monotonic
 from typing import Any
 
 from harness.errors import HarnessError
-from harness.records import GameJob
+from harness.records import Answer, GameJob
 from harness.tournament.workers.messages import Question, Reply, Stopped, Task, Voided
 
 MOST_VOIDS = 3
@@ -62,18 +62,27 @@ class Workers:
         self.outstanding -= len(done)
         return done
 
-    def ask(self, questions: Sequence[Question]) -> list[Any]:
-        """The answers, in order. Nothing else may be outstanding."""
-        answers = {}
-        for question in questions:
-            self.submit([question])
+    def ask(self, questions: Sequence[Question], starved_retries: int = 1) -> list[Answer]:
+        """The answers, in order. One that a busy machine may have made late is asked for again."""
+        answers: list[Answer] = self.complete(questions)
+        for index, question in enumerate(questions):
+            for _ in range(starved_retries):
+                if (fault := answers[index].fault) is not None and fault.starved:
+                    (answers[index],) = self.complete([question])
+        return answers
+
+    def complete(self, tasks: Sequence[Task]) -> list[Any]:
+        """Their records or answers, in order. Nothing else may be outstanding."""
+        replies = {}
+        for task in tasks:
+            self.submit([task])
         while self.outstanding:
-            for question, answer in self.collect(1.0):
-                if isinstance(answer, Stopped):
-                    raise HarnessError(answer.message)
-                answers[question] = answer
+            for task, reply in self.collect(1.0):
+                if isinstance(reply, Stopped):
+                    raise HarnessError(reply.message)
+                replies[task] = reply
         self.seconds_a_task, self._timed_since, self._timed_tasks = 1.0, monotonic(), 0
-        return [answers[question] for question in questions]
+        return [replies[task] for task in tasks]
 
     def take_batch(self, may_split: bool) -> list[Task]:
         batch = list(self.queue.popleft())
