@@ -72,6 +72,12 @@ class Summary:
     def first_seat(self) -> Score:
         return _score(self.samples.outcomes.sum(axis=(0, 1)))
 
+    @property
+    def pairing_count(self) -> int:
+        """Of those that have played."""
+        seatings = self.samples.outcomes.sum(axis=2)
+        return int(np.count_nonzero(np.triu(seatings + seatings.T)))
+
     def entry(self, number: int) -> Entry:
         return next(entry for entry in self.entries if entry.number == number)
 

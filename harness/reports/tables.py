@@ -8,7 +8,7 @@ from tabulate import tabulate
 
 from harness.reports.advice import advice
 from harness.reports.summary import Score, Summary
-from harness.reports.verdict import elo_text, interval_text, verdict, zero_point
+from harness.reports.verdict import elo_text, forfeits_text, interval_text, seat_balance, verdict, zero_point
 from harness.stats.elo import Estimate
 from harness.text import counted, duration
 
@@ -95,9 +95,16 @@ def _standings(summary: Summary) -> Table:
         counts = (f"{count:,}" for count in (standing.games, standing.wins, standing.draws, standing.losses))
         elo = "-" if standing.elo is None else elo_text(standing.elo)
         interval = interval_text(Estimate(standing.elo, standing.elo_low, standing.elo_high)) or "-"
-        forfeits = ", ".join(f"{count:,} {reason}" for reason, count in standing.forfeits_by_reason.items())
         rows.append(
-            [str(rank), entry.name, *counts, f"{standing.points:,.1f}", elo, interval, forfeits or "0"]
+            [
+                str(rank),
+                entry.name,
+                *counts,
+                f"{standing.points:,.1f}",
+                elo,
+                interval,
+                forfeits_text(standing),
+            ]
         )
     headers = ["#", "engine", "games", "wins", "draws", "losses", "points", "Elo", "95% interval", "forfeits"]
     footnote = zero_point(summary)
@@ -121,10 +128,7 @@ def _cross_table(summary: Summary) -> Table:
 def _by_seat(summary: Summary) -> Table:
     first, second = summary.run.seats
     rows = [[entry.name, *map(_record, entry.by_seat)] for entry in summary.entries]
-    overall, advantage = summary.first_seat, summary.ratings.first_seat_advantage
-    footnote = f"In all: {first} {overall.wins:,}, {second} {overall.losses:,}, drawn {overall.draws:,}."
-    if advantage is not None:
-        footnote += f" Playing {first} is worth {elo_text(advantage)} Elo."
+    footnote = seat_balance(summary)
     return Table(
         "By seat (wins-draws-losses)", ["engine", f"as {first}", f"as {second}"], rows, (0,), footnote
     )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from harness.reports.summary import Entry, Summary
+from harness.reports.values import Standing
 from harness.stats.elo import FEWEST_SAMPLES, TAIL, Estimate
 from harness.text import counted, listed
 
@@ -38,6 +39,17 @@ def zero_point(summary: Summary) -> str:
         "the entrants" if len(ratings.rated) in (0, len(summary.entries)) else "the entrants that have an Elo"
     )
     return f"Elo 0 is the mean of {whose}."
+
+
+def seat_balance(summary: Summary) -> str:
+    first, second = summary.run.seats
+    overall, advantage = summary.first_seat, summary.ratings.first_seat_advantage
+    totals = f"In all: {first} {overall.wins:,}, {second} {overall.losses:,}, drawn {overall.draws:,}."
+    return totals if advantage is None else f"{totals} Playing {first} is worth {elo_text(advantage)} Elo."
+
+
+def forfeits_text(standing: Standing) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in standing.forfeits_by_reason.items()) or "0"
 
 
 def elo_text(elo: float) -> str:
@@ -94,10 +106,10 @@ def _undecided(summary: Summary, closest: Entry) -> str:
     if 2 * summary.samples.distinct_games <= summary.games and summary.games >= 4 * FEWEST_SAMPLES:
         return f"{sentence}. More games will not tell while they repeat; vary the openings."
     gap = summary.ratings.gap(leader.number, closest.number)
-    pairings = int((summary.samples.by_pairing() > 0).sum())
+    pairings = summary.pairing_count
     if gap.elo is None or gap.low is None:
         more: float = max(4 * FEWEST_SAMPLES * pairings - summary.games, summary.games)
-        return f"{sentence}. There is too little to give an interval; try about {_about(more)} more games."
+        return f"{sentence}. There is too little to give an interval; try about {_about(more):,} more games."
     # The interval narrows with the root of the games.
     more = summary.games * (((gap.elo - gap.low) / max(gap.elo, SMALL_GAP)) ** 2 - 1)
     if more <= 0:
@@ -108,13 +120,13 @@ def _undecided(summary: Summary, closest: Entry) -> str:
         if gap.elo > SMALL_GAP
         else f"a gap of {SMALL_GAP} Elo"
     )
-    return f"{sentence}. About {_about(more)} more games (games: {_about(games, even=True)}) would show {gap_text}."
+    return f"{sentence}. About {_about(more):,} more games (games: {_about(games)}) would show {gap_text}."
 
 
-def _about(number: float, even: bool = False) -> str:
-    """Rounded up to two digits."""
-    unit = max(2, 10 ** (len(str(int(number))) - 2))
-    return format(math.ceil(number / unit) * unit, "d" if even else ",d")
+def _about(number: float) -> int:
+    """Rounded up to two digits, and even."""
+    unit: int = max(2, 10 ** (len(str(int(number))) - 2))
+    return math.ceil(number / unit) * unit
 
 
 def _elimination(summary: Summary) -> str:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-
 from harness.protocols.faults import FORFEITS
 from harness.reports.summary import Summary
 from harness.store.reader import Reader, StoredGame
@@ -26,8 +24,7 @@ class Listing(NamedTuple):
 
 
 def list_games(store: Reader, summary: Summary, most_moves: int) -> Listing:
-    outcomes = summary.samples.outcomes.sum(axis=2)
-    pairings = int(np.count_nonzero(np.triu(outcomes + outcomes.T)))
+    pairings = summary.pairing_count
     forfeits = sum(entry.standing.forfeits for entry in summary.entries)
     has_trials = summary.run.rated_from > 0  # of which the summary knows nothing
     wanted_pairings = pairings if pairings <= MOST_PAIRINGS else USUAL_GAMES

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness.protocols.spec import EngineSpec
 from harness.reports.summary import Entry, Score, Summary
-from harness.reports.verdict import elo_text, interval_text, zero_point
+from harness.reports.verdict import elo_text, forfeits_text, interval_text, seat_balance, zero_point
 from harness.stats.elo import Estimate
 from harness.text import counted, duration, printable
 
@@ -67,7 +67,6 @@ def _standing(rank: int, entry: Entry) -> list[Cell]:
     estimate = Estimate(standing.elo, standing.elo_low, standing.elo_high)
     score = Score(standing.wins, standing.draws, standing.losses)
     ends = [round(end, 1) for end in (estimate.low, estimate.high) if end is not None]
-    forfeits = ", ".join(f"{count:,} {reason}" for reason, count in standing.forfeits_by_reason.items())
     return [
         _count(rank),
         (entry.name, ""),
@@ -76,7 +75,7 @@ def _standing(rank: int, entry: Entry) -> list[Cell]:
         _share(score),
         *map(_count, (score.games, *score)),
         (f"{score.points:,.1f}", score.points),
-        (forfeits or "0", standing.forfeits),
+        (forfeits_text(standing), standing.forfeits),
     ]
 
 
@@ -87,10 +86,7 @@ def _by_seat(summary: Summary) -> Table:
         [(entry.name, ""), *(cell for score in entry.by_seat for cell in (_record(score), _share(score)))]
         for entry in summary.entries
     ]
-    overall, advantage = summary.first_seat, summary.ratings.first_seat_advantage
-    note = f"Wins-draws-losses. In all: {first} {overall.wins:,}, {second} {overall.losses:,}, drawn {overall.draws:,}."
-    if advantage is not None:
-        note += f" Playing {first} is worth {elo_text(advantage)} Elo."
+    note = f"Wins-draws-losses. {seat_balance(summary)}"
     return Table([("Engine", "name"), *((title, "figure") for title in titles)], rows, note)
 
 
