@@ -27,7 +27,7 @@ class Player:
         self.game = game
         self.supervisor = supervisor
         self.launch = Launch(spec, seat, game.name)
-        self.process = supervisor.new_process(spec.name, spec.memory)  # not started
+        self.process = supervisor.new_process(spec)  # not started
         self.info_lines: dict[int, bytes] = {}
         self.seconds = 0.0  # what its last move took
         self.margin = spec.margin_ms / 1000
@@ -57,7 +57,7 @@ class Player:
         self.close()
         if self.spec.protocol != "argv":  # a lasting engine may count its cores just once, as it starts
             self.supervisor.pinning.release()
-        self.process = self.supervisor.new_process(self.spec.name, self.spec.memory)
+        self.process = self.supervisor.new_process(self.spec)
         self.process.info_lines = self.info_lines
         self.supervisor.start(self.process, arguments, environment, self.launch.directory)
 

@@ -16,6 +16,7 @@ from harness.protocols.family import Families
 from harness.protocols.faults import Forfeit, Reason, Void
 from harness.protocols.pinning import Pinning
 from harness.protocols.process import Process, Transcript
+from harness.protocols.spec import EngineSpec
 from harness.text import size
 
 FIRST_LOOK = 0.005  # into a turn; quicker turns are looked at only every LONGEST_GAP
@@ -42,9 +43,9 @@ class Supervisor:
         self._started = 0
         signal.signal(signal.SIGCONT, self._note_continued)
 
-    def new_process(self, name: str, memory_limit: int) -> Process:
+    def new_process(self, spec: EngineSpec) -> Process:
         self._started += 1
-        process = Process(name, memory_limit, self.events, b"%d.%d" % (os.getpid(), self._started))
+        process = Process(spec.name, spec.memory, self.events, b"%d.%d" % (os.getpid(), self._started))
         process.transcript = self.transcript
         return process
 
