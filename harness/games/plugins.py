@@ -2,28 +2,37 @@
 
 import difflib
 import importlib.util
+import os
 import sys
 import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from harness.games import sources
 from harness.games.base import Game, GameError
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 ENTRY_POINT_GROUP = "harness.games"
 _MODULE_PREFIX = "harness_game_"
 _REQUIRED = ("start", "turn", "legal_moves", "play", "outcome", "state_text")
+# By a game's file or entry point, kept from load to load: a module that is already imported opens nothing.
+_opened: dict[str, set[str]] = {}
 
 
 def load_plugin(family: str, settings: dict[str, str], bundled: Sequence[str]) -> Game[Any]:
     """Settings become keyword arguments of the game's class, whole numbers as `int`."""
+    is_file = family.lower().endswith(".py")
     try:
-        if family.lower().endswith(".py"):
-            family = str(Path(family).resolve())
-            make = _class_in_file(Path(family))
-        else:
-            make = _entry_point(family, bundled)
-        game = make(**{key: int(text) if text.isdecimal() else text for key, text in settings.items()})
+        family = str(Path(family).resolve()) if is_file else family
+        entry = None if is_file else _entry_point(family, bundled)
+        with sources.recording(_opened.setdefault(family, set())):
+            make = entry.load() if entry else _class_in_file(Path(family))
+            game: Game[Any] = make(
+                **{k: int(text) if text.isdecimal() else text for k, text in settings.items()}
+            )
     except GameError:
         raise
     except Exception as error:
@@ -36,6 +45,21 @@ def load_plugin(family: str, settings: dict[str, str], bundled: Sequence[str]) -
     written = ",".join(f"{key}={value}" for key, value in sorted(settings.items()))
     game.name = f"{family}:{written}" if written else family
     return game
+
+
+def files_of(game: Game[Any]) -> tuple[str, list[str]]:
+    """A base folder, and the absolute paths of the user's files that loading the game read.
+
+    The base is the game file's folder, or the one that holds an entry point's package. A game file is not
+    in its own list, and a game that is no plug-in has `("", [])`.
+    """
+    family = game.name.partition(":")[0]
+    if family not in _opened:
+        return "", []
+    if os.path.isabs(family):
+        return os.path.dirname(family), [p for p in sources.users_files(_opened[family]) if p != family]
+    package = _entry_point(family, ()).module.partition(".")[0]
+    return os.path.dirname(sources.package_paths(package)[0]), sources.users_files(_opened[family], package)
 
 
 def describe_bug(error: BaseException) -> str:
@@ -70,13 +94,12 @@ def _class_in_file(path: Path) -> Callable[..., Game[Any]]:
     return games[0]
 
 
-def _entry_point(name: str, bundled: Sequence[str]) -> Callable[..., Game[Any]]:
+def _entry_point(name: str, bundled: Sequence[str]) -> "EntryPoint":
     from importlib.metadata import entry_points
 
     installed = entry_points(group=ENTRY_POINT_GROUP)
     if name in installed.names:
-        make: Callable[..., Game[Any]] = installed[name].load()
-        return make
+        return installed[name]
     known = [*bundled, *sorted(installed.names)]
     close = difflib.get_close_matches(name.lower(), known, 1)
     hint = f"did you mean {close[0]!r}?" if close else f"use {', '.join(known)}, FILE.py or openspiel:NAME"

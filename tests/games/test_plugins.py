@@ -4,6 +4,7 @@ import pytest
 
 from harness.games import GameError, load_game
 from harness.games.conformance import check_game
+from harness.games.plugins import files_of
 from shared_files import ROOT
 
 EXAMPLE = ROOT / "examples" / "connect_four.py"
@@ -80,3 +81,35 @@ def test_other_openspiel_games_are_refused_with_the_reason(name, reason):
     pytest.importorskip("pyspiel")
     with pytest.raises(GameError, match=reason):
         load_game(f"openspiel:{name}")
+
+
+def test_a_game_file_is_made_of_what_it_reads(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for name, text in {"four_sizes.py": "N = 4", "table.txt": "1", "notes.txt": ""}.items():
+        (tmp_path / name).write_text(text)
+    preamble = (
+        "import colorsys, yaml\nfrom four_sizes import N\n"
+        f"open({str(tmp_path / 'table.txt')!r}).close()\nopen({str(tmp_path / 'log')!r}, 'a').close()\n"
+    )
+    expected = str(tmp_path), [str(tmp_path / "four_sizes.py"), str(tmp_path / "table.txt")]
+    for name in ("one.py", "one.py", "two.py"):
+        (tmp_path / name).write_text(preamble + EXAMPLE.read_text())
+        assert files_of(load_game(str(tmp_path / name))) == expected
+    assert files_of(load_game("gomoku")) == ("", [])
+
+
+def test_an_entry_point_is_made_of_its_package(tmp_path, monkeypatch):
+    files = {
+        "fours/__init__.py": "",
+        "fours/rules.py": "from . import sizes\n" + EXAMPLE.read_text(),
+        "fours/sizes.py": "",
+        "fours/bot.py": "",
+        "fours-1.dist-info/METADATA": "Name: fours\nVersion: 1\n",
+        "fours-1.dist-info/entry_points.txt": "[harness.games]\nfours = fours.rules:ConnectFour\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    __import__("fours.rules")
+    assert files_of(load_game("fours")) == (str(tmp_path), [str(tmp_path / name) for name in list(files)[:3]])

@@ -1,0 +1,98 @@
+"""Which of the user's files a game is made of, as seen while it loads."""
+
+import ast
+import importlib.util
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_recordings: list[set[str]] = []
+
+
+@contextmanager
+def recording(paths: set[str]) -> Iterator[None]:
+    """Adds to `paths` the files that are opened for reading, or imported, meanwhile."""
+    _install_hook()
+    before = set(sys.modules)
+    _recordings.append(paths)
+    try:
+        yield
+    finally:
+        _recordings.pop()
+    paths.update(_module_files(set(sys.modules) - before))
+
+
+def users_files(paths: Iterable[str], package: str = "") -> list[str]:
+    """Those of `paths` that are the user's, and the modules that they import. `package` is theirs, wherever it lies."""
+    own = package_paths(package)
+    waiting = [
+        *paths,
+        *_module_files(name for name in list(sys.modules) if name.partition(".")[0] == package),
+    ]
+    found: set[str] = set()
+    while waiting:
+        path = _source_of(waiting.pop())
+        is_theirs = _is_under(path, own) or not _is_under(path, _foreign_folders())
+        if path not in found and is_theirs and os.path.isfile(path):
+            found.add(path)
+            waiting += _module_files(
+                _imported_names(path)
+            )  # one that was already imported is not opened again
+    return sorted(found)
+
+
+def package_paths(package: str) -> list[str]:
+    """The folders of an imported package, or the file of a plain module."""
+    folders = getattr(sys.modules.get(package), "__path__", None)
+    return list(map(os.path.abspath, folders or _module_files([package])))
+
+
+@cache
+def _install_hook() -> None:
+    sys.addaudithook(_note_open)
+
+
+def _note_open(event: str, arguments: tuple[Any, ...]) -> None:
+    if _recordings and event in ("open", "sqlite3.connect", "ctypes.dlopen"):
+        is_written = event == "open" and arguments[2] & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_EXCL)
+        if not is_written and isinstance(arguments[0], str | bytes | os.PathLike):
+            _recordings[-1].add(os.path.abspath(os.fsdecode(arguments[0])))
+
+
+def _module_files(names: Iterable[str]) -> list[str]:
+    files = (getattr(sys.modules.get(name), "__dict__", {}).get("__file__") for name in names)
+    return [os.path.abspath(file) for file in files if isinstance(file, str)]
+
+
+def _imported_names(path: str) -> Iterator[str]:
+    if not path.endswith(".py"):
+        return
+    with suppress(OSError, SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(Path(path).read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield from (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
+
+
+def _source_of(path: str) -> str:
+    with suppress(ValueError):
+        return importlib.util.source_from_cache(path) if path.endswith(".pyc") else path
+    return path
+
+
+@cache
+def _foreign_folders() -> list[str]:
+    python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
+    installed = [*site.getsitepackages(), site.getusersitepackages()]
+    return [*python, *installed, str(Path(__file__).parent.parent), "/proc", "/sys", "/dev"]
+
+
+def _is_under(path: str, folders: Iterable[str]) -> bool:
+    return any(Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)) for folder in folders)
