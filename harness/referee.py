@@ -11,8 +11,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from harness.errors import HarnessError
-from harness.games import Game, IllegalMove
+from harness.games import Game, IllegalMove, is_plugin
 from harness.games.base import replay
+from harness.games.guard import BrokenGame, guarded
 from harness.protocols.faults import Forfeit, Reason
 from harness.protocols.player import NO_CLOCK, Player
 from harness.protocols.pool import EnginePool
@@ -25,10 +26,12 @@ from harness.text import decode_output, printable
 QUICK_MOVE_MS, QUICK_SPAWN_MS = 0.3, 1.5
 KEPT_OUTPUT_BYTES = 1000
 HOST = socket.gethostname()
+_held: dict[str, tuple[Game[Any], Game[Any]]] = {}  # by name: a game, and what stands for it here
 
 
 def play_game(job: GameJob, game: Game[Any], engines: EnginePool, log: bool = False) -> GameRecord:
     """Raises Void or OSError if the machine is to blame. A timeout that it may have caused is replayed once."""
+    game = _held_to_its_promises(game)
     record = _play_once(job, game, engines, log)
     if record.fault is not None and record.fault.starved:
         record = _play_once(job, game, engines, log)
@@ -39,6 +42,7 @@ def ask_for_move(
     spec: EngineSpec, game: Game[Any], history: Sequence[str], seed: int, engines: EnginePool
 ) -> Answer:
     """One move outside any game, checked like any other."""
+    game = _held_to_its_promises(game)
     state = replay(game, history)[-1]
     supervisor = engines.supervisor
     supervisor.begin_game(None)
@@ -70,6 +74,13 @@ def move_seed(round_seed: int, ply: int) -> int:
     return (round_seed + ply * 1_327_217_885) % 2_147_483_647
 
 
+def _held_to_its_promises(game: Game[Any]) -> Game[Any]:
+    held = _held.get(game.name)
+    if held is None or held[0] is not game:
+        held = _held[game.name] = game, guarded(game, strict=True) if is_plugin(game.name) else game
+    return held[1]
+
+
 def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) -> GameRecord:
     transcript = Transcript() if log else None
     engines.supervisor.begin_game(transcript, {job.players[0].digest, job.players[1].digest})
@@ -80,9 +91,11 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
         winner = match.play()
     except Forfeit as forfeit:
         winner, reason, fault = 1 - match.seat, forfeit.reason, _settle(forfeit, players[match.seat])
-    except BaseException:
+    except BaseException as error:
         for player in players:  # either may be in the middle of a move
             player.close()
+        if isinstance(error, BrokenGame):
+            raise error.after(game.name, match.history) from None
         raise
     if job.players[0].restart or job.players[1].restart:
         engines.dismiss([player for player in players if player.spec.restart])

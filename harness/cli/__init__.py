@@ -7,6 +7,7 @@ import sys
 from typing import NoReturn
 
 from harness.errors import HarnessError
+from harness.games import guard_plugins
 
 INTERRUPTED = 130
 
@@ -21,6 +22,7 @@ def main() -> NoReturn:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:  # under nohup a hang-up stays ignored
             signal.signal(number, signal.default_int_handler)
+    guard_plugins()
     try:
         try:
             _run(sys.argv[1:])
@@ -31,7 +33,9 @@ def main() -> NoReturn:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the flush at exit would fail again
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or the flush at exit would fail again
         if not isinstance(error, BrokenPipeError):
             _fail(
                 f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error), 1

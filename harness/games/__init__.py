@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 __all__ = ["Game", "GameError", "IllegalMove", "MalformedMove", "Outcome", "load_game"]
 
 BUNDLED = ("tictactoe", "order-chaos", "gomoku", "omok", "renju")
+_guarding = False
 
 
 def load_game(name: str) -> Game[Any]:
@@ -38,7 +39,23 @@ def load_game(name: str) -> Game[Any]:
         return OrderChaos()
     from harness.games.plugins import load_plugin
 
-    return load_plugin(family, settings, BUNDLED)
+    if not _guarding:
+        return load_plugin(family, settings, BUNDLED)
+    from harness.games.guard import guarded
+    from harness.games.prints import reserve_stdout
+
+    reserve_stdout()
+    return guarded(load_plugin(family, settings, BUNDLED))
+
+
+def guard_plugins() -> None:
+    """For a program that owns its process: from now on `load_game` guards every user's game."""
+    global _guarding
+    _guarding = True
+
+
+def is_plugin(game_name: str) -> bool:
+    return game_name.partition(":")[0] not in (*BUNDLED, "openspiel")
 
 
 def is_bundled(game_name: str) -> bool:

@@ -1,15 +1,45 @@
 """A test that the author of a game can run: does it keep the promises that the referee relies on?"""
 
 import random
+from time import monotonic
 from typing import Any
 
+from harness.games import is_plugin, load_game
 from harness.games.base import Game, GameError, MalformedMove, Outcome
+from harness.games.guard import BrokenGame, describe_bug, guarded
+
+TRIAL_GAMES, TRIAL_SECONDS = 10, 0.05
+TRIAL_PLIES = 4  # are played however slow the game is
+QUICK_LOAD_SECONDS = 0.2
+
+
+def load_checked(name: str) -> Game[Any]:
+    """Loads a game to hold a run with. A user's own is guarded, and tried briefly: raises BrokenGame.
+
+    It is held only to the promises that results depend on, and the referee goes on checking those.
+    """
+    began = monotonic()
+    game = load_game(name)
+    if not is_plugin(game.name):
+        return game
+    # A second copy shows dice that were rolled while it loaded.
+    twin = guarded(load_game(name) if monotonic() - began < QUICK_LOAD_SECONDS else game)
+    strict, chance, deadline = guarded(game, strict=True), random.Random(1), monotonic() + TRIAL_SECONDS
+    for _ in range(TRIAL_GAMES):
+        moves: list[str] = []
+        try:
+            _try_one_game(strict, twin, chance, moves, deadline)
+        except BrokenGame as error:
+            raise error.after(game.name, moves) from None
+        except Exception as error:
+            raise BrokenGame(game.name, _cause(error), moves) from None
+        if monotonic() > deadline:
+            break
+    return guarded(game)
 
 
 def check_game(game: Game[Any], *, games: int = 200, seed: int = 1) -> None:
     """Plays random games. Raises GameError at the first broken promise, with the moves that lead to it."""
-    from harness.games.plugins import describe_bug
-
     chance = random.Random(seed)
     seen: set[str] = set()
     for _ in range(games):
@@ -17,12 +47,35 @@ def check_game(game: Game[Any], *, games: int = 200, seed: int = 1) -> None:
         try:
             _check_one_game(game, chance, moves, seen)
         except Exception as error:
-            cause = str(error) if type(error) is GameError else describe_bug(error)
-            raise GameError(f"after the moves [{' '.join(moves)}]: {cause}") from None
+            raise GameError(f"after the moves [{' '.join(moves)}]: {_cause(error)}") from None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, BrokenGame):
+        return error.promise
+    return str(error) if type(error) is GameError else describe_bug(error)
+
+
+def _try_one_game(
+    game: Game[Any], twin: Game[Any], chance: random.Random, moves: list[str], deadline: float
+) -> None:
+    state, mirror = game.start(), twin.start()
+    _require(game.state_text(state) == twin.state_text(mirror), "start must give the same state every time")
+    while game.outcome(state) is None and len(moves) < game.max_plies:
+        if len(moves) >= TRIAL_PLIES and monotonic() > deadline:
+            return
+        game.turn(state)
+        move = chance.choice(list(game.legal_moves(state)))
+        _require(
+            isinstance(move, str) and move.split() == [move], f"the move {move!r} must be one word of text"
+        )
+        state, mirror = game.play(state, move), twin.play(mirror, move)
+        _require(game.state_text(state) == twin.state_text(mirror), "play must be deterministic")
+        moves.append(move)
 
 
 def _check_one_game(game: Game[Any], chance: random.Random, moves: list[str], seen: set[str]) -> None:
-    _require(len(set(game.seats)) == 2, "seats must be two different names")
+    _require(len(game.seats) == len(set(game.seats)) == 2, "seats must be two different names")
     state = game.start()
     _require(game.turn(state) == 0, "seat 0 must move first")
     while (outcome := game.outcome(state)) is None:

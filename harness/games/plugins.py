@@ -9,13 +9,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from harness.games import sources
+from harness.games import prints, sources
 from harness.games.base import Game, GameError
+from harness.games.guard import describe_bug as describe_bug
+from harness.games.watchdog import Hang, Watchdog, call_limit
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 ENTRY_POINT_GROUP = "harness.games"
+LOADING_LIMITS = 3  # loading may take this many times as long as a call
 _MODULE_PREFIX = "harness_game_"
 _REQUIRED = ("start", "turn", "legal_moves", "play", "outcome", "state_text")
 # By a game's file or entry point, kept from load to load: a module that is already imported opens nothing.
@@ -25,18 +28,24 @@ _opened: dict[str, set[str]] = {}
 def load_plugin(family: str, settings: dict[str, str], bundled: Sequence[str]) -> Game[Any]:
     """Settings become keyword arguments of the game's class, whole numbers as `int`."""
     is_file = family.lower().endswith(".py")
+    watchdog = Watchdog(LOADING_LIMITS * call_limit())
     try:
+        watchdog.call = family
         family = str(Path(family).resolve()) if is_file else family
         entry = None if is_file else _entry_point(family, bundled)
-        with sources.recording(_opened.setdefault(family, set())):
+        with prints.to_stderr(), sources.recording(_opened.setdefault(family, set())):
             make = entry.load() if entry else _class_in_file(Path(family))
             game: Game[Any] = make(
                 **{k: int(text) if text.isdecimal() else text for k, text in settings.items()}
             )
     except GameError:
         raise
-    except Exception as error:
+    except Hang as hang:
+        raise GameError(f"cannot load the game {family}: it {hang}") from None
+    except (Exception, SystemExit) as error:
         raise GameError(f"cannot load the game {family}: {describe_bug(error)}") from None
+    finally:
+        watchdog.stop()
     missing = [name for name in _REQUIRED if getattr(type(game), name, None) in (None, getattr(Game, name))]
     if not isinstance(getattr(game, "max_plies", None), int):
         missing.append("max_plies")
@@ -60,15 +69,6 @@ def files_of(game: Game[Any]) -> tuple[str, list[str]]:
         return os.path.dirname(family), [p for p in sources.users_files(_opened[family]) if p != family]
     package = _entry_point(family, ()).module.partition(".")[0]
     return os.path.dirname(sources.package_paths(package)[0]), sources.users_files(_opened[family], package)
-
-
-def describe_bug(error: BaseException) -> str:
-    """An exception in one line, with the place where it was raised."""
-    text = f"{type(error).__name__}: {error}"
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
-    if frames and not isinstance(error, SyntaxError):
-        text += f" ({frames[-1].filename}, line {frames[-1].lineno})"
-    return text
 
 
 def came_from_a_game_file(error: BaseException) -> bool:

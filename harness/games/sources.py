@@ -1,11 +1,9 @@
 """Which of the user's files a game is made of, as seen while it loads."""
 
-import ast
 import importlib.util
 import os
 import site
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -73,6 +71,8 @@ def _module_files(names: Iterable[str]) -> list[str]:
 def _imported_names(path: str) -> Iterator[str]:
     if not path.endswith(".py"):
         return
+    import ast  # not at the top: an engine may load its game on every move
+
     with suppress(OSError, SyntaxError, ValueError):
         for node in ast.walk(ast.parse(Path(path).read_bytes())):
             if isinstance(node, ast.Import):
@@ -89,6 +89,8 @@ def _source_of(path: str) -> str:
 
 @cache
 def _foreign_folders() -> list[str]:
+    import sysconfig
+
     python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     installed = [*site.getsitepackages(), site.getusersitepackages()]
     return [*python, *installed, str(Path(__file__).parent.parent), "/proc", "/sys", "/dev"]

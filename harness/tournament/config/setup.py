@@ -12,7 +12,8 @@ import yaml
 from pydantic import ValidationError
 
 from harness.errors import ConfigError
-from harness.games import Game, GameError, load_game
+from harness.games import Game, GameError
+from harness.games.conformance import load_checked
 from harness.protocols.launch import require_sandbox
 from harness.protocols.spec import EngineSpec
 from harness.records import Rules, rules_of
@@ -114,7 +115,7 @@ def validate(document: Document) -> Config:
 def find_game(name: str, folder: Path) -> Game[Any]:
     """A game's file is looked up from `folder`."""
     is_file = name.partition(":")[0].strip().lower().endswith(".py")
-    return load_game(os.path.join(folder, os.path.expanduser(name)) if is_file else name)
+    return load_checked(os.path.join(folder, os.path.expanduser(name)) if is_file else name)
 
 
 def _openings(config: Config, document: Document, game: Game[Any]) -> Openings:

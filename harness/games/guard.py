@@ -1,0 +1,152 @@
+"""Stands between harness and a user's game, so that the game's faults never pass for results."""
+
+import copy
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from harness.errors import HarnessError
+from harness.games.base import DRAW, WINS, Game, GameError, Outcome
+from harness.games.watchdog import Hang, Watchdog, call_limit
+
+_METHODS = [name for name, value in vars(Game).items() if callable(value) and not name.startswith("_")]
+_Value = TypeVar("_Value")
+
+
+class BrokenGame(HarnessError):
+    """A game broke a promise of the Game interface. `moves` lead to the place, where they are known."""
+
+    def __init__(self, game_name: str, promise: str, moves: Sequence[str] | None = None) -> None:
+        where = "" if moves is None else f", after the moves [{' '.join(moves)}]"
+        super().__init__(f"{game_name} breaks a promise of the Game interface{where}: {promise}")
+        self.promise = promise
+        self.moves = list(moves or ())
+
+    def after(self, game_name: str, moves: Sequence[str]) -> "BrokenGame":
+        """The same fault, seen from further back."""
+        return BrokenGame(game_name, self.promise, [*moves, *self.moves])
+
+
+def describe_bug(error: BaseException) -> str:
+    """An exception in one line, with the place where it was raised."""
+    import traceback
+
+    text = f"{type(error).__name__}: {error}"
+    ours = ("harness.games.guard", "harness.games.plugins")
+    places = [
+        pair
+        for pair in traceback.walk_tb(error.__traceback__)
+        if pair[0].f_globals.get("__name__") not in ours
+    ]
+    if places and not isinstance(error, SyntaxError):
+        text += f" ({places[-1][0].f_code.co_filename}, line {places[-1][1]})"
+    return text
+
+
+def guarded(game: Game[Any], strict: bool = False) -> Game[Any]:
+    """A copy whose methods print to stderr, cannot hang, and raise BrokenGame rather than answer nonsense.
+
+    A `strict` one also plays every move twice, to find dice and states that are changed in place.
+    """
+    game = getattr(game, "_unguarded", game)
+    seats = game.seats
+    is_names = isinstance(seats, Sequence) and all(isinstance(seat, str) for seat in seats)
+    if not (is_names and len(seats) == len(set(seats)) == 2):
+        raise BrokenGame(game.name, f"seats must be two different names, not {seats!r:.80}")
+    guard = _StrictGuard(game) if strict else _Guard(game)
+    outside = copy.copy(game)  # of the same class; the game's calls of its own methods stay direct
+    vars(outside).update({name: getattr(guard, name, None) or guard.calls[name] for name in guard.calls})
+    vars(outside)["_unguarded"] = game
+    return outside
+
+
+@cache
+def _watchdog() -> Watchdog:
+    return Watchdog(call_limit())
+
+
+class _Guard:
+    def __init__(self, game: Game[Any]) -> None:
+        self._name = game.name
+        self._hang = ""  # once it has hung, nobody waits for it again
+        self.calls = {
+            name: self._contained(name, getattr(game, name)) for name in _METHODS if hasattr(game, name)
+        }
+
+    def turn(self, state: Any) -> Any:
+        seat = self.calls["turn"](state)
+        if seat in (0, 1):
+            return int(seat)
+        self._require(self.outcome(state) is not None, f"turn must return 0 or 1, not {seat!r:.80}")
+        return seat
+
+    def legal_moves(self, state: Any) -> Any:
+        moves = self.calls["legal_moves"](state)
+        if isinstance(moves, list | tuple) and not moves:
+            self._require(self.outcome(state) is not None, "a game that is not over must have a legal move")
+        return moves
+
+    def outcome(self, state: Any) -> Outcome | None:
+        outcome = self.calls["outcome"](state)
+        if outcome is None:
+            return None
+        if not hasattr(outcome, "winner"):
+            raise BrokenGame(self._name, f"outcome must return None or an Outcome, not {outcome!r:.80}")
+        if outcome.winner not in (0, 1, None):
+            raise BrokenGame(self._name, f"an Outcome's winner is 0, 1 or None, not {outcome.winner!r:.80}")
+        return DRAW if outcome.winner is None else WINS[int(outcome.winner)]
+
+    def _require(self, holds: bool, promise: str) -> None:
+        if not holds:
+            raise BrokenGame(self._name, promise)
+
+    def _contained(self, name: str, method: Callable[..., _Value]) -> Callable[..., _Value]:
+        watchdog = _watchdog()
+
+        def call(*arguments: Any) -> _Value:
+            if self._hang:
+                raise BrokenGame(self._name, self._hang)
+            stdout, sys.stdout = sys.stdout, sys.stderr
+            try:
+                watchdog.call = object()
+                return method(*arguments)
+            except GameError:
+                raise
+            except Hang as hang:
+                self._hang = f"{name} {hang}"
+                raise BrokenGame(self._name, self._hang) from None
+            except (Exception, SystemExit) as error:
+                raise BrokenGame(self._name, f"{name} failed: {describe_bug(error)}") from None
+            finally:
+                watchdog.call = None
+                sys.stdout = stdout
+
+        return call
+
+
+class _StrictGuard(_Guard):
+    def start(self) -> Any:
+        one, other = self.calls["start"](), self.calls["start"]()
+        self._require(self._looks(one) == self._looks(other), "start must give the same state every time")
+        return one
+
+    def play(self, state: Any, move: str) -> Any:
+        play, before = self.calls["play"], self._looks(state)
+        try:
+            after = play(state, move)
+            unchanged = self._looks(state) == before
+            self._require(unchanged, "play must return a new state and leave the old one as it was")
+            again = play(state, move)
+        except GameError as error:
+            self._require(move not in before[1], f"play refused the legal move {move!r}: {error}")
+            raise
+        try:
+            one, other = ((self.calls["state_text"](s), self.outcome(s)) for s in (after, again))
+            self._require(one == other, "play must be deterministic")
+        except BrokenGame as error:
+            raise error.after(self._name, [move]) from None
+        return after
+
+    def _looks(self, state: Any) -> tuple[str, list[str]]:
+        return self.calls["state_text"](state), list(self.legal_moves(state))
