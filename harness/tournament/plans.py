@@ -5,12 +5,15 @@ from harness.tournament.competitions.comparison import Comparison
 from harness.tournament.competitions.round_robin import RoundRobin
 from harness.tournament.competitions.rounds import Rounds
 from harness.tournament.competitions.tuning import Knob, Tuning
-from harness.tournament.config import bundled, values
+from harness.tournament.config import bundled, conditions, values
 from harness.tournament.config.document import Place
 from harness.tournament.config.schema import Range
 from harness.tournament.config.setup import Setup
+from harness.tournament.openings import RandomOpenings
 
 FEWEST_VALIDATION_GAMES = 20
+# A tuning draws all its random openings before the first game, to keep those of the validation apart.
+MOST_GAMES_ON_RANDOM_OPENINGS, FEW_OPENINGS = 2_000_000, 5000
 
 
 def plan_tournament(setup: Setup, until_best: bool = False) -> RoundRobin:
@@ -67,8 +70,14 @@ def plan_tuning(setup: Setup) -> Tuning:
     placed = [k for k in knobs if k.key not in dict(base.options) and f"{{{k.key}}}" in repr(base.commands)]
     base = base.with_options(base.name, {knob.key: str(knob.value(0.5)) for knob in placed})
     validation = settings.validation or max(FEWEST_VALIDATION_GAMES, settings.games // 3)
+    _check_length(setup, settings.games, validation)
+    rounds = rounds_of(setup)
+    for key in ranges:
+        if (advice := conditions.mistaken_option(key)) and f"{{{key}}}" not in repr(base.commands):
+            doubt = f"this only goes to the engine, as an option of its own; {advice}"
+            rounds.warnings.append(setup.document.located(["tune", "options", key], doubt))
     try:
-        return Tuning(base, knobs, rounds_of(setup), settings.games, validation)
+        return Tuning(base, knobs, rounds, settings.games, validation)
     except ValueError as error:
         raise setup.document.error(["openings"], str(error)) from None
 
@@ -91,6 +100,19 @@ def _require_two(setup: Setup) -> None:
         raise setup.document.error(["engines"], "one engine has nobody to play; add another, or a `sweep`")
 
 
+def _check_length(setup: Setup, games: int, validation: int) -> None:
+    if (
+        games + validation > MOST_GAMES_ON_RANDOM_OPENINGS
+        and isinstance(setup.openings, RandomOpenings)
+        and setup.openings.available(FEW_OPENINGS) == FEW_OPENINGS
+    ):
+        raise setup.document.error(
+            ["tune", "games" if games >= validation else "validation"],
+            f"with random openings a tuning and its validation have at most {MOST_GAMES_ON_RANDOM_OPENINGS:,}"
+            " games, as the openings are drawn first; play fewer, or use an opening file",
+        )
+
+
 def _set_apart(spec: EngineSpec, other: EngineSpec) -> EngineSpec:
     """An engine that meets itself needs a second name, or a round's two games would be one."""
     return spec.with_options(f"{spec.name} (2)", {}) if spec.name == other.name else spec
@@ -101,7 +123,8 @@ def _knob(spec: EngineSpec, key: str, ends: Range | None, game_name: str) -> Kno
     if not spec.builtin:
         if ends is None:
             raise ValueError(f"give {key} a range, such as [0, 20], or [0.0, 1.0] for fractions")
-        return Knob(key, *ends, values.number(options[key]) if key in options else (ends.low + ends.high) / 2)
+        start = values.number(options[key]) if key in options else (ends.low + ends.high) / 2
+        return _starting_inside(Knob(key, *ends, start), "")
     described = bundled.describe(spec.builtin, game_name)
     option = bundled.option_of(described, key)
     if option["type"] not in ("int", "float"):
@@ -111,6 +134,15 @@ def _knob(spec: EngineSpec, key: str, ends: Range | None, game_name: str) -> Kno
     low, high, whole = ends or (*option["tune"], False)
     for end in (low, high):
         bundled.check_option(described, key, str(end))
-    return Knob(
-        key, low, high, whole or option["type"] == "int", bundled.current_value(described, options, key)
-    )
+    start = bundled.current_value(described, options, key)
+    knob = Knob(key, low, high, whole or option["type"] == "int", start)
+    return _starting_inside(knob, bundled.origin(described, options, key))
+
+
+def _starting_inside(knob: Knob, origin: str) -> Knob:
+    if not knob.low <= knob.start <= knob.high:
+        raise ValueError(
+            f"{knob.key} starts at {knob.start:.12g}{origin}, outside its range [{knob.low:.12g}, {knob.high:.12g}];"
+            " give a wider range under `tune.options`, or a start inside it under the engine's `options`"
+        )
+    return knob

@@ -10,7 +10,7 @@ from typing import Any
 from harness.errors import HarnessError
 from harness.protocols.spec import BUNDLED_COMMAND
 from harness.text import decode_output, suggest
-from harness.tournament.config import values
+from harness.tournament.config import conditions, values
 
 Described = Mapping[str, Any]
 
@@ -34,6 +34,8 @@ def describe(engine: str, game_name: str) -> Described:
 def option_of(described: Described, key: str) -> Described:
     known = described["options"]
     if key not in known:
+        if advice := conditions.mistaken_option(key):
+            raise ValueError(f"{described['engine']} has no option {key!r}; {advice}")
         nested = [name for name in known if name.endswith(f".{key}")]
         raise ValueError(f"{described['engine']} has no option {key!r}; {suggest([*nested, key][0], known)}")
     option: Described = known[key]
@@ -59,3 +61,11 @@ def check_option(described: Described, key: str, text: str) -> None:
 def current_value(described: Described, options: Mapping[str, str], key: str) -> float:
     preset = described["presets"].get(options.get("preset", "").strip().lower(), {})
     return float(options.get(key, preset.get(key, described["options"][key]["default"])))
+
+
+def origin(described: Described, options: Mapping[str, str], key: str) -> str:
+    """Where `current_value` comes from, in words that follow it."""
+    if key in options:
+        return ""
+    preset = options.get("preset", "").strip().lower()
+    return f" in the preset {preset}" if key in described["presets"].get(preset, {}) else " by default"

@@ -7,10 +7,11 @@ import shlex
 from typing import Any
 
 from harness.protocols.spec import STATE, Command, EngineSpec
-from harness.text import suggest
+from harness.text import size, suggest
 from harness.tournament.config import values
 from harness.tournament.config.schema import BUNDLED_ENGINES
 
+MOST_COMMAND_BYTES = 4 * 2**20  # more than a system passes on
 _SHELL_OPERATORS = ("|", "||", "&&", ";", "&", ">", ">>", "<", "2>", "2>&1", "2>/dev/null", ">/dev/null")
 
 
@@ -31,6 +32,17 @@ def read_commands(
     if not by_seat:
         raise ValueError("the command is empty")
     return by_seat.get(names[0]), by_seat.get(names[1])
+
+
+def check_length(spec: EngineSpec) -> None:
+    """Without putting the options in place, which is what could fill the memory."""
+    options = dict(spec.options)
+    for command in spec.commands:
+        keys = [key for word in command or () for key in re.findall(r"\{([^{}]+)\}", word)]
+        if (length := sum(len(options.get(key, "")) for key in keys)) > MOST_COMMAND_BYTES:
+            raise ValueError(
+                f"with its options in place this is {size(length)} long, and the limit is {size(MOST_COMMAND_BYTES)}"
+            )
 
 
 def check_program(spec: EngineSpec, seat: int) -> None:

@@ -13,6 +13,7 @@ from harness.tournament.text_files import read_text
 MOST_BYTES = 2**20
 MOST_NESTING = 32
 MOST_VALUES = 200_000  # with aliases expanded
+MOST_TEXT = 16 * 2**20  # likewise
 Place = Sequence[str | int]
 _TOO_DEEP = f"values are nested deeper than the limit of {MOST_NESTING}"
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -25,6 +26,7 @@ class _Node(NamedTuple):
     children: dict[str | int, "_Node"]
     size: int = 1
     depth: int = 0
+    characters: int = 0
 
 
 class Document:
@@ -55,17 +57,21 @@ class Document:
         return self.source.absolute().parent if self.source else Path.cwd()
 
     def error(self, place: Place, problem: str) -> ConfigError:
+        return ConfigError(self.located(place, problem))
+
+    def located(self, place: Place, problem: str) -> str:
         """Names the file, the line and the key."""
         key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
         node = self._root
         if node is None:
-            return ConfigError(problem)
+            return problem
+        wanted = ""
         for step in place:
-            matches = (
-                child for name, child in node.children.items() if str(name).lower() == str(step).lower()
-            )
-            node = node.children.get(step) or next(matches, node)
-        return ConfigError(f"{self.source}, line {node.line}: {f'{key}: ' if key else ''}{problem}")
+            wanted += str(step)
+            matches = (child for name, child in node.children.items() if str(name).lower() == wanted.lower())
+            child = node.children.get(wanted) or next(matches, None)
+            node, wanted = (child, "") if child else (node, f"{wanted}.")  # `a.b` may be one key or two
+        return f"{self.source}, line {node.line}: {f'{key}: ' if key else ''}{problem}"
 
 
 class _Builder:
@@ -73,6 +79,7 @@ class _Builder:
         self._events: Iterator[Any] = iter(yaml.parse(text, _LOADER))
         self._path = path
         self._anchors: dict[str, _Node] = {}
+        self._aliased_values = self._aliased_text = 0
 
     def document(self) -> _Node:
         roots = [
@@ -97,11 +104,15 @@ class _Builder:
             node = self._anchors[event.anchor]
             if depth + node.depth > MOST_NESTING:
                 raise self._error(line, _TOO_DEEP)
+            # Counted as they come, since merging copies.
+            self._aliased_values += node.size - 1
+            self._aliased_text += node.characters
+            self._check_size(line, self._aliased_values, self._aliased_text)
             return node._replace(line=line)
         if isinstance(event, yaml.ScalarEvent):
             # To YAML an unquoted `!bot.log` is a tag on nothing.
             is_bare_tag = event.tag and event.tag.startswith("!") and not event.value
-            node = _Node(event.tag if is_bare_tag else event.value, line, {})
+            node = _Node(event.tag if is_bare_tag else event.value, line, {}, characters=len(event.value))
         elif isinstance(event, yaml.SequenceStartEvent):
             items = list(self._members(depth))
             node = self._container([item.value for item in items], line, dict(enumerate(items)))
@@ -139,13 +150,15 @@ class _Builder:
 
     def _container(self, value: Any, line: int, children: dict[str | int, _Node]) -> _Node:
         size = 1 + sum(child.size for child in children.values())
-        if size > MOST_VALUES:
-            raise self._error(
-                line, f"with its aliases expanded this exceeds the limit of {MOST_VALUES:,} values"
-            )
-        return _Node(
-            value, line, children, size, 1 + max((child.depth for child in children.values()), default=0)
-        )
+        characters = sum(len(str(key)) + child.characters for key, child in children.items())
+        self._check_size(line, size, characters)
+        depth = 1 + max((child.depth for child in children.values()), default=0)
+        return _Node(value, line, children, size, depth, characters)
+
+    def _check_size(self, line: int, values: int, characters: int) -> None:
+        if values > MOST_VALUES or characters > MOST_TEXT:
+            limit = f"{MOST_VALUES:,} values" if values > MOST_VALUES else f"{MOST_TEXT // 2**20}MB of text"
+            raise self._error(line, f"with its aliases expanded this exceeds the limit of {limit}")
 
     def _error(self, line: int, problem: str) -> ConfigError:
         return ConfigError(f"{self._path}, line {line}: {problem}")

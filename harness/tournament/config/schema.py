@@ -14,6 +14,7 @@ from harness.tournament.config import values
 
 BUNDLED_ENGINES = ("random", "minimax", "alphabeta", "mcts")
 MOST_GAMES = 10**9
+MOST_SWEPT_KEYS = 200
 _NAMING_KEYS = ("name", "anchor", "candidate", "base", "engine", "openings")  # for which `null` is a word
 
 
@@ -83,6 +84,8 @@ def _env(value: Any) -> dict[str, str]:
 
 def _sweep(value: Any) -> dict[str, list[str]]:
     swept = {key: _texts(settings) for key, settings in values.dotted(value).items()}
+    if len(swept) > MOST_SWEPT_KEYS:
+        raise ValueError(f"this sweeps {len(swept):,} keys, and the limit is {MOST_SWEPT_KEYS}")
     for key, settings in swept.items():
         if not settings or len(set(settings)) < len(settings):
             raise _at(key, "expected a list of different values, such as [1, 2, 4]")
@@ -145,6 +148,7 @@ class Section(BaseModel):
     @classmethod
     def _read_keys(cls, given: Any) -> dict[str, Any]:
         """Keys are read in any letter case, and one with nothing after it counts as absent."""
+        given = cls._spelt_out(given)
         if not isinstance(given, dict):
             keys = ", ".join(list(cls.model_fields)[:4])
             raise ValueError(f"expected `key: value` pairs (such as {keys}), not {values.shown(given)}")
@@ -157,6 +161,11 @@ class Section(BaseModel):
                 raise _at(typed, "duplicate key (letter case does not tell keys apart); remove one")
             read[key] = "" if value in ("null", "~") and key not in _NAMING_KEYS else value
         return {key: value for key, value in read.items() if value != ""}
+
+    @classmethod
+    def _spelt_out(cls, given: Any) -> Any:
+        """For a section that has a short form."""
+        return given
 
     @classmethod
     def _hint(cls, key: str, given: dict[str, Any]) -> str:
@@ -174,11 +183,17 @@ class Section(BaseModel):
 
 
 class Time(Section):
-    move: Duration = Field(1000, description="What one move may take: 250ms, 1.5s, 2m")
+    move: Annotated[int, *_kind(values.move_cap, anyOf=[_DURATION, {"const": "none"}])] = Field(
+        1000, description="What one move may take: 250ms, 1.5s, 2m; or none, with a game clock"
+    )
     margin: DurationOrZero = Field(100, description="How far past its limit a move may be before it is late")
     startup: Duration = Field(10_000, description="How long a line or gomocup engine may take to get ready")
     game: DurationOrZero = Field(0, description="Each engine's clock for the whole game")
     increment: DurationOrZero = Field(0, description="Added to the game clock after each move")
+
+    @classmethod
+    def _spelt_out(cls, given: Any) -> Any:
+        return values.time_control(given) if isinstance(given, str) else given
 
 
 class Limits(Section):
@@ -200,7 +215,8 @@ class Engine(Section):
         {}, description="Passed as --key value, or where the command has {key}"
     )
     sweep: Annotated[dict[str, list[str]], *_kind(_sweep, type="object")] = Field(
-        {}, description="Lists of option values: one entrant for each combination"
+        {},
+        description="Lists of values for options, time.move and the like: one entrant for each combination",
     )
     variants: Annotated[dict[str, dict[str, str]], *_kind(_variants, type="object")] = Field(
         {}, description="Named sets of options: one entrant for each"
@@ -288,4 +304,8 @@ def json_schema() -> dict[str, Any]:
     for section in [schema, *schema["$defs"].values()]:
         for described in section["properties"].values():
             described.pop("title", None)
+    schema["$defs"]["Time"] |= {
+        "type": ["object", "string"],
+        "pattern": r"^[0-9.]+ ?[a-z]* ?\+ ?[0-9.]+ ?[a-z]*$",
+    }
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "harness config"}

@@ -4,7 +4,7 @@ import os
 import re
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from harness.protocols.launch import require_sandbox
 from harness.protocols.spec import EngineSpec
 from harness.records import Rules, rules_of
 from harness.text import suggest
+from harness.tournament.config.conditions import merged_into
 from harness.tournament.config.document import Document, Place
 from harness.tournament.config.entrants import Entrant, read_entrants
 from harness.tournament.config.schema import Config
@@ -38,6 +39,7 @@ class Setup:
     rules: Rules
     entrants: list[Entrant]
     openings: Openings
+    warnings: list[str] = field(default_factory=list)  # allowed, but perhaps not what was meant
 
     @property
     def specs(self) -> list[EngineSpec]:
@@ -63,7 +65,8 @@ class Setup:
     def entry_text(self, name: str, tuned: EngineSpec) -> str:
         """The entry of the entrant with this name, with the options of `tuned`, ready to paste in `engines`."""
         entries = next(value for key, value in self.document.values.items() if key.lower() == "engines")
-        entry = entries[next(entrant.entry for entrant in self.entrants if entrant.spec.name == name)]
+        entrant = next(entrant for entrant in self.entrants if entrant.spec.name == name)
+        entry = merged_into(entries[entrant.entry], dict(entrant.varied))
         kept = {
             key: v for key, v in entry.items() if key.lower() not in ("name", "options", "sweep", "variants")
         }
@@ -84,10 +87,10 @@ def load_setup(source: Path | Mapping[str, Any], out: Path | None = None) -> Set
         game = find_game(config.game, document.folder)
     except GameError as error:
         raise document.error(["game"], str(error)) from None
-    entrants = read_entrants(config, document, game, out)
-    setup = Setup(
-        config, document, name, out, game, rules_of(game), entrants, _openings(config, document, game)
-    )
+    warnings: list[str] = []
+    entrants = read_entrants(config, document, game, out, warnings)
+    openings = _openings(config, document, game)
+    setup = Setup(config, document, name, out, game, rules_of(game), entrants, openings, warnings)
     if config.anchor:
         setup.entrant(config.anchor, ["anchor"])
     if config.sandbox:

@@ -10,6 +10,8 @@ from typing import Any
 from harness.text import printable, shorten, suggest
 
 LONGEST_MS = 2**31 - 1
+NO_CAP = 0  # `move: none`; in a spec it is LONGEST_MS
+LONGEST_KEY = 1000
 _MILLISECONDS = {
     **dict.fromkeys(["ms", "msec", "millisecond", "milliseconds"], 1),
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1000),
@@ -113,6 +115,27 @@ def milliseconds(least: int) -> Callable[[Any], int]:
     return read
 
 
+def move_cap(value: Any) -> int:
+    return NO_CAP if word(value) in ("none", "unlimited", "off") else milliseconds(1)(value)
+
+
+def is_time_control(value: str) -> bool:
+    parts = word(value).split("+")
+    return len(parts) == 2 and all(_QUANTITY.fullmatch(part.strip()) for part in parts)
+
+
+def time_control(value: str) -> dict[str, str]:
+    """The keys of `time` that `10+0.1` stands for."""
+    if not is_time_control(value):
+        raise ValueError(
+            "expected a mapping such as {move: 250ms}, or the seconds of a game and its increment,"
+            f" such as 10+0.1; not {shown(value)}"
+        )
+    game, increment = (part.strip() for part in word(value).split("+"))
+    game, increment = (part if part[-1].isalpha() else f"{part}s" for part in (game, increment))
+    return {"move": "none", "game": game, "increment": increment}
+
+
 def memory(value: Any) -> int:
     """In bytes; 0 for no limit."""
     if word(value) in ("none", "unlimited", "off", "0"):
@@ -134,6 +157,10 @@ def dotted(value: Any, prefix: str = "") -> dict[str, Any]:
         if not re.fullmatch(r"[^\s{}:\0-][^\s{}:\0]*", key):
             raise ValueError(
                 f"{shown(key)} cannot name an option; write it with no dashes in front, as in depth: 4"
+            )
+        if len(prefix) + len(key) > LONGEST_KEY:
+            raise ValueError(
+                f"the name {shown(prefix + key)} is over the limit of {LONGEST_KEY:,} characters"
             )
         entries = dotted(inner, f"{prefix}{key}.") if isinstance(inner, dict) else {prefix + key: inner}
         if repeated := entries.keys() & flat.keys():
