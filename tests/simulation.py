@@ -1,16 +1,20 @@
 """Made-up results with known strengths."""
 
+import sys
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 
 from harness.stats.elo import expected_score
 from harness.stats.samples import GAME, Samples
 
+sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))  # for the calibration suite
+
 
 def samples_of(rows, entrants):
-    """Each row is (first, second, the first's half-points, round, fingerprint)."""
-    return Samples(np.array(rows, GAME), entrants)
+    """Each row is (first, second, the first's half-points, round, fingerprint), and may add an opening."""
+    return Samples(np.array([(*row, row[3])[:6] for row in rows], GAME), entrants)
 
 
 def simulate(chance, elos, rounds, *, advantage=0, pairings=None, cycle=None, shared_luck=0.0):
@@ -26,6 +30,7 @@ def simulate(chance, elos, rounds, *, advantage=0, pairings=None, cycle=None, sh
         for leg, (first, second) in enumerate([(a, b), (b, a)]):
             won = luck[:, leg] < expected_score(elos[first] - elos[second] + advantage)
             rows += [
-                (first, second, 2 * won[n % distinct], n, prints[n % distinct, leg]) for n in range(rounds)
+                (first, second, 2 * won[n % distinct], n, prints[n % distinct, leg], n % distinct)
+                for n in range(rounds)
             ]
     return samples_of(rows, len(elos))

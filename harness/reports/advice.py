@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from harness.protocols.faults import FORFEITS
+from harness.reports import causes
+from harness.reports.contenders import gain_is_shown
 from harness.reports.summary import Summary
-from harness.reports.verdict import gain_is_shown
 from harness.text import counted, duration, listed
 from harness.tournament.competitions.tuning import Knob
 
@@ -15,25 +16,26 @@ EDGE_SHARE = 0.05
 
 
 def advice(summary: Summary) -> list[str]:
-    checks = (_twins, _blind_openings, _slow_startup, _starved, _faulty_hosts, _tuning)
+    checks = (_twins, _few_openings, _blind_openings, _slow_startup, _starved, _faulty_hosts, _tuning)
     return [text for check in checks for text in check(summary)]
 
 
 def _twins(summary: Summary) -> Iterator[str]:
-    if summary.run.kind == "tune" or summary.all_builds:
-        return
-    for group in summary.samples.twins[:5]:
-        entries = [summary.entry(number) for number in group]
-        if any(2 * entry.standing.forfeits >= entry.standing.games for entry in entries):
-            continue
-        settings = [set(entry.spec.options) for entry in entries]
-        keys = sorted({key for key, _ in set.union(*settings) - set.intersection(*settings)})
-        hint = (
-            f" Does the engine read {listed(keys)}? Check the spelling."
-            if keys and not entries[0].spec.builtin
-            else ""
+    if causes.ignores_options(summary):
+        outcome = summary.run.outcome
+        cause = causes.ignored_text(list(outcome["options"]), bool(summary.entries[0].spec.builtin))
+        yield f"{outcome['engine']} played alike at every value tried. {cause}"
+    elif summary.run.kind != "tune" and not summary.all_builds:
+        yield from map(causes.twins_text, causes.twins(summary)[:5])
+
+
+def _few_openings(summary: Summary) -> Iterator[str]:
+    samples = summary.samples
+    if summary.ratings.variance.is_by_opening and not samples.is_deterministic:
+        yield (
+            f"results follow the openings, so each of the {samples.openings.max():,.0f} counts as one sample"
+            " however often it is played. More openings would tell more."
         )
-        yield f"{listed([entry.name for entry in entries])} play alike, move for move.{hint}"
 
 
 def _blind_openings(summary: Summary) -> Iterator[str]:
@@ -42,6 +44,7 @@ def _blind_openings(summary: Summary) -> Iterator[str]:
         rounds >= FEWEST_ROUNDS
         and split >= BLIND_SHARE * rounds
         and 2 * summary.samples.distinct_games > summary.games
+        and not summary.samples.twins  # those split every round, whatever the openings
     ):
         remedy = "Build openings for these engines with `harness book --panel CONFIG`"
         if summary.run.openings != "the shipped book":

@@ -15,7 +15,7 @@ from harness.stats.samples import GAME, Array, Samples
 from harness.store.reader import Losses, Reader, StoredEngine
 from harness.store.run_info import RunInfo
 
-_ROW = np.dtype([("first", "i4"), ("second", "i4"), *GAME.descr[2:], ("thinking", "S32")])
+_ROW = np.dtype([("first", "i4"), ("second", "i4"), *GAME.descr[2:5], ("row", "i8"), ("thinking", "S32")])
 _ROWS_AT_ONCE = 20_000
 
 
@@ -40,7 +40,7 @@ class Thinking(NamedTuple):
     most_ms: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """One entrant. `number` is its index in the summary's `samples` and `ratings`."""
 
@@ -63,6 +63,7 @@ class Summary:
     samples: Samples
     ratings: Ratings
     all_builds: bool
+    forfeits: Array  # like `samples.outcomes`, but only those games
 
     @property
     def games(self) -> int:
@@ -126,7 +127,12 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
         counts = total.games, *total, total.points, forfeits.total()
         standing = Standing(names[number], *counts, *ratings.estimate(number), dict(forfeits))
         entries.append(Entry(number, engine.spec, standing, seats, thinking[number], losses[engine.id]))
-    return Summary(run, entries, samples, ratings, all_builds)
+    forfeited = np.zeros_like(samples.outcomes)
+    if any(entry.standing.forfeits for entry in entries):
+        numbers = {engine.id: number for number, engine in enumerate(engines)}
+        for first, second, half_points, count in store.forfeits(run, all_builds):
+            forfeited[numbers[first], numbers[second], half_points] = count
+    return Summary(run, entries, samples, ratings, all_builds, forfeited)
 
 
 def _score(outcomes: Array) -> Score:
@@ -143,6 +149,13 @@ def _labels(engines: list[StoredEngine], current: set[int]) -> list[str]:
     ]
 
 
+def _openings(store: Reader, batch: Array) -> Array:
+    """A hash of each game's opening. Those lie beside the moves, so only one game of a round is looked up."""
+    is_new = np.append(True, batch["round"][1:] != batch["round"][:-1])
+    hashes = np.fromiter(map(hash, store.openings(batch["row"][is_new].tolist())), np.int64)
+    return np.asarray(hashes[np.cumsum(is_new) - 1])
+
+
 def _read_games(
     store: Reader, run: RunInfo, all_builds: bool, engines: list[StoredEngine]
 ) -> tuple[Array, list[Thinking]]:
@@ -157,6 +170,7 @@ def _read_games(
         part["first"], part["second"] = players.T
         for field in ("half_points", "round", "fingerprint"):
             part[field] = batch[field]
+        part["opening"] = _openings(store, batch) if run.openings != "none" or all_builds else 0
         moves, total, least, longest = np.frombuffer(batch["thinking"].tobytes(), "<f4").reshape(-1, 4).T
         floor = np.where(moves > 0, least, 0) * moves
         sums += [np.bincount(players.ravel(), figure, count) for figure in (moves, total, floor)]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from tabulate import tabulate
 
 from harness.reports.advice import advice
+from harness.reports.contenders import contenders
 from harness.reports.summary import Score, Summary
 from harness.reports.verdict import elo_text, forfeits_text, interval_text, seat_balance, verdict, zero_point
 from harness.stats.elo import Estimate
@@ -75,6 +76,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
         "finished": summary.run.finished,
         "anchor": None if ratings.anchor is None else summary.entry(ratings.anchor).name,
         "first_seat_advantage": ratings.first_seat_advantage,
+        "contenders": [entry.name for entry in contenders(summary)],
         "verdict": verdict(summary),
         "warnings": advice(summary),
     }

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 ELO_PER_LOGIT = 400 / math.log(10)
 TAIL = 0.025  # on each side of a 95% interval
 FEWEST_SAMPLES = 5  # for an interval
+OPENING_TEST_LEVEL = 0.05  # below this p-value, an interval takes openings as its samples
+MANY_ROUNDS = 50  # from which the normal approximation serves
 ROUND_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 # Rounds that all end alike show no spread, yet prove none. So squared surprises, in points, sum to at least this.
 LEAST_SPREAD = 2.0
@@ -34,8 +36,8 @@ def sweep_bound(samples: float, tail: float = TAIL) -> float:
     return float(tail ** (1 / samples))
 
 
-def t_quantile(tail: float, freedom: float) -> float:
-    """Student's t by its series in the normal quantile; close from four degrees of freedom up."""
+def t_quantile(tail: float, freedom: Any) -> Any:
+    """Student's t by its Cornish-Fisher series; close from four degrees of freedom up. Takes an array too."""
     z = -NormalDist().inv_cdf(tail)
     terms = (
         (z**3 + z) / 4,
@@ -46,19 +48,39 @@ def t_quantile(tail: float, freedom: float) -> float:
     return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
 
 
-def pentanomial_estimate(counts: Sequence[int]) -> Estimate:
-    """`counts` holds the rounds in which one side took 0, ½, 1, 1½ and 2 points."""
+def mean_score(counts: Sequence[int]) -> float:
+    """`counts` holds the rounds in which one side took 0, ½, 1, 1½ and 2 points; it is not all zeros."""
+    return sum(count * score for count, score in zip(counts, ROUND_SCORES, strict=True)) / sum(counts)
+
+
+def pentanomial_estimate(
+    counts: Sequence[int], design_effect: float = 1.0, clusters: int | None = None
+) -> Estimate:
+    """If the rounds fall into `clusters`, those are the samples. `design_effect` multiplies the variance."""
     rounds = sum(counts)
     if not rounds:
         return Estimate()
-    mean = sum(count * score for count, score in zip(counts, ROUND_SCORES, strict=True)) / rounds
-    if rounds < FEWEST_SAMPLES:
+    mean, samples = mean_score(counts), clusters or rounds
+    if samples < FEWEST_SAMPLES:
         return Estimate(elo_of(mean))
     if counts[-1] == rounds:
-        return Estimate(low=elo_of(sweep_bound(rounds)))
+        return Estimate(low=elo_of(sweep_bound(samples)))
     if counts[0] == rounds:
-        return Estimate(high=elo_of(1 - sweep_bound(rounds)))
+        return Estimate(high=elo_of(1 - sweep_bound(samples)))
     squares = sum(count * (score - mean) ** 2 for count, score in zip(counts, ROUND_SCORES, strict=True))
-    squares = max(squares, LEAST_SPREAD / 4)  # a round's score is half its points
-    reach = -NormalDist().inv_cdf(TAIL) * math.sqrt(squares) / rounds
-    return Estimate(elo_of(mean), elo_of(mean - reach), elo_of(mean + reach))
+    variance = (
+        max(squares, LEAST_SPREAD / 4) * design_effect / rounds**2
+    )  # a round's score is half its points
+    if samples >= MANY_ROUNDS:
+        centre, reach = mean, -NormalDist().inv_cdf(TAIL) * math.sqrt(variance)
+    else:
+        # Wilson's score interval: (mean - p)² = weight * p * (1 - p).
+        weight = t_quantile(TAIL, samples - 1) ** 2 * variance / (mean * (1 - mean))
+        centre = (mean + weight / 2) / (1 + weight)
+        reach = math.sqrt(weight * mean * (1 - mean) + weight**2 / 4) / (1 + weight)
+    return Estimate(elo_of(mean), elo_of(centre - reach), elo_of(centre + reach))
+
+
+def forfeits_decide(lead: float, lead_without: float | None) -> bool:
+    """Whether over half of a lead is gone without the forfeits. None means that no other game was played."""
+    return lead_without is None or lead_without < lead / 2

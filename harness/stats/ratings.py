@@ -1,6 +1,8 @@
-"""Maximum-likelihood Elo with a first-seat advantage, and intervals that take a round as one sample."""
+"""Maximum-likelihood Elo with a first-seat advantage, its intervals, and who is shown to be behind."""
 
 import math
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -9,17 +11,24 @@ from harness.stats.elo import (
     FEWEST_SAMPLES,
     TAIL,
     Estimate,
+    elo_of,
     sweep_bound,
     t_quantile,
 )
+from harness.stats.head_to_head import HeadToHead
 from harness.stats.model import Model, logistic
 from harness.stats.samples import Array, Samples
+from harness.stats.variance import Variance
+
+# Of calling anyone best or behind among equals. Scores are discrete, so a nominal 5% would at times be more.
+RISK = 0.04
 
 
 class Ratings:
     """Gaps are finite only within a *group*: entrants joined by chains of scoring against each other."""
 
     def __init__(self, samples: Samples, anchor: int | None = None) -> None:
+        self._samples = samples
         self._count = count = samples.entrants
         self._games = games = samples.outcomes.sum(axis=2).astype(float)
         points = samples.outcomes @ np.array([0, 0.5, 1])
@@ -29,16 +38,11 @@ class Ratings:
         self._played = (games + games.T).sum(axis=1)
         self._share = scored.sum(axis=1) / np.maximum(self._played, 1)
 
-        self._model = model = Model(games * self._grouped, points * self._grouped, self._grouped, samples)
+        self._model = model = Model(games, points, self._grouped)
         self._strength, self._advantage = model.strength, model.advantage
         self.first_seat_advantage = None if model.advantage_is_a_guess else model.advantage * ELO_PER_LOGIT
 
-        distinct, copies = samples.by_pairing(), samples.by_pairing(samples.copies)
-        squares = samples.by_pairing(samples.copies.astype(float) ** 2)
-        self._distinct = distinct + distinct.T
-        within = [((sums + sums.T) * self._grouped).sum(axis=1) for sums in (copies, squares)]
-        self._copies = np.maximum(within[1], 1) / np.maximum(within[0], 1)
-        self._effective_samples = within[0] / self._copies  # Kish's
+        self.variance = Variance(samples, model)
 
         self.anchor = anchor if anchor is not None and self._played[anchor] else None
         sizes = self._grouped.sum(axis=1)
@@ -52,6 +56,10 @@ class Ratings:
         self._zero = np.zeros(count)  # the weights of the mean that is called 0
         self._zero[self.rated if self.anchor is None else self.anchor] = 1
         self._zero /= max(self._zero.sum(), 1)
+
+    @cached_property
+    def head_to_head(self) -> HeadToHead:
+        return HeadToHead(self._samples, self._model, self.variance)
 
     def ranking(self) -> list[int]:
         """Best first."""
@@ -77,32 +85,55 @@ class Ratings:
         contrast[[one, other]] = 1, -1
         return self._interval(contrast, [one, other], tail)
 
-    def clearly_behind(self, leader: int, tail: float = TAIL) -> list[int]:
-        """The entrants that would trail the leader so far by luck with a chance under `tail`."""
-        groups = self._grouped.astype(float)
-        between_groups = groups @ self._distinct @ groups
-        swept = self._reaches & ~self._grouped & (between_groups >= math.log(tail) / math.log(0.5))
-        outclassed = _closure(swept)[leader] & ~self._grouped[leader]
-        return [
-            other
-            for other in range(self._count)
-            if other != leader and (outclassed[other] or (self.gap(leader, other, tail).low or 0) > 0)
-        ]
+    def contenders(self, among: Sequence[int] | None = None, risk: float = RISK) -> list[int]:
+        """Those, best first, that are not shown to be behind the first of them."""
+        leader, *others = (n for n in self.ranking() if among is None or n in among)
+        # Beating every rival is one claim: an intersection-union test, two-sided as either could have led.
+        outclassed = self._outclassed(leader, risk / 2)
+        if all(self._is_behind(other, leader, outclassed, risk / 2) for other in others):
+            return [leader]
+        # Ruling out some is many, and anyone could have led: Bonferroni's correction over all ordered pairs.
+        outclassed = self._outclassed(leader, risk / 2 / (self._count - 1))
+        tail = risk / self._count / (self._count - 1)
+        return [leader, *(other for other in others if not self._is_behind(other, leader, outclassed, tail))]
+
+    def _is_behind(self, other: int, leader: int, outclassed: Array, tail: float) -> bool:
+        if outclassed[other]:
+            return True
+        if (self.gap(leader, other, tail).low or 0) <= 0:
+            return False
+        return self._count == 2 or not self.head_to_head.objects(other, leader, tail)
+
+    def _outclassed(self, leader: int, tail: float) -> Array:
+        """Who lies below the leader by a chain of sweeps, each too long for a sign test to call it luck."""
+        sweeps = self.variance.clusters * (self._reaches & ~self._grouped)
+        below = self._grouped[leader] & (self._strength <= self._strength[leader] + 1e-9)
+        while True:
+            longest = sweeps[below].max(axis=0)
+            swept = np.flatnonzero((longest > math.log(tail, 0.5)) & ~below)
+            if not len(swept):
+                return np.asarray(below & ~self._grouped[leader])
+            below[swept] = True
+            # One that did not meet the sweeper, as in a gauntlet, may be as far above the swept.
+            for victim in swept.tolist():
+                least_lead = elo_of(sweep_bound(longest[victim], tail)) or 0
+                for other in np.flatnonzero(self._grouped[victim] & ~below).tolist():
+                    most = self.gap(other, victim, tail).high
+                    below[other] = most is not None and most < least_lead
 
     def _interval(self, contrast: Array, involved: list[int], tail: float) -> Estimate:
         elo = float(contrast @ self._strength) * ELO_PER_LOGIT
-        samples = float(self._effective_samples[involved].min())
-        if samples < FEWEST_SAMPLES - 1e-9:
+        variance, clusters = self.variance.of(contrast)
+        if clusters < FEWEST_SAMPLES - 1e-9:
             return Estimate(elo)
-        below, above = self._model.reach(
-            contrast, involved, float(self._copies[involved].min()), t_quantile(tail, samples - 1)
-        )
+        below, above = self._model.reach(contrast, involved, variance, t_quantile(tail, clusters - 1))
         return Estimate(elo, elo - below * ELO_PER_LOGIT, elo + above * ELO_PER_LOGIT)
 
     def _bound(self, entrant: int) -> Estimate:
         """For an entrant that won, or lost, every game against the rated ones (or everyone, if none is)."""
-        rivals = [n for n in self.rated or range(self._count) if self._distinct[entrant, n]]
-        samples = self._distinct[entrant, rivals].sum()
+        clusters = self.variance.clusters[entrant]
+        rivals = [n for n in self.rated or range(self._count) if clusters[n]]
+        samples = clusters[rivals].max(initial=0)
         won, lost = self._reaches[entrant, rivals].all(), self._reaches[rivals, entrant].all()
         if samples < FEWEST_SAMPLES or won == lost:
             return Estimate()

@@ -1,4 +1,4 @@
-"""Sorts games into independent samples: a round is one, and rounds that repeat each other are one together."""
+"""Sorts games into samples: a round of a pairing is one, and so are all its repeats where play is deterministic."""
 
 from functools import cached_property
 from typing import Any
@@ -7,48 +7,73 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-# `first` and `second` number the entrants from 0; `half_points` are the first seat's.
+# `first` and `second` number the entrants from 0; `half_points` are the first seat's. The rest are hashes.
 GAME = np.dtype(
-    [("first", "i2"), ("second", "i2"), ("half_points", "i1"), ("round", "i8"), ("fingerprint", "i8")]
+    [
+        ("first", "i2"),
+        ("second", "i2"),
+        ("half_points", "i1"),
+        ("round", "i8"),
+        ("fingerprint", "i8"),
+        ("opening", "i8"),
+    ]
 )
 
 
 class Samples:
+    """A *meeting* is what one pairing played of one round. `pairing` and `copies` have an entry a sample."""
+
     def __init__(self, games: Array, entrants: int) -> None:
         self.games = games
         self.entrants = entrants
         first, second = games["first"].astype(np.int32), games["second"].astype(np.int32)
         seating = first * entrants + second
         outcomes = np.bincount(seating * 3 + games["half_points"], minlength=3 * entrants**2)
-        self.outcomes = outcomes.reshape(
-            entrants, entrants, 3
-        )  # by first, second, and the first's half-points
+        # By first, second, and the first's half-points.
+        self.outcomes = outcomes.reshape(entrants, entrants, 3)
 
         seated_play = _mixed(games["fingerprint"], seating)
         self.distinct_games = len(_starts(np.sort(seated_play)))
 
         pairing = np.minimum(first, second) * entrants + np.maximum(first, second)
-        order, starts = _grouped(_mixed(games["round"], pairing))
+        self._order, self._starts = order, starts = _grouped(_mixed(games["round"], pairing))
         sizes = np.diff(starts, append=len(games))
         self._paired = order[starts[sizes == 2]], order[starts[sizes == 2] + 1]  # the games of whole rounds
+        self.meeting_games = order[starts]  # one game of each
+        pairing, opening = pairing[self.meeting_games], games["opening"][self.meeting_games]
 
-        # Each sample is stood for by the games of one of its rounds, and the number of its copies.
-        round_order, sample_starts = _grouped(
-            np.add.reduceat(seated_play[order], starts) if len(games) else starts
-        )
-        typical = round_order[sample_starts]
-        self.copies = np.diff(sample_starts, append=len(starts))
-        self.pairing = pairing[order[starts[typical]]]
-        self._order, self._starts, self._typical = order, starts, typical
+        # Short games repeat by chance. A pairing is deterministic only if no opening ever went two ways.
+        # The seatings keep a round that is half played apart from whole ones.
+        order, starts = _grouped(_mixed(opening, self.by_meeting(_mixed(seating, seating))))
+        repeats = np.diff(starts, append=len(order))
+        play = self.by_meeting(seated_play)[order]
+        varies = np.zeros(entrants**2, bool)
+        varies[pairing[order[play != np.repeat(play[starts], repeats)]]] = True
+        self.is_deterministic = bool(len(starts) < len(order) and not varies.any())
+        self.openings = self._by_pairing(pairing[order[starts]])  # how many each pairing played
 
-    def totals(self, per_game: Array) -> Array:
-        """For each sample, the sum of a figure over its games."""
-        result: Array = np.add.reduceat(per_game[self._order], self._starts)[self._typical] * self.copies
-        return result
+        # Each sample is stood for by one of its meetings, and the number of its copies.
+        copies = varies[pairing[order]].astype(np.int32)
+        copies[starts] = np.where(copies[starts], 1, repeats)
+        self._typical, self.copies = order[copies > 0], copies[copies > 0]
+        self.pairing = pairing[self._typical]
+
+    def by_meeting(self, per_game: Array) -> Array:
+        """For each meeting, the sum of a figure over its games."""
+        sums: Array = np.add.reduceat(per_game[self._order], self._starts)
+        return sums
+
+    def totals(self, per_meeting: Array) -> Array:
+        """For each sample, the sum of a figure over its meetings."""
+        sums: Array = per_meeting[self._typical] * self.copies
+        return sums
 
     def by_pairing(self, per_sample: Array | None = None) -> Array:
         """Sums over samples, in the upper triangle of a matrix of entrants."""
-        sums = np.bincount(self.pairing, per_sample, minlength=self.entrants**2)
+        return self._by_pairing(self.pairing, per_sample)
+
+    def _by_pairing(self, pairing: Array, weights: Array | None = None) -> Array:
+        sums = np.bincount(pairing, weights, minlength=self.entrants**2)
         return sums.reshape(self.entrants, self.entrants).astype(float)
 
     def split_rounds(self) -> tuple[int, int]:

@@ -113,13 +113,28 @@ class Reader:
         query = f"SELECT first FROM games WHERE {where} UNION SELECT second FROM games WHERE {where}"
         return [engine_id for (engine_id,) in self._db.execute(query, vars(run))]
 
-    def rated_rows(self, run: RunInfo, all_builds: bool) -> Iterator[tuple[int, int, int, int, int, bytes]]:
-        """Both engines' ids, the first seat's half-points, the round, the fingerprint and the thinking."""
+    def rated_rows(
+        self, run: RunInfo, all_builds: bool
+    ) -> Iterator[tuple[int, int, int, int, int, int, bytes]]:
+        """Both engines' ids, the first seat's half-points, the round, the fingerprint, the row and the thinking."""
         return self._db.execute(
-            "SELECT first, second, coalesce(2 - 2 * winner, 1), round, fingerprint, thinking FROM games"
+            "SELECT first, second, coalesce(2 - 2 * winner, 1), round, fingerprint, id, thinking FROM games"
             f" WHERE {_rated(run, all_builds)}",
             vars(run),
         )
+
+    def openings(self, rows: Sequence[int]) -> list[str]:
+        """Of the games in these rows, of which there is at least one."""
+        query = "SELECT group_concat(opening, char(10)) FROM json_each(?) CROSS JOIN details ON details.id = value"
+        return str(self._one(query, json.dumps(rows))[0]).split("\n")
+
+    def forfeits(self, run: RunInfo, all_builds: bool) -> list[tuple[int, int, int, int]]:
+        """Both engines' ids, the first seat's half-points, and how many games were forfeited so."""
+        return self._db.execute(
+            "SELECT first, second, 2 - 2 * winner, count(*) FROM games"
+            f" WHERE reason NOT IN ('rules', 'resign') AND {_rated(run, all_builds)} GROUP BY 1, 2, 3",
+            vars(run),
+        ).fetchall()
 
     def losses(self, run: RunInfo, all_builds: bool) -> list[Losses]:
         rows = self._db.execute(

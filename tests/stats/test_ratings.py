@@ -66,7 +66,7 @@ def test_a_near_sweep_is_a_clear_lead():
     ratings = Ratings(samples_of(rows, 2))
     elo, low, high = ratings.gap(0, 1)
     assert 150 < low < elo < high
-    assert ratings.clearly_behind(0) == [1]
+    assert ratings.contenders() == [0]
 
 
 def coverage(elos, rounds, **setting):
@@ -87,11 +87,11 @@ def test_a_gauntlet_recovers_the_gaps_from_its_anchor():
 
 
 def test_copies_of_one_round_give_no_interval():
-    rows = [row for n in range(50) for row in [(0, 1, 2, n, 7), (1, 0, 1, n, 8)]]
+    rows = [row for n in range(50) for row in [(0, 1, 2, n, 7, 0), (1, 0, 1, n, 8, 0)]]
     samples = samples_of(rows, 2)
     assert samples.distinct_games == 2
     assert Ratings(samples).estimate(0)[1:] == (None, None)
-    assert Ratings(samples).clearly_behind(0) == []
+    assert Ratings(samples).contenders() == [0, 1]
 
 
 def test_all_wins_give_a_bound():
@@ -102,8 +102,8 @@ def test_all_wins_give_a_bound():
         pytest.approx(400 * math.log10(least_score / (1 - least_score))),
         None,
     )
-    assert ratings.clearly_behind(0) == [1]
-    assert Ratings(rounds_of((0, 1, 2, 0, 5))).clearly_behind(0) == []
+    assert ratings.contenders() == [0]
+    assert Ratings(rounds_of((0, 1, 2, 0, 5))).contenders() == [0, 1]
 
 
 def test_an_entrant_that_lost_everything_leaves_the_others_rated():
@@ -111,7 +111,7 @@ def test_an_entrant_that_lost_everything_leaves_the_others_rated():
     assert ratings.ranking() == [1, 2, 0]
     assert ratings.estimate(1).elo == pytest.approx(200 * math.log10(12 / 8))
     assert ratings.estimate(0).elo is None
-    assert ratings.estimate(0).high < -200
+    assert ratings.estimate(0).high < -100
 
 
 def test_unconnected_entrants_get_no_figures():

@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 
-from harness.stats.elo import expected_score, pentanomial_estimate
+from harness.stats.elo import MANY_ROUNDS, expected_score, pentanomial_estimate
 from harness.stats.sprt import log_likelihood_ratio, stopping_bounds
 from shared_files import shared_lines
 
@@ -13,7 +13,7 @@ def test_figures_match_fishtest():
         assert log_likelihood_ratio(row["pentanomial"], *row["elo_bounds"]) == pytest.approx(
             row["llr"], abs=1e-4
         )
-        if "elo" in row:
+        if "elo" in row and sum(row["pentanomial"]) >= MANY_ROUNDS:
             elo, low, high = pentanomial_estimate(row["pentanomial"])
             assert (elo, (high - low) / 2) == pytest.approx((row["elo"], row["elo_95"]), abs=0.03), row
 

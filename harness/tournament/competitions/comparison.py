@@ -6,10 +6,12 @@ from typing import Any
 from harness.protocols.faults import FORFEITS
 from harness.protocols.spec import EngineSpec
 from harness.records import Result
+from harness.stats.elo import expected_score
 from harness.stats.sprt import log_likelihood_ratio, stopping_bounds
 from harness.tournament.competitions.base import Competition, Group
 from harness.tournament.competitions.history import History
-from harness.tournament.competitions.rounds import Rounds, Tally
+from harness.tournament.competitions.rounds import Rounds
+from harness.tournament.competitions.tally import Tally
 from harness.tournament.config.schema import Compare
 
 
@@ -35,8 +37,8 @@ class Comparison(Competition):
         for candidate_seat, result in enumerate(results):
             if result.reason in FORFEITS:
                 self._forfeits[result.winner == candidate_seat] += 1
-        if self._tally.add(results):
-            self._llr = log_likelihood_ratio(self._tally.pentanomial, *self._settings.elo)
+        self._tally.add(jobs, results)
+        self._llr = log_likelihood_ratio(self._tally.pentanomial, *self._settings.elo) * self._tally.weight()
         self._path.add(self._tally.games, [self._llr])
         self.finished = self._verdict() != "undecided" or self._tally.has_run_dry
 
@@ -53,6 +55,7 @@ class Comparison(Competition):
             **self._tally.figures(),
             "llr": self._llr,
             "forfeits": sum(self._forfeits),
+            "decided_by_forfeits": self._is_decided_by_forfeits(),
             "candidate": self.entrants[0].name,
             "base": self.entrants[1].name,
             "candidate_forfeits": self._forfeits[0],
@@ -64,6 +67,10 @@ class Comparison(Competition):
             "ran_dry": self._tally.has_run_dry,
             "path": self._path.points(),
         }
+
+    def _is_decided_by_forfeits(self) -> bool:
+        watershed = sum(map(expected_score, self._settings.elo)) / 2  # the score that favours neither verdict
+        return self._verdict() != "undecided" and self._tally.is_moved_by_forfeits(watershed)
 
     def _verdict(self) -> str:
         lower, upper = self._bounds

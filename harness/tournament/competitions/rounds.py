@@ -4,12 +4,9 @@ from collections.abc import Sequence
 
 from harness.protocols.spec import EngineSpec
 from harness.records import GameJob, Opening, Result, Rules, make_job, short_hash
-from harness.stats.elo import pentanomial_estimate
 from harness.text import counted
 from harness.tournament.competitions.base import Group
 from harness.tournament.openings import Openings
-
-MOST_REPEATS = 50  # rounds in a row, after which no new one is expected
 
 
 class Rounds:
@@ -43,43 +40,6 @@ class Rounds:
                 f"the openings run out after {counted(available, 'round')} and start over."
                 " Engines that always choose alike will repeat their games, which adds no evidence."
             )
-
-
-class Tally:
-    """One engine's rounds against another, in which a round that repeats an earlier one counts for nothing."""
-
-    def __init__(self) -> None:
-        self.pentanomial = [0] * 5
-        self.games = 0
-        self._seen: set[int] = set()
-        self._repeats = 0
-
-    @property
-    def has_run_dry(self) -> bool:
-        return self._repeats >= MOST_REPEATS
-
-    def add(self, results: Sequence[Result]) -> bool:
-        """Whether the round was new. The engine sat first in its first game."""
-        self.games += 2
-        signature = hash((results[0].fingerprint, results[1].fingerprint))
-        if signature in self._seen:
-            self._repeats += 1
-            return False
-        self._repeats = 0
-        self._seen.add(signature)
-        self.pentanomial[half_points(results)] += 1
-        return True
-
-    def figures(self) -> dict[str, object]:
-        estimate = pentanomial_estimate(self.pentanomial)
-        return {
-            "games": self.games,
-            "elo": estimate.elo,
-            "elo_low": estimate.low,
-            "elo_high": estimate.high,
-            "pentanomial": list(self.pentanomial),
-            "repeated_rounds": self.games // 2 - sum(self.pentanomial),
-        }
 
 
 def half_points(results: Sequence[Result]) -> int:

@@ -11,7 +11,8 @@ from harness.records import Result, short_hash
 from harness.stats.spsa import Spsa, Trial
 from harness.tournament.competitions.base import Competition, Group
 from harness.tournament.competitions.history import History
-from harness.tournament.competitions.rounds import Rounds, Tally, half_points
+from harness.tournament.competitions.rounds import Rounds, half_points
+from harness.tournament.competitions.tally import Tally
 
 _FIRST_TRIAL_ROUND = 2**32  # trials are numbered apart from the validation, so they share no seed with it
 
@@ -63,6 +64,7 @@ class Tuning(Competition):
         self._trials: deque[Trial] = deque()  # handed out, and not yet learnt from
         self._leads: deque[float] = deque()  # of their rounds that have ended
         self._games = self._forfeits = 0
+        self._values_differed = self._play_differed = False  # between the two sides of any trial
         self._history = History(self._best_values())
         self._tally = Tally()
 
@@ -86,9 +88,11 @@ class Tuning(Competition):
         if self._games < self.rated_from:
             self._games += 2
             self._forfeits += sum(result.reason in FORFEITS for result in results)
+            self._play_differed |= results[0].fingerprint != results[1].fingerprint
+            self._values_differed |= jobs[0].players[0].options != jobs[0].players[1].options
             self._leads.append(half_points(results) / 2 - 1)
         else:
-            self._tally.add(results)
+            self._tally.add(jobs, results)
             self.finished = self._tally.has_run_dry
 
     def probed(self) -> Sequence[EngineSpec]:
@@ -105,7 +109,11 @@ class Tuning(Competition):
                 knob.key: value for knob, value in zip(self._knobs, self._best_values(), strict=True)
             },
             "games": self._games,
-            "validation": self._tally.figures(),
+            "validation": {
+                **self._tally.figures(),
+                "decided_by_forfeits": self._tally.is_moved_by_forfeits(0.5),
+            },
+            "options_ignored": self._values_differed and not (self._play_differed or self._forfeits),
             "forfeits": self._forfeits,
             "engine": self._base.name,
             "knobs": [knob._asdict() for knob in self._knobs],

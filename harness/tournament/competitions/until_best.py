@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from harness.protocols.spec import EngineSpec
-from harness.records import Result
+from harness.records import Result, short_hash
 from harness.stats.ratings import Ratings
 from harness.stats.samples import GAME, Array, Samples
 from harness.tournament.competitions.base import Group
-from harness.tournament.competitions.round_robin import Pairing, RoundRobin
+from harness.tournament.competitions.round_robin import Pairing, RoundRobin, interleaved_pairings
 from harness.tournament.competitions.rounds import Rounds
 
-RISK = 0.05  # of ever dropping the truly best entrant
+RISK = 0.05  # of ever dropping one that nobody is better than
 FIRST_LOOK, LOOK_GROWTH = 8, 1.5  # in rounds
 
 
@@ -28,12 +28,11 @@ class UntilBest(RoundRobin):
         self._rows: list[tuple[int, ...]] = []
         self._games: Array = np.zeros(0, GAME)
         self._awaited = 0
+        self._contenders_meet = not hubs
         self._rounds_played = 0
 
     def groups(self) -> Iterator[Group | None]:
         looks = _looks(self.games // 2)
-        # The best is wronged only if some rival seems clearly ahead at some look, so those share the risk.
-        tail = RISK / (len(looks) * (len(self._contenders) - 1))
         for look in looks:
             for group in self.schedule(self._live_pairings(), self._rounds_played, look):
                 self._awaited += 1
@@ -41,7 +40,7 @@ class UntilBest(RoundRobin):
             while self._awaited:
                 yield None
             self._rounds_played = look
-            self._drop_stragglers(tail)
+            self._look(RISK / len(looks))
             if len(self._contenders) == 1:
                 return
 
@@ -49,7 +48,10 @@ class UntilBest(RoundRobin):
         self._awaited -= 1
         for job, result in zip(jobs, results, strict=True):
             first, second = (self._numbers[spec.digest] for spec in job.players)
-            self._rows.append((first, second, result.half_points(0), job.round_id, result.fingerprint))
+            opening = short_hash(" ".join(job.opening))
+            self._rows.append(
+                (first, second, result.half_points(0), job.round_id, result.fingerprint, opening)
+            )
 
     def expected_games(self) -> int:
         return len(self._games) + (self.games - 2 * self._rounds_played) * len(self._live_pairings())
@@ -62,19 +64,39 @@ class UntilBest(RoundRobin):
         return {"contenders": contenders, "dropped": self._dropped}
 
     def _live_pairings(self) -> list[Pairing]:
-        # A gauntlet's hub plays on as the yardstick even when it cannot be best.
+        """In a gauntlet, a side that has no contender left plays on as the yardstick of the other."""
         hubs = set(range(self.hubs))
-        playing = self._contenders if self._contenders & hubs else self._contenders | hubs
-        return [pairing for pairing in self.pairings if playing.issuperset(pairing)]
+        playing = self._contenders | hubs if not self._contenders & hubs else self._contenders
+        if not playing - hubs:
+            playing = playing | set(range(self.hubs, len(self.entrants)))
+        direct = [
+            pairing
+            for pairing in interleaved_pairings(len(self.entrants))
+            if self._contenders_meet and self._contenders.issuperset(pairing) and self._seatings(*pairing)
+        ]
+        if direct:
+            return direct
+        # Those that take the same one seat can be compared only through others.
+        planned = [pairing for pairing in self.pairings if playing.issuperset(pairing)]
+        return planned or [pairing for pairing in self.pairings if self._contenders.intersection(pairing)]
 
-    def _drop_stragglers(self, tail: float) -> None:
+    def _look(self, risk: float) -> None:
         self._games = np.concatenate([self._games, np.array(self._rows, GAME)])
         self._rows.clear()
         ratings = Ratings(Samples(self._games, len(self.entrants)))
-        leader = next(number for number in ratings.ranking() if number in self._contenders)
-        for number in sorted(self._contenders.intersection(ratings.clearly_behind(leader, tail))):
-            self._contenders.remove(number)
-            self._dropped[self.entrants[number].name] = 2 * self._rounds_played
+        leader, *rivals = ratings.contenders(sorted(self._contenders), risk)
+        # A new leader must answer to a dropped entrant that was beating it.
+        rivals += [n for n in range(len(self.entrants)) if ratings.head_to_head.leads(n, leader)]
+        self._contenders = {leader, *rivals}
+        for number, spec in enumerate(self.entrants):
+            if number in self._contenders:
+                self._dropped.pop(spec.name, None)
+            else:
+                self._dropped.setdefault(spec.name, 2 * self._rounds_played)
+        # A yardstick that they all sweep, or that sweeps them, cannot tell them apart.
+        sides = {number < self.hubs for number in self._contenders}
+        if len(sides) == 1 and any(ratings.gap(leader, rival).elo is None for rival in rivals):
+            self._contenders_meet = True
 
 
 def _looks(rounds: int) -> list[int]:

@@ -1,0 +1,58 @@
+"""Why more games would not make a run's ranking plain: entrants that play alike, or that fit no one scale."""
+
+from collections.abc import Sequence
+
+from harness.reports.summary import Entry, Summary
+from harness.text import listed
+
+
+def twins(summary: Summary) -> list[list[Entry]]:
+    """Groups that play alike move for move, other than by forfeiting alike."""
+    groups = ([summary.entry(number) for number in group] for group in summary.samples.twins)
+    return [
+        group
+        for group in groups
+        if all(2 * entry.standing.forfeits < entry.standing.games for entry in group)
+    ]
+
+
+def twins_text(group: Sequence[Entry]) -> str:
+    """With the likeliest cause."""
+    specs = [entry.spec for entry in group]
+    settings = [set(spec.options) for spec in specs]
+    keys = sorted({key for key, _ in set.union(*settings) - set.intersection(*settings)})
+    if keys:
+        cause = ignored_text(keys, bool(specs[0].builtin))
+    elif all(spec.builtin for spec in specs):
+        cause = "They are the same engine with the same options."
+    else:
+        cause = "They are probably one program: check each one's `command` and `cwd`."
+    return f"{listed([entry.name for entry in group])} play alike, move for move. {cause}"
+
+
+def ignored_text(keys: Sequence[str], is_bundled: bool) -> str:
+    if is_bundled:
+        return f"These values of {listed(keys)} make no difference here."
+    return f"Does the engine read {listed(keys)}? Check the spelling: it seems to ignore these options."
+
+
+def ignores_options(summary: Summary) -> bool:
+    """Whether a tuning's engine played alike at all the values that were tried."""
+    return bool(summary.run.outcome.get("options_ignored"))
+
+
+def misfit(summary: Summary) -> tuple[Entry, Entry] | None:
+    """A pairing that the ratings get wrong, with the one that did better than rated first."""
+    pairing = summary.ratings.head_to_head.misfit() if len(summary.entries) > 2 else None
+    return pairing and (summary.entry(pairing[0]), summary.entry(pairing[1]))
+
+
+def misfit_text(summary: Summary, one: Entry, other: Entry) -> str:
+    score, expected = (
+        summary.score(one, other),
+        summary.ratings.head_to_head.expected[one.number, other.number],
+    )
+    return (
+        f"One Elo scale does not fit these results: {one.name} scored {score.points / score.games:.0%} against"
+        f" {other.name} ({score.wins:,}-{score.draws:,}-{score.losses:,}), where the ratings expect {expected:.0%}."
+    )

@@ -1,0 +1,38 @@
+"""One-way analysis of variance: do rounds that share an opening go together?"""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+
+class Anova(NamedTuple):
+    """Sums of squares between openings and within them, with their degrees of freedom."""
+
+    between: float
+    between_freedom: float
+    within: float
+    within_freedom: float
+
+    @property
+    def ratio(self) -> float:
+        """F, the ratio of the mean squares; 1 if there is nothing to compare."""
+        if min(self.between_freedom, self.within_freedom) < 1 or self.between < 1e-9:
+            return 1.0
+        within = max(self.within, 1e-9 * self.between)
+        return self.between / self.between_freedom / (within / self.within_freedom)
+
+    @property
+    def p_value(self) -> float:
+        """The chance of so large an F if openings do not matter, by Paulson's approximation."""
+        if self.ratio <= 1:
+            return 1.0
+        root, above, below = self.ratio ** (1 / 3), 2 / 9 / self.between_freedom, 2 / 9 / self.within_freedom
+        return NormalDist().cdf(((1 - above) - (1 - below) * root) / math.sqrt(above + below * root**2))
+
+    @property
+    def design_effect(self) -> float:
+        """The variance of a mean with openings as the samples, over that with rounds as the samples."""
+        if self.ratio <= 1:
+            return 1.0
+        total = (self.between + self.within) / (self.between_freedom + self.within_freedom)
+        return self.between / self.between_freedom / total

@@ -1,0 +1,90 @@
+"""What each pairing's own games say, and where that contradicts the ratings."""
+
+import numpy as np
+
+from harness.stats.elo import FEWEST_SAMPLES, t_quantile
+from harness.stats.model import Model
+from harness.stats.samples import Array, Samples
+from harness.stats.variance import Variance
+
+MISFIT_RISK = 0.01  # of finding a misfit anywhere in a field that one scale does fit
+_DOUBT_TAIL = 0.05
+_LEAST_SPREAD = 2.0  # in squared points
+
+
+class HeadToHead:
+    """Each matrix is as the row's entrant sees the column's. Its tests are of quasi-binomial deviance."""
+
+    def __init__(self, samples: Samples, model: Model, variance: Variance) -> None:
+        seated, points = samples.outcomes.sum(axis=2), samples.outcomes @ np.array([0, 0.5, 1])
+        self._games = games = np.maximum(seated + seated.T, 1)
+        self.score = np.where(seated + seated.T, (points + (seated - points).T) / games, 0.5)
+        self._freedom = np.maximum(variance.clusters, 1) - 1
+        self._dispersion = self._dispersions(samples, variance)
+
+        expected = model.expected()
+        self.expected = np.where(
+            model.games + model.games.T, (seated * expected + (seated * (1 - expected)).T) / games, self.score
+        )
+        # A pairing draws the fit toward itself by its leverage; in a gauntlet, all the way.
+        information, inverse = model.games * expected * (1 - expected), model.inverse[:-1, :-1]
+        leverage = (information + information.T) * (
+            np.diag(inverse)[:, None] + np.diag(inverse) - 2 * inverse
+        )
+        self._surprise = self._beyond(self.expected) / np.sqrt(np.maximum(1 - leverage, 0.1))
+        self._lead = self._beyond(np.full(games.shape, 0.5))
+        self._has_met = seated + seated.T > 0
+        self._plays_both_seats = seated * seated.T > 0
+
+    def leads(self, one: int, other: int) -> bool:
+        """Whether it took more of their points; a pairing that never changed seats cannot tell."""
+        return bool(self._plays_both_seats[one, other] and self.score[one, other] > 0.5)
+
+    def objects(self, one: int, other: int, tail: float) -> bool:
+        """Whether their own games forbid calling `one` behind `other`, whatever the ratings say.
+
+        They do if it leads, or if it did better than rated and is not shown to lose.
+        """
+        doubts = self._surprise[one, other] > t_quantile(_DOUBT_TAIL, np.inf)
+        loses = self._is_past(self._lead, tail, (other, one))
+        return self.leads(one, other) or bool(doubts and not loses)
+
+    def misfit(self) -> tuple[int, int] | None:
+        """If one scale does not fit, a pairing that shows it, with the one that did better than rated first."""
+        tail = MISFIT_RISK / max(1, int(self._has_met.sum()))
+        if not self._is_past(self._surprise, tail, np.nonzero(self._has_met)).any():
+            return None
+        # The most telling is one that is won by the lower rated.
+        upsets = (
+            (self.score > 0.5) & (self.expected <= 0.5) & (self._surprise > t_quantile(_DOUBT_TAIL, np.inf))
+        )
+        surprise = self._surprise * upsets if upsets.any() else self._surprise
+        one, other = np.unravel_index(surprise.argmax(), surprise.shape)
+        return int(one), int(other)
+
+    def _is_past(self, statistic: Array, tail: float, where: tuple[Array | int, ...]) -> Array:
+        freedom = self._freedom[where]
+        enough = freedom >= FEWEST_SAMPLES - 1
+        return np.asarray(enough & (statistic[where] > t_quantile(tail, np.maximum(freedom, 1))))
+
+    def _beyond(self, expected: Array) -> Array:
+        """The signed root of the deviance of the scores from these, in standard errors."""
+        score, expected = (np.clip(share, 1e-12, 1 - 1e-12) for share in (self.score, expected))
+        divergence = score * np.log(score / expected) + (1 - score) * np.log((1 - score) / (1 - expected))
+        deviance = 2 * self._games * np.maximum(divergence, 0)
+        return np.asarray(np.sign(score - expected) * np.sqrt(deviance / self._dispersion))
+
+    def _dispersions(self, samples: Samples, variance: Variance) -> Array:
+        """The variance of each pairing's points over the binomial one: its own, or the field's if that is more."""
+        first, second = samples.games["first"], samples.games["second"]
+        surprise = samples.games["half_points"] / 2 - self.score[first, second]
+        squares = samples.by_pairing(
+            samples.totals(samples.by_meeting(np.where(first < second, surprise, -surprise))) ** 2
+        )
+        squares = (squares + squares.T) * (1 + 1 / np.maximum(self._freedom, 1)) / variance.copies
+        binomial = self._games * self.score * (1 - self.score) * (variance.clusters > 0)
+        pooled = squares.sum() / max(binomial.sum(), 1e-9)
+        own = np.minimum(
+            np.maximum(squares, _LEAST_SPREAD) / np.maximum(binomial, 1e-9), 2
+        )  # a round as one game
+        return np.asarray(np.maximum(own, pooled) * np.maximum(variance.copies, variance.opening_effect))
