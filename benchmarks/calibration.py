@@ -1,0 +1,112 @@
+"""How often intervals miss and verdicts are wrong, over a grid of made-up fields. See docs/methods.md."""
+
+import argparse
+import json
+import re
+import statistics
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from calibration_cells import Cell, Figures, Format, measure
+from calibration_players import Field
+
+# What a field's games are like; the grid gives each its strengths.
+CONDITIONS = {
+    "independent": Field(()),
+    "independent, no openings": Field((), openings=1),
+    "independent, 6 openings": Field((), openings=6),
+    "independent, draws": Field((), draws=0.8),
+    "independent, lopsided": Field((), seat=400),
+    "short games, no openings": Field((), play="short", openings=1),
+    "short losses, 3 openings": Field((), play="short losses", openings=3),
+    "seed": Field((), luck="seed"),
+    "seed, draws, lopsided, no openings": Field((), luck="seed", draws=0.6, seat=250, openings=1),
+    "opening": Field((), luck="opening"),
+    "opening, 8 openings": Field((), luck="opening", openings=8),
+    "partly opening, 8 openings": Field((), luck="partly opening", openings=8),
+    "deterministic, 12 openings": Field((), play="deterministic", openings=12),
+    "deterministic, no openings": Field((), play="deterministic", openings=1),
+    "mixed, 12 openings": Field((), play="mixed", openings=12),
+    "mixed, no openings": Field((), play="mixed", openings=1),
+}
+SIZES: dict[Format, list[tuple[int, int]]] = {  # entrants and rounds
+    "round-robin": [(2, 6), (2, 20), (2, 100), (2, 500), (4, 5), (4, 20), (20, 2), (20, 5), (8, 30), (50, 5)],
+    "gauntlet": [(5, 20), (50, 10)],
+    "until-best": [(2, 100), (5, 60)],
+    "gauntlet until-best": [(4, 60)],
+}
+CIRCLES = {
+    "A beats B and C, B routs C": Field((0, 0, 0), edges={(0, 1): 70, (0, 2): 70, (1, 2): 600}),
+    "uneven circle": Field((0, 0, 0), edges={(0, 1): 380, (1, 2): 380, (2, 0): 70}),
+    "even circle": Field((0, 0, 0), edges={(0, 1): 200, (1, 2): 200, (2, 0): 200}),
+}
+
+
+def grid() -> Iterator[tuple[str, Cell]]:
+    for condition, players in CONDITIONS.items():
+        for form, sizes in SIZES.items():
+            for (count, rounds), spread in product(sizes, (0, 100)):
+                span = spread * min(count - 1, 4)
+                elos = tuple(span * n / (count - 1) for n in range(count))
+                name = f"{form}; {count} entrants over {span} Elo; {rounds} rounds; {condition}"
+                yield name, Cell(form, replace(players, elos=elos), rounds)
+        for gain in (0, 80):
+            pair = replace(players, elos=(gain, 0))
+            yield f"compare; gain {gain}; {condition}", Cell("compare", pair, 1000, gain=80)
+        if players.openings > 1:
+            # Half of the openings go to the search.
+            pair = replace(players, elos=(0, 0), openings=2 * players.openings)
+            for rounds in (9, 60):
+                yield f"tune; {rounds} rounds; {condition}", Cell("tune", pair, rounds)
+    forms: list[Format] = ["round-robin", "until-best"]
+    for (circle, players), form, rounds in product(CIRCLES.items(), forms, (10, 30, 100)):
+        yield f"{form}; {rounds} rounds; {circle}", Cell(form, players, rounds)
+        yield f"{form}; {rounds} rounds; {circle}, seed", Cell(form, replace(players, luck="seed"), rounds)
+
+
+def runs_for(cell: Cell, games: int, most: int) -> int:
+    count = len(cell.players.elos)
+    pairings = count - 1 if "gauntlet" in cell.format else count * (count - 1) // 2
+    rounds = min(cell.rounds, 100) if cell.format == "compare" else cell.rounds
+    return max(2, min(most, games // (2 * rounds * pairings)))
+
+
+def means(figures: Figures) -> dict[str, float]:
+    return {key: statistics.fmean(values) for key, values in vars(figures).items() if values}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="a regular expression for the cells' names")
+    parser.add_argument("--games", type=int, default=400_000, help="about how many to spend on a cell")
+    parser.add_argument("--runs", type=int, default=1000, help="the most for a cell")
+    parser.add_argument("--save", type=Path, help="a file for the figures")
+    parser.add_argument("--baseline", type=Path, help="what another version saved, to compare with")
+    arguments = parser.parse_args()
+    baseline = json.loads(arguments.baseline.read_text()) if arguments.baseline else {}
+    results, failed = {}, False
+    print(" runs  missed   wrong  shown   width   games  cell")
+    for name, cell in grid():
+        if not re.search(arguments.only, name):
+            continue
+        runs = runs_for(cell, arguments.games, arguments.runs)
+        figures = measure(cell, runs)
+        results[name] = row = means(figures)
+        old = baseline.get(name, {})
+        sizes = "".join(
+            f"{row[key] / old[key]:7.3f}x" if key in old and key in row else f"{row.get(key, 0):8.0f}"
+            for key in ("widths", "games")
+        )
+        faults = figures.faults()
+        failed |= bool(faults)
+        rates = f"{row['misses']:8.1%}{row['wrong']:8.1%}{row['shown']:7.0%}"
+        print(f"{runs:5}{rates}{sizes}  {name}{'  FAILS' * bool(faults)}", flush=True)
+        if arguments.save:
+            arguments.save.write_text(json.dumps(results, indent=1))
+    raise SystemExit(failed)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,118 @@
+"""One cell of the calibration grid: many seeded runs, and how often what they print is wrong."""
+
+import math
+import re
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from calibration_driver import comparison, tournament, tuning
+from calibration_players import Field, name_of
+from harness.reports.summary import Summary
+from harness.reports.tables import as_json
+from harness.stats.elo import elo_of
+
+Format = Literal["round-robin", "gauntlet", "until-best", "gauntlet until-best", "compare", "tune"]
+MOST_MISSES, MOST_WRONG = 0.07, 0.05
+_CLAIM = re.compile(r"is best|clearly (ahead|behind)")
+
+
+@dataclass(frozen=True)
+class Cell:
+    format: Format
+    players: Field
+    rounds: int  # the most, where the format may stop sooner
+    gain: float = 50  # under `compare`, the true gain at its upper bound, before draws and the seat dilute it
+
+
+@dataclass
+class Figures:
+    """Each list has an entry for each run."""
+
+    misses: list[float] = field(default_factory=list)  # the share of its intervals that miss the truth
+    wrong: list[bool] = field(default_factory=list)  # whether its verdict is
+    shown: list[float] = field(default_factory=list)  # the share of its intervals that are not withheld
+    games: list[int] = field(default_factory=list)
+    widths: list[float] = field(default_factory=list)  # but one for each interval with two ends
+
+    def faults(self) -> list[str]:
+        """The bounds that are passed by more than three standard errors of these runs."""
+        runs = len(self.wrong)
+        bounds: list[tuple[str, Sequence[float], float, float]] = [
+            ("misses", self.misses, MOST_MISSES, statistics.pvariance(self.misses)),
+            ("wrong", self.wrong, MOST_WRONG, MOST_WRONG * (1 - MOST_WRONG)),
+        ]
+        return [
+            f"{name}: {statistics.fmean(values):.1%}"
+            for name, values, bound, variance in bounds
+            if statistics.fmean(values) > bound + 3 * math.sqrt(variance / runs)
+        ]
+
+    def add_intervals(self, rows: list[dict[str, Any]], truths: list[float]) -> None:
+        ends = [(row["elo_low"], row["elo_high"]) for row in rows]
+        self.shown.append(statistics.fmean(pair != (None, None) for pair in ends))
+        self.misses.append(
+            statistics.fmean(
+                (low is not None and truth < low) or (high is not None and truth > high)
+                for (low, high), truth in zip(ends, truths, strict=True)
+            )
+        )
+        self.widths += [high - low for low, high in ends if low is not None and high is not None]
+
+
+def measure(cell: Cell, runs: int) -> Figures:
+    figures = Figures()
+    measure_one = {"compare": _compare, "tune": _tune}.get(cell.format, _tournament)
+    for seed in range(runs):
+        figures.games.append(measure_one(cell, seed, figures).games)
+    return figures
+
+
+def _tournament(cell: Cell, seed: int, figures: Figures) -> Summary:
+    players = cell.players
+    summary = tournament(players, seed, cell.rounds, "gauntlet" in cell.format, "until-best" in cell.format)
+    printed = as_json(summary)
+    rows = sorted(printed["standings"], key=lambda row: int(row["engine"][1:]))
+    truths = players.true_elos(summary.samples.outcomes.sum(axis=2))
+    rated = [number for number, row in enumerate(rows) if row["elo"] is not None]
+    figures.add_intervals(rows, (truths - truths[rated or slice(None)].mean()).tolist())
+    figures.wrong.append(_is_wrong(players, printed))
+    return summary
+
+
+def _is_wrong(players: Field, printed: dict[str, Any]) -> bool:
+    """Whether one that nobody beats is called behind, or one is called best that does not beat all others."""
+    everyone = range(len(players.elos))
+    leads = {
+        name_of(one): min(players.lead(one, other) - players.seat for other in everyone if other != one)
+        for one in everyone
+    }
+    if not any(leads.values()) and _CLAIM.search(printed["verdict"]):
+        return True
+    best = re.search(r"(\w+) is best", printed["verdict"])
+    contenders = printed.get("contenders", leads)  # a baseline may be too old to have them
+    return (best is not None and leads[best[1]] <= 0) or any(
+        lead >= 0 and name not in contenders for name, lead in leads.items()
+    )
+
+
+def _compare(cell: Cell, seed: int, figures: Figures) -> Summary:
+    bound = _elo_by_score(replace(cell.players, elos=(cell.gain, 0)))
+    summary = comparison(cell.players, seed, elo=(0, bound), max_games=2 * cell.rounds)
+    truth, outcome = _elo_by_score(cell.players), summary.run.outcome
+    figures.add_intervals([outcome], [truth])
+    figures.wrong.append(outcome["verdict"] == ("better" if truth < bound / 2 else "not-better"))
+    return summary
+
+
+def _tune(cell: Cell, seed: int, figures: Figures) -> Summary:
+    summary = tuning(cell.players, seed, cell.rounds)
+    truth = _elo_by_score(cell.players)
+    figures.add_intervals([summary.run.outcome["validation"]], [truth])
+    figures.wrong.append(truth < 1e-6 and "The tuned values beat" in as_json(summary)["verdict"])
+    return summary
+
+
+def _elo_by_score(players: Field) -> float:
+    return elo_of((players.score(0, 1) + 1 - players.score(1, 0)) / 2) or 0.0

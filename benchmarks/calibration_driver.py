@@ -1,0 +1,104 @@
+"""Plays a real competition through the real runner and store, with no process."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from calibration_players import Field, name_of, referee_of
+from harness.protocols.spec import EngineSpec
+from harness.records import GameJob, GameRecord, Opening, Rules
+from harness.reports.summary import Summary, summarise
+from harness.store.run_info import RunInfo
+from harness.store.writer import Writer
+from harness.tournament.competitions.base import Competition
+from harness.tournament.competitions.comparison import Comparison
+from harness.tournament.competitions.round_robin import RoundRobin
+from harness.tournament.competitions.rounds import Rounds
+from harness.tournament.competitions.tuning import Knob, Tuning
+from harness.tournament.competitions.until_best import UntilBest
+from harness.tournament.config.schema import Compare
+from harness.tournament.runner import Observer, Runner
+from harness.tournament.workers.base import Workers
+
+RULES = Rules("tictactoe", "tictactoe")
+
+
+class NumberedOpenings:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self.description = "none" if count == 1 else "numbered"
+        self.digest = str(count)
+
+    def available(self, wanted: int) -> int:
+        return min(wanted, self._count)
+
+    def get(self, number: int) -> Opening:
+        return (str(number % self._count),) if self._count > 1 else ()
+
+
+class MadeUpWorkers(Workers):
+    slots, batch_seconds, largest_batch = 4, 0.0, 1
+
+    def __init__(self, play: Callable[[GameJob], GameRecord]) -> None:
+        super().__init__()
+        self._play = play
+
+    def exchange(self, seconds: float) -> list[Any]:
+        jobs = [job for group in self.queue for job in group if isinstance(job, GameJob)]
+        self.queue.clear()
+        return [(job, self._play(job)) for job in jobs]
+
+
+def drive(competition: Competition, rounds: Rounds, play: Callable[[GameJob], GameRecord]) -> Summary:
+    """The suite's only contact with the runner and the store."""
+    run = RunInfo(
+        kind=competition.kind,
+        name="calibration",
+        game=RULES.name,
+        rules_identity=RULES.identity,
+        seats=["first", "second"],
+        seed=rounds.seed,
+        openings=rounds.openings.description,
+        openings_digest=rounds.openings.digest,
+        entrants=[],
+        anchor=None,
+        most_games=competition.most_games,
+        config="",
+        command="",
+        version="0",
+        rated_from=competition.rated_from,
+    )
+    with tempfile.TemporaryDirectory() as folder, Writer(Path(folder)) as store:
+        store.begin(run, competition.entrants, None)
+        Runner(competition, run, store, lambda: MadeUpWorkers(play), Observer()).play()
+        return summarise(store)
+
+
+def tournament(players: Field, seed: int, length: int, hubs: int = 0, until_best: bool = False) -> Summary:
+    """`length` is in rounds."""
+    specs, rounds = _entrants(players), _rounds(players, seed)
+    competition = (UntilBest if until_best else RoundRobin)(specs, rounds, 2 * length, hubs)
+    return drive(competition, rounds, referee_of(players, seed))
+
+
+def comparison(players: Field, seed: int, **settings: Any) -> Summary:
+    """Of player 0 with player 1. The settings are those under `compare` in a config."""
+    (candidate, base), rounds = _entrants(players), _rounds(players, seed)
+    competition = Comparison(candidate, base, rounds, Compare.model_construct(**settings))
+    return drive(competition, rounds, referee_of(players, seed))
+
+
+def tuning(players: Field, seed: int, length: int) -> Summary:
+    """A token search, then a validation of `length` rounds."""
+    rounds = _rounds(players, seed)
+    competition = Tuning(_entrants(players)[1], [Knob("x", 0.0, 1.0, False, 0.5)], rounds, 4, 2 * length)
+    return drive(competition, rounds, referee_of(players, seed))
+
+
+def _entrants(players: Field) -> list[EngineSpec]:
+    return [EngineSpec(name_of(player), (("bot",), ("bot",)), "line") for player in range(len(players.elos))]
+
+
+def _rounds(players: Field, seed: int) -> Rounds:
+    return Rounds(RULES, NumberedOpenings(players.openings), seed)

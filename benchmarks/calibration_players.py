@@ -1,0 +1,105 @@
+"""Made-up players of known strength, and the Elo that endless games among them would give."""
+
+import math
+import random
+import struct
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from harness.protocols.faults import Reason
+from harness.records import Fault, GameJob, GameRecord, short_hash
+from harness.stats.elo import ELO_PER_LOGIT, expected_score
+from harness.stats.samples import Array
+
+Luck = Literal["independent", "seed", "opening", "partly opening"]
+# Random players never repeat a game, unless it is short. In a mixed field every other one is deterministic.
+Play = Literal["random", "short", "short losses", "deterministic", "mixed"]
+MANY = 10**9  # openings
+_THINKING = struct.pack("<4f", 1, 1, 1, 1) * 2
+_CRASH = Fault("exited", "", "", False)
+
+
+@dataclass(frozen=True)
+class Field:
+    """Each player names its Elo plus Gumbel noise, and the higher wins: that gives it exactly that Elo."""
+
+    elos: tuple[float, ...]
+    luck: Luck = "independent"
+    play: Play = "random"
+    openings: int = MANY
+    draws: float = 0.0  # the share of games
+    seat: float = 0.0  # what moving first is worth
+    edges: Mapping[tuple[int, int], float] = field(default_factory=dict)  # Elo that one has on another alone
+    crashes: Mapping[int, float] = field(default_factory=dict)  # the share of a player's games
+
+    def lead(self, first: int, second: int) -> float:
+        edge = self.edges.get((first, second), 0) - self.edges.get((second, first), 0)
+        return self.elos[first] - self.elos[second] + self.seat + edge
+
+    def score(self, first: int, second: int) -> float:
+        return self.draws / 2 + (1 - self.draws) * expected_score(self.lead(first, second))
+
+    def true_elos(self, games: Array) -> Array:
+        """The Bradley-Terry fit to the expected scores of so many games, by first and second seat."""
+        if not self.draws and not self.edges:
+            return np.array(self.elos, float)
+        seatings, identity = np.argwhere(games), np.eye(len(games))
+        design = np.array([[*(identity[first] - identity[second]), 1] for first, second in seatings])
+        scores, weights = np.array([self.score(*seating) for seating in seatings]), games[games > 0]
+        logits = np.zeros(len(games) + 1)
+        for _ in range(12):
+            fitted = 1 / (1 + np.exp(-design @ logits))
+            curvature = design.T * (weights * fitted * (1 - fitted)) @ design
+            logits += np.linalg.lstsq(curvature, design.T @ (weights * (scores - fitted)), rcond=1e-10)[0]
+        return logits[:-1] * ELO_PER_LOGIT
+
+
+def name_of(player: int) -> str:
+    return f"p{player}"
+
+
+def referee_of(players: Field, seed: int) -> Callable[[GameJob], GameRecord]:
+    """A tuning's trials and its result play as player 0, and its base as player 1."""
+    chance = random.Random(seed)
+    kept: dict[Hashable, float] = {}
+    numbers = {name_of(player): player for player in range(len(players.elos))}
+
+    def uniform(job: GameJob, luck: Luck, owner: Hashable, seat: int) -> float:
+        fresh = chance.random()
+        if luck == "seed":
+            return kept.setdefault((owner, job.seed, seat), fresh)
+        if luck == "opening" or (luck == "partly opening" and chance.random() < 0.7):
+            return kept.setdefault((owner, job.opening), fresh)
+        return fresh
+
+    def play(job: GameJob) -> GameRecord:
+        seated = numbers.get(job.players[0].name, 0), numbers.get(job.players[1].name, 0)
+        fixed = [players.play == "deterministic" or (players.play == "mixed" and n % 2 == 0) for n in seated]
+        # With no openings to vary it, a deterministic player has its stated Elo only against random ones.
+        follows_opening = players.openings > 1 or all(fixed)
+        lucks: list[Luck] = ["opening" if one and follows_opening else players.luck for one in fixed]
+        first, second = (-math.log(-math.log(uniform(job, lucks[n], seated[n], n))) for n in (0, 1))
+        winner: int | None = int(players.lead(*seated) / ELO_PER_LOGIT + first < second)
+        if (
+            players.draws
+            and uniform(job, "opening" if all(fixed) else players.luck, seated, 0) < players.draws
+        ):
+            winner = None
+        reason, fault = Reason.RULES, None
+        for seat, player in enumerate(seated):
+            if player in players.crashes and chance.random() < players.crashes[player]:
+                winner, reason, fault = 1 - seat, Reason.CRASH, _CRASH
+        if all(fixed):
+            fingerprint = short_hash(f"{job.opening} {seated} {winner}")
+        elif players.play == "short" or (
+            players.play == "short losses" and winner is not None and seated[winner] != 0
+        ):
+            fingerprint = short_hash(f"{job.opening} {winner}")
+        else:
+            fingerprint = chance.getrandbits(63)
+        return GameRecord(job.key, winner, reason, "", b"", _THINKING, None, fault, fingerprint, "", None)
+
+    return play
