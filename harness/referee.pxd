@@ -17,5 +17,5 @@ cdef class _Match:
 @cython.locals(match=_Match)
 cdef _play_once(job, game, engines, log)
 
-cdef _checked(play, state, str move)
+cdef _checked(play, state, str move, Player player)
 cpdef long move_seed(long long round_seed, long long ply)

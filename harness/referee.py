@@ -15,7 +15,7 @@ from harness.games import Game, IllegalMove, is_plugin
 from harness.games.base import replay
 from harness.games.guard import BrokenGame, guarded
 from harness.protocols.faults import Forfeit, Reason
-from harness.protocols.player import NO_CLOCK, Player
+from harness.protocols.player import KEPT_OUTPUT_BYTES, NO_CLOCK, Player
 from harness.protocols.pool import EnginePool
 from harness.protocols.process import Transcript
 from harness.protocols.spec import EngineSpec
@@ -24,7 +24,6 @@ from harness.text import decode_output, printable
 
 # Below these, on average, engines gain from sharing the worker's core. The second is for a process a move.
 QUICK_MOVE_MS, QUICK_SPAWN_MS = 0.3, 1.5
-KEPT_OUTPUT_BYTES = 1000
 HOST = socket.gethostname()
 _held: dict[str, tuple[Game[Any], Game[Any]]] = {}  # by name: a game, and what stands for it here
 
@@ -56,7 +55,7 @@ def ask_for_move(
             startup = supervisor.now - supervisor.turn_began
         clock_ms = spec.game_ms or NO_CLOCK
         move = player.choose(state, history, min(spec.move_ms, spec.game_ms or spec.move_ms), clock_ms, seed)
-        _checked(game.play, state, move)
+        _checked(game.play, state, move, player)
     except Forfeit as forfeit:
         return Answer(None, forfeit.reason, _settle(forfeit, player), 0.0, startup, "")
     except BaseException:
@@ -155,7 +154,7 @@ class _Match:
             if clock is not None and clock < 0:
                 player.margin += clock / 1000  # the margin is lent once a game, not once a move
             move = player.choose(state, history, move_ms, clock_ms, move_seed(round_seed, ply))
-            state = _checked(play, state, move)
+            state = _checked(play, state, move, player)
             history.append(move)
             milliseconds = player.seconds * 1000
             self.times.append(milliseconds)
@@ -166,13 +165,15 @@ class _Match:
         raise HarnessError(f"a game of {game.name} outlasted its max_plies, {game.max_plies}")
 
 
-def _checked(play: Callable[[Any, str], Any], state: Any, move: str) -> Any:
+def _checked(play: Callable[[Any, str], Any], state: Any, move: str, player: Player) -> Any:
     if move == "resign":
         raise Forfeit(Reason.RESIGN, "resigned")
     try:
         return play(state, move)
     except IllegalMove as error:
-        raise Forfeit(Reason.ILLEGAL, f"played {move}, but {error}", move.encode()) from None
+        raise Forfeit(
+            Reason.ILLEGAL, f"played {move}, but {error}", player.printed[-KEPT_OUTPUT_BYTES:]
+        ) from None
 
 
 def _settle(forfeit: Forfeit, player: Player) -> Fault:

@@ -42,6 +42,7 @@ class Session:
         self.move_ms = read_number("HARNESS_MOVE_MS", told_ms) if told_ms else None
         self.match_ms: int | None = None
         self.left_ms: int | None = None
+        self.refusals: dict[str, UsageError] = {}  # by INFO key, until it is given a value that will do
 
     @property
     def game_name(self) -> str:
@@ -55,7 +56,11 @@ class Session:
                 return f'name="harness-{self.player.name}", author="harness"'
             case "INFO":
                 key, _, value = argument.partition(" ")
-                self.inform(key, value.strip())
+                self.refusals.pop(key.lower(), None)
+                try:
+                    self.inform(key, value.strip())
+                except UsageError as error:  # INFO has no reply, so it waits for a request for a move
+                    self.refusals[key.lower()] = error
                 return None
             case "START":
                 self.start(read_integer("the size", argument))
@@ -175,6 +180,8 @@ class Session:
 
     def move(self, received: float) -> str:
         self.require_start()
+        for error in self.refusals.values():
+            raise UsageError(str(error))
         has_clock = self.match_ms != 0 and self.left_ms is not None and self.left_ms < UNLIMITED
         request = Request(
             self.game_name,

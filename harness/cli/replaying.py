@@ -1,4 +1,4 @@
-"""`harness games` and `harness replay`."""
+"""`harness games`, `harness replay` and `harness requests`."""
 
 import textwrap
 from pathlib import Path
@@ -10,7 +10,7 @@ from harness.games import Game, GameError
 from harness.games.base import replay
 from harness.protocols.faults import FORFEITS
 from harness.reports.board import draw_board
-from harness.reports.moves import ask_again, reproduce_forfeit, stored_rules
+from harness.reports.moves import ask_again, reproduce_forfeit, requests_until, stored_rules
 from harness.store.folder import log_path
 from harness.store.reader import Reader, StoredGame
 from harness.text import counted, duration, printable, suggest
@@ -40,13 +40,8 @@ def show_game(folder: Path, game_id: str, move: int | None, boards: bool) -> Non
     with Reader(folder) as store:
         game = store.game(game_id)
         rules = stored_rules(store, game)
-        try:
-            states = replay(rules, game.moves)
-        except GameError as error:
-            raise ConfigError(f"game {game.id} does not fit the rules of {rules.name}: {error}") from None
-        first, last = len(game.opening) + 1, len(game.moves) + (game.fault is not None)
-        if move is not None and not first <= move <= last:
-            raise ConfigError(f"in this game the engines were asked for moves {first} to {last}, not {move}")
+        states = _states(rules, game)
+        first, last = _asked_moves(game, move)
         seated = (f"{name} ({seat})" for name, seat in zip(game.players, rules.seats, strict=True))
         print(
             printable(
@@ -68,6 +63,30 @@ def show_game(folder: Path, game_id: str, move: int | None, boards: bool) -> Non
             print(f"\nTo ask for move {asked} again{hint}:\n    {ask_again(store, rules, game, asked - 1)}")
         if log_path(folder, game.id).exists():
             print(printable(f"Transcript: {log_path(folder, game.id)}"))
+
+
+def show_requests(folder: Path, game_id: str, move: int) -> None:
+    with Reader(folder) as store:
+        game = store.game(game_id)
+        rules = stored_rules(store, game)
+        _states(rules, game)
+        _asked_moves(game, move)
+        print(printable(requests_until(store, rules, game, move - 1), keep="\n\t"), end="")
+
+
+def _states(rules: Game[Any], game: StoredGame) -> list[Any]:
+    try:
+        return replay(rules, game.moves)
+    except GameError as error:
+        raise ConfigError(f"game {game.id} does not fit the rules of {rules.name}: {error}") from None
+
+
+def _asked_moves(game: StoredGame, move: int | None) -> tuple[int, int]:
+    """The first and the last, counted from 1. Raises ConfigError if `move` is not among them."""
+    first, last = len(game.opening) + 1, len(game.moves) + (game.fault is not None)
+    if move is not None and not first <= move <= last:
+        raise ConfigError(f"in this game the engines were asked for moves {first} to {last}, not {move}")
+    return first, last
 
 
 def _move_line(rules: Game[Any], game: StoredGame, state: Any, ply: int) -> str:

@@ -120,3 +120,15 @@ def position(
     from harness.cli.position import show_positions
 
     show_positions(game, moves or [], state, as_json)
+
+
+@commands.command()
+def requests(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
+    game_id: Annotated[str, typer.Argument(metavar="ID", help="From `harness games`; its start will do.")],
+    move: Annotated[int, typer.Option(metavar="N", help="The last move to ask for; it picks the engine.")],
+) -> None:
+    """Print what a line engine was sent in a game, to pipe into it."""
+    from harness.cli.replaying import show_requests
+
+    show_requests(folder, game_id, move)

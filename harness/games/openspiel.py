@@ -15,7 +15,7 @@ class OpenSpielGame(Game[Any]):
     def __init__(self, name: str) -> None:
         self._game = _load(name)
         self.name = f"openspiel:{name}"
-        self.max_plies = self._game.max_game_length()
+        self.max_plies = 2 * self._game.max_game_length()  # its own figure can be short: Hex's omits the swap
         # In some games, chess for one, OpenSpiel's player 1 moves first.
         self._first_player: int = self._game.new_initial_state().current_player()
 
@@ -72,7 +72,7 @@ def _load(name: str) -> Any:
         )
     try:
         game = pyspiel.load_game(name)
-    except (pyspiel.SpielError, ValueError, IndexError) as error:
+    except (RuntimeError, ValueError, IndexError, MemoryError) as error:
         raise GameError(f"OpenSpiel cannot load {name!r}: {error}") from None
     kind, types = game.get_type(), pyspiel.GameType
     faults = {
@@ -83,4 +83,8 @@ def _load(name: str) -> Any:
     }
     if reasons := [reason for reason, holds in faults.items() if holds]:
         raise GameError(f"cannot referee openspiel:{name}: {' and '.join(reasons)}")
+    try:
+        game.new_initial_state().legal_actions()
+    except (RuntimeError, ValueError, IndexError, MemoryError) as error:
+        raise GameError(f"OpenSpiel cannot start {name!r}, so try other settings. It said: {error}") from None
     return game

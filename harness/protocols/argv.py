@@ -44,6 +44,7 @@ class ArgvPlayer(Player):
         if process.status or not process.output.strip():
             raise self.crash()
         supervisor.end_turn(process)
+        self.printed = process.output
         return self._the_one_move(state, process.output)
 
     def late(self, move_ms: int) -> Forfeit:

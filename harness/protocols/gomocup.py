@@ -11,8 +11,9 @@ from typing import Any
 from harness.games import Game
 from harness.games.gomoku import Gomoku
 from harness.games.grid import PIECES, move_text
+from harness.protocols import system
 from harness.protocols.faults import Forfeit, Reason
-from harness.protocols.player import NO_CLOCK, Player, quoted
+from harness.protocols.player import KEPT_OUTPUT_BYTES, NO_CLOCK, QUIT_PATIENCE, Player, quoted
 from harness.protocols.spec import EngineSpec
 from harness.protocols.supervisor import Supervisor
 from harness.text import duration
@@ -22,6 +23,8 @@ ENDLESS_MS = 1_000_000_000  # some engines never move under the protocol's own "
 DEFAULT_PAUSE = 0.005
 MOST_MEMORY_ANNOUNCED = 350 * 2**20  # Gomocup's usual figure; engines fill what they are told
 RESTART_PATIENCE, ERROR_PATIENCE = 1.0, 0.5
+SECOND_OK_PATIENCE, GLANCE = 0.005, 0.02
+_OK = re.compile(rb"\s*OK\b", re.IGNORECASE)
 _CHATTER = (b"MESSAGE", b"DEBUG", b"ERROR", b"UNKNOWN")
 _POINT = re.compile(rb"\s*([+-]?\d{1,9})\s*,\s*([+-]?\d{1,9})\s*")
 _LINE_END = re.compile(rb"[\r\n]+")
@@ -33,10 +36,10 @@ def parse_point(line: bytes) -> tuple[int, int] | None:
     return (int(match[1]), int(match[2])) if match else None
 
 
-def greeting(spec: EngineSpec, game: Gomoku) -> bytes:
-    # Before START, so that allocating the memory is off the clock.
+def greeting(spec: EngineSpec, seat: int, game: Gomoku) -> bytes:
+    # All comes before START, so that allocating memory and loading a rule's tables are off the clock.
     memory = min(spec.memory // 2, MOST_MEMORY_ANNOUNCED) if spec.memory else MOST_MEMORY_ANNOUNCED
-    return b"INFO max_memory %d\nSTART %d\n" % (memory, game.size)
+    return b"INFO max_memory %d\n%bSTART %d\n" % (memory, settings(spec, seat, game), game.size)
 
 
 def settings(spec: EngineSpec, seat: int, game: Gomoku) -> bytes:
@@ -73,7 +76,7 @@ class GomocupPlayer(Player):
         Player.__init__(self, spec, seat, game, supervisor)
         assert isinstance(game, Gomoku)
         self._size = size = game.size
-        self._greeting, self._settings = greeting(spec, game), settings(spec, seat, game)
+        self._greeting, self._settings = greeting(spec, seat, game), settings(spec, seat, game)
         points = [b"%d,%d" % (cell % size, cell // size) for cell in range(size * size)]
         self._moves = [{point: move_text(piece, n) for n, point in enumerate(points)} for piece in PIECES]
         self._turns = {move: b"TURN %b\n" % point for moves in self._moves for point, move in moves.items()}
@@ -109,13 +112,17 @@ class GomocupPlayer(Player):
         deadline = supervisor.turn_began + move_ms / 1000 + self.margin
         self.send(data, deadline)
         moves = self._moves[process.ply % 2]
+        chatter = b""
         while True:
             line = self.read_line(deadline)
             if line is None:
                 raise self._with_complaint(self.late(move_ms))
-            move = moves.get(line) or self._interpret(line, moves, deadline)
+            move = moves.get(line) or self._interpret(line, moves, deadline, chatter)
             if move is not None:
                 break
+            if line:
+                chatter = (chatter + line + b"\n")[-KEPT_OUTPUT_BYTES // 2 :]
+        self.printed = chatter + line
         self.seconds = supervisor.now - supervisor.turn_began
         if process.output:
             self._allow_only_chatter(line + b"\n")
@@ -147,7 +154,7 @@ class GomocupPlayer(Player):
             self._answered_at = monotonic()
         self.supervisor.idle(self._answered_at + self._pause - monotonic())
 
-    def _interpret(self, line: bytes, moves: dict[bytes, str], deadline: float) -> str | None:
+    def _interpret(self, line: bytes, moves: dict[bytes, str], deadline: float, chatter: bytes) -> str | None:
         """The move in an unusual line, or None to read on."""
         if self._is_chatter(line):
             return None
@@ -163,7 +170,7 @@ class GomocupPlayer(Player):
         move = moves.get(b"%d,%d" % point)
         if move is None:
             detail = f"played {point[0]},{point[1]}, which is off the board: x and y run from 0 to {self._size - 1}"
-            raise Forfeit(Reason.ILLEGAL, detail, line)
+            raise Forfeit(Reason.ILLEGAL, detail, chatter + line)
         return move
 
     def _is_chatter(self, line: bytes) -> bool:
@@ -172,7 +179,7 @@ class GomocupPlayer(Player):
             self._complaint = line[:400]
         if text.startswith((b"MESSAGE", b"ERROR")) and self.spec.pause_ms is None:
             self._pause = DEFAULT_PAUSE
-        return not text or text.startswith(_CHATTER)
+        return not text or text.startswith(_CHATTER) or bool(_OK.match(text))  # some answer each INFO
 
     def _allow_only_chatter(self, answer: bytes) -> None:
         self.check_limits()
@@ -189,7 +196,7 @@ class GomocupPlayer(Player):
         self._keep_pause()
         self.supervisor.begin_turn(self.process)
         try:
-            self._can_restart = self._acknowledged(b"RESTART\n", RESTART_PATIENCE, 0.0)
+            self._can_restart = self._restarted()
         except Forfeit:
             return False
         return self._can_restart
@@ -197,10 +204,10 @@ class GomocupPlayer(Player):
     def _start_and_greet(self) -> None:
         if self.alive:
             self.ask_to_quit()
+            self.supervisor.idle(QUIT_PATIENCE, self._has_exited)
         self.start(self.launch.arguments, self.launch.environment)
         limit = self.spec.startup_ms / 1000
-        # An ERROR may be about the INFO before START, so an OK can still follow it.
-        if self._acknowledged(self._greeting, limit, ERROR_PATIENCE):
+        if self._started(self.supervisor.turn_began + limit):
             self.supervisor.families.members(self.process, self.process)  # claims what it left running
         elif self._complaint:
             raise Forfeit(
@@ -211,13 +218,37 @@ class GomocupPlayer(Player):
                 f"did not answer START with OK within {duration(limit)}; it must flush stdout after it"
             )
 
-    def _acknowledged(self, command: bytes, patience: float, patience_after_error: float) -> bool:
-        deadline = self.supervisor.turn_began + patience
+    def _has_exited(self) -> bool:
+        return self.process.status is not None
+
+    def _restarted(self) -> bool:
+        deadline = self.supervisor.turn_began + RESTART_PATIENCE
         self._complaint = b""
-        self.send(command, deadline)
-        while (line := self.read_line(deadline)) is not None:
-            if line.strip().upper() == b"OK":
+        self.send(b"RESTART\n", deadline)
+        while not self._complaint and (line := self.read_line(deadline)) is not None:
+            if _OK.match(line):
                 return True
-            if self._is_chatter(line) and self._complaint:
-                deadline = min(deadline, self.supervisor.now + patience_after_error)
+            self._is_chatter(line)
         return False
+
+    def _started(self, deadline: float) -> bool:
+        """An OK or an ERROR may be about an INFO before START, so neither need be the engine's last word."""
+        supervisor, commands = self.supervisor, self._greeting.count(b"\n")
+        oks, is_ok, heard_at = 0, False, 0.0
+        self._complaint = b""
+        self.send(self._greeting, deadline)
+        while oks < commands and supervisor.now < deadline:
+            is_only_ok = is_ok and oks == 1
+            line = self.read_line(
+                min(deadline, supervisor.now + (SECOND_OK_PATIENCE if is_only_ok else GLANCE))
+            )
+            if line is None:
+                is_idle = heard_at and supervisor.now > heard_at + (0 if is_ok else ERROR_PATIENCE)
+                if is_only_ok or (is_idle and system.awaits_input(self.process.pid)):
+                    break
+            elif _OK.match(line):
+                oks, is_ok, heard_at = oks + 1, True, supervisor.now
+            elif self._is_chatter(line) and line.strip().upper().startswith((b"ERROR", b"UNKNOWN")):
+                is_ok, heard_at = False, supervisor.now
+        # After an OK and then an ERROR, only an engine that answers every command has refused START.
+        return oks > 0 and (is_ok or oks < commands - 1)

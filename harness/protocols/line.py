@@ -9,7 +9,7 @@ from typing import Any
 from harness.games import Game
 from harness.protocols.faults import Forfeit
 from harness.protocols.launch import Launch
-from harness.protocols.player import NO_CLOCK, Player, first_words, quoted
+from harness.protocols.player import KEPT_OUTPUT_BYTES, NO_CLOCK, Player, first_words, quoted
 from harness.protocols.spec import EngineSpec
 from harness.protocols.supervisor import Supervisor
 from harness.text import duration
@@ -72,6 +72,7 @@ class LinePlayer(Player):
             raise self.malformed(
                 f"answered {quoted(line)}, which is not one move such as {example}", line + b"\n"
             )
+        self.printed = line
         supervisor.end_turn(process)
         return move
 
@@ -87,15 +88,21 @@ class LinePlayer(Player):
 
     def _start_and_greet(self) -> None:
         self.start(self.launch.arguments, self.launch.environment)
-        line = self.read_line(self.supervisor.turn_began + self.spec.startup_ms / 1000)
-        if line is None:
-            raise self._never_ready()
-        if [word.lower() for word in first_words(line)] != ["ready"]:
-            raise self.malformed(f"printed {quoted(line)} before `ready`; log to stderr", line + b"\n")
+        deadline, banner = self.supervisor.turn_began + self.spec.startup_ms / 1000, b""
+        try:
+            while (line := self.read_line(deadline)) is not None:
+                if [word.lower() for word in first_words(line)] == ["ready"]:
+                    break
+                banner = (banner + line + b"\n")[:KEPT_OUTPUT_BYTES]
+            else:
+                raise self._never_ready(banner)
+        except Forfeit as forfeit:
+            forfeit.output = banner + forfeit.output
+            raise
         self.supervisor.families.members(self.process, self.process)  # claims what it left running
         self.supervisor.end_turn(self.process)
 
-    def _never_ready(self) -> Forfeit:
+    def _never_ready(self, banner: bytes) -> Forfeit:
         forfeit = self.timeout(f"did not say `ready` within {duration(self.spec.startup_ms / 1000)}")
         # End of input makes a bot exit, and exiting flushes what it held back.
         held_back = not self.process.output
@@ -103,6 +110,8 @@ class LinePlayer(Player):
         self.supervisor.idle(0.15)
         if held_back and b"ready" in self.process.output.lower() and self.process.status == 0:
             forfeit.detail += ", but did on exit: flush stdout after every line (in C, fflush(stdout))"
+        elif banner.strip():
+            forfeit.detail += f"; it printed {quoted(banner)}, but that word must be alone on a line"
         else:
             forfeit.detail += (
                 ". A `line` engine first prints that word on a line, and must flush stdout after it"

@@ -7,6 +7,7 @@ cdef class Player:
     cdef public object spec, game, launch, info_lines
     cdef public Supervisor supervisor
     cdef public Process process
+    cdef public bytes printed
     cdef public double seconds, margin
 
     cpdef str choose(self, state, history, long move_ms, long clock_ms, long seed)

@@ -16,6 +16,8 @@ from harness.protocols.supervisor import Supervisor
 from harness.text import decode_output, duration, shorten
 
 NO_CLOCK = -1
+QUIT_PATIENCE = 0.25
+KEPT_OUTPUT_BYTES = 1000
 _OUTSIDE_SIGNALS = (signal.SIGTERM, signal.SIGKILL, signal.SIGINT, signal.SIGHUP)
 
 
@@ -30,6 +32,7 @@ class Player:
         self.process = supervisor.new_process(spec)  # not started
         self.info_lines: dict[int, bytes] = {}
         self.seconds = 0.0  # what its last move took
+        self.printed = b""  # and what it printed for that move
         self.margin = spec.margin_ms / 1000
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:

@@ -7,12 +7,11 @@ from harness.protocols import system
 from harness.protocols.argv import ArgvPlayer
 from harness.protocols.gomocup import GomocupPlayer
 from harness.protocols.line import LinePlayer
-from harness.protocols.player import Player
+from harness.protocols.player import QUIT_PATIENCE, Player
 from harness.protocols.spec import EngineSpec
 from harness.protocols.supervisor import Supervisor
 
 _PLAYERS: dict[str, type[Player]] = {"argv": ArgvPlayer, "line": LinePlayer, "gomocup": GomocupPlayer}
-QUIT_PATIENCE = 0.25
 HEAVY_BYTES = 256 * 2**20  # an engine this large is not kept while others play
 
 

@@ -1,17 +1,21 @@
 """A stored game move by move, and the command that asks an engine again for one of them."""
 
+import sys
 from dataclasses import replace
 from typing import Any
 
 from harness.errors import ConfigError
 from harness.games import Game, GameError, load_game
 from harness.games.base import replay
+from harness.protocols.build import read_build
 from harness.protocols.player import NO_CLOCK
-from harness.protocols.reproduce import shell_command
+from harness.protocols.reproduce import Request, line_requests, shell_command
+from harness.protocols.spec import EngineSpec
 from harness.records import rules_of
 from harness.referee import move_seed
 from harness.store.folder import env_path
 from harness.store.reader import Reader, StoredGame
+from harness.text import listed
 
 
 def stored_rules(store: Reader, game: StoredGame) -> Game[Any]:
@@ -26,22 +30,68 @@ def stored_rules(store: Reader, game: StoredGame) -> Game[Any]:
     return rules
 
 
-def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int) -> str:
+def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_played: bool = True) -> str:
     """`ply` counts from 0, the opening included. The one past the last move is the one that was forfeited."""
-    movers = [rules.turn(state) for state in replay(rules, game.moves[:ply])]
-    _, digest, spec = store.engine(game.engine_ids[movers[-1]])
-    clock_ms = NO_CLOCK
-    if spec.game_ms:
-        own = [
-            ms
-            for seat, ms in zip(movers[len(game.opening) : -1], game.times_ms, strict=False)
-            if seat == movers[-1]
-        ]
-        clock_ms = max(1, int(spec.game_ms - sum(own) + len(own) * spec.increment_ms))
-    env_file = str(env_path(store.folder.absolute(), digest))
+    seat = rules.turn(replay(rules, game.moves[:ply])[-1])
+    _, digest, spec = store.engine(game.engine_ids[seat])
+    *earlier, last = _requests(spec, rules, game, ply)
+    # A Gomocup engine keeps its own board, so with other choices it would end up in another position.
+    if not as_played or (spec.protocol == "gomocup" and ply < len(game.moves)):
+        earlier = []
+    folder = store.folder.absolute()
+    printer = [
+        sys.executable,
+        "-P",
+        "-m",
+        "harness",
+        "requests",
+        str(folder),
+        game.id,
+        "--move",
+        str(ply + 1),
+    ]
+    changed = _changed_files(spec)
     return shell_command(
-        spec, rules, game.moves[:ply], move_seed(game.seed, ply), game.id, clock_ms, env_file
+        spec,
+        rules,
+        game.moves[:ply],
+        last.seed,
+        game.id,
+        last.clock_ms,
+        str(env_path(folder, digest)),
+        earlier,
+        printer,
+        f"the build of {spec.name} has changed since this game ({listed(changed)})" if changed else "",
     )
+
+
+def requests_until(store: Reader, rules: Game[Any], game: StoredGame, ply: int) -> str:
+    """What the engine that was to move at `ply` had been sent in this game. Raises ConfigError."""
+    _, _, spec = store.engine(game.engine_ids[rules.turn(replay(rules, game.moves[:ply])[-1])])
+    if spec.protocol != "line":
+        raise ConfigError(
+            f"{spec.name} speaks {spec.protocol}, not line; `harness replay` shows how to ask it"
+        )
+    return line_requests(spec, rules, game.moves[:ply], game.id, _requests(spec, rules, game, ply))
+
+
+def _requests(spec: EngineSpec, rules: Game[Any], game: StoredGame, last: int) -> list[Request]:
+    movers = [rules.turn(state) for state in replay(rules, game.moves[:last])]
+    times = dict(enumerate(game.times_ms, len(game.opening)))
+    requests, clock = [], float(spec.game_ms)
+    for ply in range(len(game.opening), last + 1):
+        if movers[ply] == movers[last]:
+            clock_ms, took = max(1, int(clock)) if spec.game_ms else NO_CLOCK, times.get(ply, 0.0)
+            requests.append(Request(ply, move_seed(game.seed, ply), clock_ms, took))
+            clock += spec.increment_ms - took
+    return requests
+
+
+def _changed_files(spec: EngineSpec) -> list[str]:
+    try:
+        return sorted({label for label, _ in set(read_build(spec)) ^ set(spec.build)})
+    except (OSError, ValueError):
+        return ["its files cannot be read"]
 
 
 def reproduce_forfeit(store: Reader, rules: Game[Any], game: StoredGame) -> str:
@@ -54,4 +104,4 @@ def reproduce_forfeit(store: Reader, rules: Game[Any], game: StoredGame) -> str:
         if move is None:
             break
         moves.append(move)
-    return ask_again(store, rules, replace(game, moves=moves), len(moves))
+    return ask_again(store, rules, replace(game, moves=moves), len(moves), len(moves) == len(game.moves))

@@ -56,7 +56,11 @@ MISTAKES = [
     ("line", {"think": "cell = 4"}, "same cell whatever the position"),
     ("line", {"think": "assert piece == 'X'"}, "--seat x"),
     ("line", {"think": RANDOM_CELL}, "The seed is ignored"),
-    ("line", {"start": "say('hello'); say('ready')"}, "must be `ready`"),
+    (
+        "argv",
+        {"think": "print('log ' * 400); piece, cell = piece.lower(), f'{cell + 1} because'"},
+        "counted from 1",
+    ),
     ("line", {"after": "break"}, "in a loop"),
     ("argv", {"think": "piece = 'I play '"}, "A move is one word"),
     ("argv", {"after": "sys.exit(1)"}, "only exit status 0"),
@@ -74,6 +78,7 @@ def test_a_mistake_is_named_with_its_fix(tmp_path, protocol, mistake, fix):
 @pytest.mark.parametrize(
     ("protocol", "mistake", "flag", "fix"),
     [
+        ("line", {"start": "say('hello')"}, "--startup-ms", "Print the line `ready`"),
         ("line", {"start": "pass"}, "--startup-ms", "Print the line `ready`"),
         ("line", {"start": f"{HOLD_OUTPUT}; say('ready')"}, "--startup-ms", "flush stdout"),
         ("line", {"start": f"say('ready'); {HOLD_OUTPUT}"}, "--move-ms", "flush stdout"),

@@ -113,3 +113,14 @@ def test_an_entry_point_is_made_of_its_package(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     __import__("fours.rules")
     assert files_of(load_game("fours")) == (str(tmp_path), [str(tmp_path / name) for name in list(files)[:3]])
+
+
+def test_an_openspiel_game_may_outlast_its_stated_length():
+    pytest.importorskip("pyspiel")
+    check_game(load_game("openspiel:hex(board_size=3,swap=true)"))
+
+
+def test_settings_that_openspiel_cannot_start_from_are_refused(project):
+    pytest.importorskip("pyspiel")
+    refused = project.harness("check", "openspiel:go(board_size=9,handicap=2)", status=2)
+    assert "OpenSpiel cannot start 'go(board_size=9,handicap=2)'" in refused.stderr

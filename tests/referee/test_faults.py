@@ -80,8 +80,7 @@ def test_a_forfeit_comes_with_a_command_that_reproduces_it(project, protocol):
     game = project.games()[0]
     command = project.harness("replay", project.out, game.id).stdout.split("again:\n")[1]
     said = subprocess.run(command, shell=True, capture_output=True, text=True, cwd="/").stdout.split()[-1]
-    cell = int(game.output[1:])
-    assert said == (f"{cell % 5},{cell // 5}" if protocol == "gomocup" else game.output)
+    assert said == game.output
     assert "to ask it again: (cd " in warnings
     assert "hunter2" not in warnings + command + (project.out / "report.html").read_text()
 

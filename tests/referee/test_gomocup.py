@@ -38,14 +38,18 @@ def test_a_quirky_engine_plays_and_is_told_things_in_order(project):
     project.run("-j", "1")
     assert [game.reason for game in project.games()] == ["rules"] * 2
     heard = (project.folder / "heard").read_text().splitlines()
-    assert heard[:14] == [
-        "INFO max_memory 367001600",
-        "START 5",
+    settings = [
         "INFO rule 4",
         "INFO game_type 1",
         "INFO timeout_turn 600000",
         "INFO timeout_match 1000000000",
         "INFO style 2",
+    ]
+    assert heard[:19] == [
+        "INFO max_memory 367001600",
+        *settings,
+        "START 5",
+        *settings,
         "INFO time_left 1000000000",
         "BOARD",
         "2,2,2",

@@ -132,8 +132,6 @@ def _greeting(trial: Trial, fault: Fault) -> str | None:
     if trial.spec.protocol == "gomocup":
         answer = "Answer START with the line OK and flush stdout; ignore INFO lines, which may come first."
         return f"{answer} {slow}" if trial.answer.reason is Reason.TIMEOUT else answer
-    if trial.answer.reason is Reason.MALFORMED:
-        return "The first line on stdout must be `ready`. Send greetings and debugging to stderr."
     if "on exit" in fault.detail:
         return "Its output waits in a buffer. Flush stdout after `ready` and after each move."
     return f"Print the line `ready` and flush stdout before reading any request. {slow}"

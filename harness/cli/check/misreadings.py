@@ -22,6 +22,7 @@ _CUTS_AT_SPACES = re.compile(
     r"""\.(split|l?strip|trim|split_whitespace)\(\s*(["'] ["']|/\\s\+?/)?\s*\)|scanf\(\s*"%\d*s|cin\s*>>"""
     r"""|(?<!IFS= )\bread\s+(-r\s+)?\w+\s*(;|$|\w)|\s\$[1@*](\s|$)"""
 )
+_PLAYED = re.compile(r"played (\S+), ")
 _EXPECTS_DOTS = re.compile(r"""(==|\b(find|index|indexOf)\()\s*["'][._-]["']""")
 
 Correction = Callable[[int, int, str], tuple[int, int]]  # row, column and cells, to the row and column meant
@@ -111,7 +112,9 @@ def _corrections(size: int, protocol: str) -> list[tuple[Correction, str]]:
 def _played(trial: Trial) -> str:
     """The move, legal or not; empty if there was none."""
     answer = trial.answer
-    return answer.fault.output if answer.fault and answer.reason is Reason.ILLEGAL else answer.move or ""
+    if answer.fault and answer.reason is Reason.ILLEGAL and (played := _PLAYED.match(answer.fault.detail)):
+        return played[1]  # as the referee read it, which the output need not be
+    return answer.move or ""
 
 
 def _point(game: GridGame, trial: Trial) -> tuple[int, int] | None:

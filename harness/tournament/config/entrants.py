@@ -158,8 +158,9 @@ class _Entry:
         if not os.path.isdir(directory):
             raise self._error("cwd", f"there is no folder {directory}")
         for pattern in engine.files:
-            if not pattern.startswith("!") and not matching_files(pattern, directory):
-                raise self._error("files", f"no file in {directory} matches {pattern!r}")
+            with self._at("files"):
+                if not pattern.startswith("!") and not matching_files(pattern, directory):
+                    raise ValueError(f"no file in {directory} matches {pattern!r}")
         with self._at("command"):
             given = [*BUNDLED_COMMAND, engine.builtin] if engine.builtin else engine.command
             commands = read_commands(given, self._game.seats, directory)
