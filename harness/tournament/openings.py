@@ -3,8 +3,9 @@
 import hashlib
 import random
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -43,6 +44,23 @@ class ListedOpenings:
 
     def get(self, number: int) -> Opening:
         return self._openings[number % len(self._openings)]
+
+
+class StreamedOpenings:
+    """In the order given, and taken from their source only as they are needed."""
+
+    def __init__(self, source: Iterator[Opening], description: str, digest: str) -> None:
+        self.description, self.digest = description, digest
+        self._source = source
+        self._openings: list[Opening] = []
+
+    def available(self, wanted: int) -> int:
+        self._openings += islice(self._source, max(0, wanted - len(self._openings)))
+        return min(wanted, len(self._openings))
+
+    def get(self, number: int) -> Opening:
+        count = self.available(number + 1)
+        return self._openings[number % count]
 
 
 class RandomOpenings:

@@ -1,7 +1,9 @@
 """Reads a text file however an editor saved it."""
 
 import codecs
+import io
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from harness.errors import ConfigError
@@ -26,6 +28,10 @@ _COMMENT = re.compile(r"(?:^|\s)#")
 
 
 def read_text(path: Path, most_bytes: int) -> str:
+    return decode(read_bytes(path, most_bytes), str(path))
+
+
+def read_bytes(path: Path, most_bytes: int) -> bytes:
     try:
         with open(path, "rb") as file:
             data = file.read(most_bytes + 1)
@@ -33,21 +39,32 @@ def read_text(path: Path, most_bytes: int) -> str:
         raise ConfigError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
     if len(data) > most_bytes:
         raise ConfigError(f"{path}: the file is larger than the limit of {size(most_bytes)}")
-    return decode(data, str(path))
+    return data
 
 
 def decode(data: bytes, name: str) -> str:
     """The text with plain line ends, no byte order mark and no trailing blanks."""
+    return "\n".join(lines_of(data, name))
+
+
+def lines_of(data: bytes, name: str) -> Iterator[str]:
+    """The lines of `decode`, each decoded only when it is asked for."""
     for magic, kind in _ARCHIVES.items():
         if data.startswith(magic):
             raise ConfigError(f"{name}, line 1: the file is compressed with {kind}; unpack it first")
     encoding = _encoding(data)
+    errors = "surrogateescape" if encoding == "utf-8" else "strict"
     try:
-        text = data.decode(encoding, "surrogateescape" if encoding == "utf-8" else "strict")
-    except UnicodeDecodeError:
+        for number, line in enumerate(_split(io.TextIOWrapper(io.BytesIO(data), encoding, errors, "\n")), 1):
+            yield _cleaned(line, name, number)
+    except UnicodeError:
         raise ConfigError(f"{name}, line 1: the file is not text; save it as UTF-8") from None
-    lines = re.split(r"\r*\n|\r", text.rstrip("\x1a\0"))
-    return "\n".join(_cleaned(line, name, number) for number, line in enumerate(lines, 1))
+
+
+def _split(stream: io.TextIOWrapper) -> Iterator[str]:
+    while (piece := stream.readline()).endswith("\n"):
+        yield from piece.rstrip("\r\n").split("\r")
+    yield from piece.rstrip("\x1a\0").split("\r")
 
 
 def _encoding(data: bytes) -> str:

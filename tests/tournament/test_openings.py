@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from harness import ConfigError
 from harness.games import load_game
 from harness.games.base import replay
-from harness.tournament.opening_files import parse_openings, read_openings
+from harness.tournament.opening_files import openings_from, parse_openings, read_openings
 from harness.tournament.openings import RandomOpenings, automatic_openings, is_undecided
 from project import builtin
 
@@ -112,3 +112,74 @@ def test_any_opening_text_is_legal_or_refused(text):
         assert re.match(r"book, line \d+: ", str(error))
     else:
         assert all(GOMOKU.outcome(replay(GOMOKU, opening)[-1]) is None for opening in openings)
+
+
+def test_a_large_file_is_read_only_as_far_as_it_is_needed(project):
+    lines = [f"{first} {second}" for first in range(225) for second in range(225) if first != second]
+    project.write("small.txt", "\n".join(lines[:500]))
+    project.write("large.txt", "\n".join([*lines, "7 7"]))
+    played = []
+    for name in ("small", "large"):
+        project.configure(
+            builtin("a"), builtin("b"), game="gomoku", games=20, openings={"file": f"{name}.txt"}
+        )
+        project.run()
+        played.append(project.play_of())
+    assert played[0] == played[1]
+    assert project.stored() == 20
+
+
+def test_a_large_file_starts_over_at_its_end_and_names_a_late_fault(tmp_path):
+    padding = "# nothing\n" * 30_000
+    (tmp_path / "book.txt").write_text(f"X04\n{padding}X00\nX08\n")
+    book = openings_from(tmp_path / "book.txt", TICTACTOE, "")
+    assert ([book.get(n) for n in range(3)], book.available(9)) == ([("X04",), ("X00",), ("X04",)], 2)
+    (tmp_path / "book.txt").write_text(f"X04\n{padding}X04 O04\n")
+    book = openings_from(tmp_path / "book.txt", TICTACTOE, "")
+    with pytest.raises(ConfigError, match="line 30002"):
+        book.get(1)
+
+
+MARKS = """
+from harness.games import Game, Outcome
+
+class Marks(Game):
+    max_plies = 5
+    def start(self): return ()
+    def turn(self, state): return len(state) % 2
+    def legal_moves(self, state): return [] if len(state) == 5 else ["1", "2", "1,2", "#3", "4#", 'a;"b"', "c,"]
+    def play(self, state, move): return (*state, move)
+    def outcome(self, state): return Outcome(len(set(state)) % 2) if len(state) == 5 else None
+    def state_text(self, state): return "-" + " ".join(state)
+"""
+
+
+def test_a_book_reads_back_whatever_its_moves_hold(project):
+    game = load_game(str(project.write("marks.py", MARKS)))
+    project.harness("book", "marks.py", "--count", "12", "--plies", "2", "--out", "book.txt")
+    written = [tuple(line.split()) for line in (project.folder / "book.txt").read_text().splitlines()[1:]]
+    assert read_openings(project.folder / "book.txt", game) == written
+    every = game.legal_moves(())
+    assert parse_openings("\n".join(f"{move} {move} # both" for move in every), "book", game) == [
+        (move, move) for move in every
+    ]
+    assert parse_openings("1,2, 2, 1\n2,1", "book", game) == [("1,2", "2", "1"), ("2", "1")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("a.txt", b"(;FF[4]GM[4]SZ[15];B[hh];W[if])", "SGF"),
+        ("a.txt", b'[Event "?"]\n\n1. e4 e5 *', "PGN"),
+        ("a.txt", b"rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -", "EPD or FEN"),
+        ("a.txt", b"Piskvorky 15x15, 11:11, 0\n8,8,0", "PSQ"),
+        ("a.txt", b'[\n["X112", "O83"]]', "JSON"),
+        ("a.txt", b"<?xml version='1.0'?>", "XML"),
+        ("a.lib", b"\xffRenLib\xff\x03\x00", "RenLib"),
+        ("a.bin", b"\x46\x3b\x96\x18\x16\x91\xfc\x9c\x03\x1c", "Polyglot"),
+    ],
+)
+def test_a_format_that_we_do_not_read_is_named(tmp_path, name, content, kind):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ConfigError, match=f"line 1: this looks like {kind}.*offsets.*h8i6"):
+        read_openings(tmp_path / name, GOMOKU)

@@ -22,7 +22,7 @@ from harness.tournament.config.conditions import merged_into
 from harness.tournament.config.document import Document, Place
 from harness.tournament.config.entrants import Entrant, read_entrants
 from harness.tournament.config.schema import Config
-from harness.tournament.opening_files import read_openings
+from harness.tournament.opening_files import openings_from
 from harness.tournament.openings import ListedOpenings, Openings, RandomOpenings, automatic_openings
 
 RESULTS = Path("results")
@@ -129,7 +129,7 @@ def _openings(config: Config, document: Document, game: Game[Any]) -> Openings:
             path = document.source.parent / path if document.source else path
             if not path.exists():
                 raise ValueError(f"there is no file {path}")
-            return ListedOpenings(read_openings(path, game), f"from {setting}")
+            return openings_from(path, game, f"from {setting}")
         if kind == "auto":
             return automatic_openings(game, config.seed)
         return RandomOpenings(game, setting, config.seed) if setting else ListedOpenings([()], "none")

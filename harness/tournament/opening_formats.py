@@ -1,0 +1,36 @@
+"""Recognises the formats of opening file that we do not read, in order to say so."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from harness.games import Game
+from harness.games.gomoku import Gomoku
+
+_BY_START = {
+    "SGF": r"\(\s*;",
+    "PGN": r'\[\w+\s+"|1\.\s*[a-hN]',
+    "EPD or FEN": r"([pnbrqkPNBRQK1-8]{1,8}/){7}",
+    "PSQ (Piskvork's saved game)": r"Piskvorky",
+    "RenLib": r".?RenLib",
+    "an SQLite database": r"SQLite format",
+    "XML or HTML": r"<[?!A-Za-z]",
+    "JSON": r'\[\s*["\[{\d]|\{\s*"',
+    "YAML": r"---|- \S|\w+:\s*\n\s*- ",
+}
+_BY_SUFFIX = {".bin": "Polyglot or another binary book", ".xlsx": "a spreadsheet", ".ods": "a spreadsheet"}
+
+
+def foreign_format(path: Path, data: bytes, game: Game[Any]) -> str | None:
+    """For a file whose first opening could not be read: a complaint that names its format, if we know it."""
+    start = data[:4000].replace(b"\0", b"").removeprefix(b"\xef\xbb\xbf").decode("ascii", "ignore")
+    start = re.sub(r"\A(\s*[#%].*\n)*\s*", "", start)
+    kind = next((kind for kind, pattern in _BY_START.items() if re.match(pattern, start)), None)
+    if kind is None and (b"\0" in data[:4000] or not data[:4000].isascii()):
+        kind = _BY_SUFFIX.get(path.suffix.lower())
+    if kind is None:
+        return None
+    forms = "its moves with spaces between"
+    if isinstance(game, Gomoku):
+        forms = "moves (X112 O83), offsets from the centre (0,0, 1,-2) or the pos notation (h8i6)"
+    return f"this looks like {kind}, which harness does not read. It reads text with one opening a line, as {forms}"
