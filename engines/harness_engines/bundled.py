@@ -31,7 +31,10 @@ MODULES = {
 }
 NAMES = ("random", *MODULES)
 COMPILED_MARK = b"# cython:"
-INTERPRETED_NOTICE = "harness-engine: the search is not compiled, so it is slow; reinstall with a C compiler"
+INTERPRETED_NOTICE = (
+    "harness-engine: the search is not compiled, so it is slow;"
+    " install a C compiler, then in the checkout of harness run: pip install ."
+)
 
 
 def bundled_player(name: str, settings: dict[str, str]) -> Player:

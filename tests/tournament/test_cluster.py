@@ -29,8 +29,8 @@ class Cluster:
         wait_until(lambda: description.exists() and description.read_text().endswith("}"))
         self.address = json.loads(description.read_text())["address"]
 
-    def add_worker(self, name, **variables):
-        flags = ["--name", name, "--nthreads", "1", "--no-nanny", "--dashboard-address", "127.0.0.1:0"]
+    def add_worker(self, name, nanny="--no-nanny", **variables):
+        flags = ["--name", name, "--nthreads", "1", nanny, "--dashboard-address", "127.0.0.1:0"]
         worker = self._dask("worker", self.address, *flags, log=name, **variables)
         wait_until(lambda: "Registered to" in (self._project.folder / f"{name}.log").read_text())
         return worker
@@ -142,3 +142,40 @@ def test_tls_through_dasks_own_settings(project):
     assert len(project.games()) == 4
     project.environment = plain
     assert "TLS settings" in project.run("--cluster", cluster.address, "--out", "refused", status=1).stderr
+
+
+def test_engines_get_what_the_user_set_and_not_what_the_nanny_added(project):
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MALLOC_TRIM_THRESHOLD_", "PYTHONHASHSEED"):
+        project.environment.pop(name, None)
+    project.environment |= {"MKL_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "3"}
+    project.write("bot.sh", "env | grep -v ^HARNESS_ | sort > env.txt; echo resign")
+    project.configure(builtin("r"), {"command": "sh bot.sh", "threads": 2}, games=2)
+    project.run("--out", "local", "-j", "1")
+    local = (project.folder / "env.txt").read_text()
+    (project.folder / "env.txt").unlink()
+    cluster = Cluster(project)
+    cluster.add_worker("minded", nanny="--nanny")
+    project.run("--cluster", cluster.address)
+    differences = set((project.folder / "env.txt").read_text().splitlines()) ^ set(local.splitlines())
+    assert [line.partition("=")[0] for line in differences] == []
+
+
+OLD_SCHEDULER = """
+def dask_setup(scheduler):
+    def refuse(**_):
+        raise TypeError("unexpected keyword argument")
+
+    scheduler.handlers["versions"] = lambda **_: {"packages": {"distributed": "2020.1.0"}}
+    scheduler.handlers[REFUSED] = refuse
+"""
+
+
+@pytest.mark.parametrize("refused", ["identity", "ncores"])
+def test_a_scheduler_of_another_version_is_named(project, refused):
+    from distributed import __version__
+
+    script = project.write("old.py", OLD_SCHEDULER.replace("REFUSED", repr(refused)))
+    project.configure(builtin("a"), builtin("b"))
+    complaint = project.run("--cluster", Cluster(project, "--preload", script).address, status=1).stderr
+    assert f"Dask 2020.1.0, and this machine has {__version__}" in complaint
+    assert "TLS" not in complaint

@@ -25,7 +25,8 @@ def describe(engine: str, game_name: str) -> Described:
         raise ValueError(complaint)
     if answer.returncode:
         raise HarnessError(
-            f"the bundled engine {engine} cannot start; reinstall harness. It said:\n{complaint}"
+            f"the bundled engine {engine} cannot start; in the checkout of harness, run: pip install ."
+            f"\nIt said:\n{complaint}"
         )
     described: Described = json.loads(answer.stdout)
     return described

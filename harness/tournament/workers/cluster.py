@@ -1,10 +1,12 @@
 """Workers on a Dask cluster. Dask places the batches, and runs again those of a worker that is lost."""
 
+import asyncio
 import pickle
 import uuid
 import warnings
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
+from importlib.metadata import version
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -13,7 +15,7 @@ from harness import __version__
 from harness.errors import ConfigError, HarnessError
 from harness.tournament.workers.base import Workers
 from harness.tournament.workers.messages import Reply, Settings, Stopped, Task, Voided
-from harness.tournament.workers.node import play_batch
+from harness.tournament.workers.node import SAME_INSTALL, play_batch
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -37,16 +39,41 @@ def connect(address: str, settings: Settings) -> Workers:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             client = QuietClient(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (ValueError, AssertionError) as error:
-        raise ConfigError(
-            f"--cluster takes an address such as tcp://host:8786, not {address!r} ({error})"
-        ) from None
-    except (OSError, RuntimeError, TypeError) as error:
+    except Exception as error:
+        # An OSError means that nothing answered, so there is nobody to ask.
+        if not isinstance(error, OSError) and (mismatch := _version_mismatch(address)):
+            raise HarnessError(mismatch) from None
+        if isinstance(error, ValueError | AssertionError):
+            raise ConfigError(
+                f"--cluster takes an address such as tcp://host:8786, not {address!r} ({error})"
+            ) from None
         raise HarnessError(
             f"cannot reach a Dask scheduler at {address}: {error}."
             " Is `dask scheduler` running there, and do the TLS settings match?"
         ) from None
     return ClusterWorkers(client, address, settings)
+
+
+def _version_mismatch(address: str) -> str | None:
+    """A complaint, if the scheduler says that it runs another Dask. Asked without a client, which may not work."""
+    import distributed
+
+    async def ask() -> Any:
+        security = distributed.Security().get_connection_args("client")
+        async with distributed.rpc(address, connection_args=security) as scheduler:
+            return await asyncio.wait_for(scheduler.versions(), CONNECT_SECONDS)
+
+    try:
+        with ThreadPoolExecutor(1) as thread:  # in a notebook this thread has an event loop already
+            theirs = thread.submit(lambda: asyncio.run(ask())).result()["packages"]["distributed"]
+    except Exception:
+        return None
+    if theirs == (ours := version("distributed")):
+        return None
+    return (
+        f"the scheduler at {address} runs Dask {theirs}, and this machine has {ours}."
+        f" Give the scheduler, the workers and this machine one version, as in: pip install distributed=={theirs}"
+    )
 
 
 class ClusterWorkers(Workers):
@@ -59,6 +86,7 @@ class ClusterWorkers(Workers):
         self._client: Any = client
         self._address = address
         self._settings = settings
+        self._mismatch = _version_mismatch(address)  # some do no harm, so it is told only with a failure
         self._batches: dict[Any, list[Task]] = {}  # by future
         self._ended: SimpleQueue[Any] = SimpleQueue()
         self._counted_at = 0.0
@@ -78,6 +106,9 @@ class ClusterWorkers(Workers):
                     futures.append(self._ended.get_nowait())
             return [pair for future in futures for pair in self._replies(future)]
         except Exception as error:
+            if self._mismatch:
+                cause = error if isinstance(error, HarnessError) else "the cluster failed"
+                raise HarnessError(f"{cause}. The likely cause: {self._mismatch}") from None
             if isinstance(error, HarnessError) or (
                 self._client.status == "running" and not isinstance(error, OSError)
             ):
@@ -127,13 +158,16 @@ class ClusterWorkers(Workers):
             future.add_done_callback(self._ended.put)
             return []
         except (KilledWorker, CancelledError):
-            replies = [Voided("the cluster lost it")] * len(tasks)
+            replies = [Voided(f"the cluster lost it{f'; {self._mismatch}' if self._mismatch else ''}")] * len(
+                tasks
+            )
         except Exception as error:
             if future.status != "error":
                 raise
-            replies = [
-                Stopped(f"a cluster worker failed ({error!r}); each needs harness {__version__} installed")
-            ]
+            advice = f"each needs this harness, {__version__}: {SAME_INSTALL}"
+            if self._mismatch and not isinstance(error, ImportError):
+                advice = self._mismatch
+            replies = [Stopped(f"a cluster worker failed ({error!r}); {advice}")]
         del self._batches[future]
         if unplayed := tasks[len(replies) :]:
             self.queue.appendleft(unplayed)

@@ -4,14 +4,14 @@ import socket
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from harness.tournament.workers.messages import Reply, Settings, Task, pack, unpack
 
 
 class Link:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, environment: Mapping[str, str] | None = None) -> None:
         self.channel, far_end = socket.socketpair()
         with far_end:
             try:
@@ -20,6 +20,7 @@ class Link:
                     [sys.executable, "-P", "-m", "harness.tournament.workers.worker", str(far_end.fileno())],
                     stdin=subprocess.DEVNULL,
                     stdout=2,
+                    env=environment,
                     pass_fds=[far_end.fileno()],
                     start_new_session=True,
                 )

@@ -4,13 +4,16 @@ import pickle
 import select
 import threading
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from harness import __version__
 from harness.records import GameRecord
 from harness.referee import HOST
 from harness.tournament.workers.link import Link
 from harness.tournament.workers.messages import Reply, Settings, Stopped, Task, Voided, describe_shortage
+from harness.tournament.workers.nanny import users_environment
 
+SAME_INSTALL = 'in a copy of the checkout that this run was installed from, run: pip install ".[cluster]"'
 IDLE_SECONDS = 1.5  # then a worker process and its engines are closed, since the run may be over
 _idle: dict[Link, tuple[Settings, threading.Timer]] = {}
 _lock = threading.Lock()
@@ -25,10 +28,10 @@ def play_batch(version: str, settings: Settings, tasks: Sequence[Task]) -> bytes
     own_task = worker.state.tasks[worker.get_current_task()]
     replies: list[Reply]
     if version != __version__:
-        replies = [Stopped(f"it has harness {__version__}, and this run has {version}")]
+        replies = [Stopped(f"it has harness {__version__}, and this run has {version}; {SAME_INSTALL}")]
     else:
         try:
-            replies = _play(_take(settings), settings, tasks, lambda: own_task.state == "cancelled")
+            replies = _play(_take(settings, worker), settings, tasks, lambda: own_task.state == "cancelled")
         except OSError as error:
             replies = [Voided(f"on {host}, {describe_shortage(error)}")]
     return pickle.dumps([_signed(reply, host) for reply in replies])
@@ -57,14 +60,14 @@ def _play(
     return replies
 
 
-def _take(settings: Settings) -> Link:
+def _take(settings: Settings, worker: Any) -> Link:
     with _lock:
         for link, (its_settings, timer) in _idle.items():
             if its_settings == settings:
                 timer.cancel()
                 del _idle[link]
                 return link
-    return Link(settings)
+    return Link(settings, users_environment(worker))
 
 
 def _retire(link: Link) -> None:

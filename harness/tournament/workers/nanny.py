@@ -1,0 +1,37 @@
+"""Takes back what Dask's nanny adds to a worker's environment, which would otherwise reach every engine."""
+
+import multiprocessing
+import os
+from contextlib import suppress
+from typing import Any
+
+NANNY_HASH_SEED = "6640"
+
+
+def users_environment(worker: Any) -> dict[str, str]:
+    """The environment as it was when the user started this Dask worker."""
+    import dask.config
+
+    environment = {key: value for key, value in os.environ.items() if key != "__DASK_PARENT_PID"}
+    if not worker.nanny:
+        return environment
+    # Dask's own defaults: any other value in its settings is the user's.
+    defaults = dask.config.get(
+        "distributed.nanny.pre-spawn-environ", {}, dask.config.merge(*dask.config.defaults)
+    )
+    chosen, original = dask.config.get("distributed.nanny.environ", {}), _nannys_first_environment()
+    for key, value in {**defaults, "PYTHONHASHSEED": NANNY_HASH_SEED}.items():
+        if key not in chosen and environment.get(key) == str(value):
+            del environment[key]
+            if key in original:
+                environment[key] = original[key]
+    return environment
+
+
+def _nannys_first_environment() -> dict[str, str]:
+    import psutil
+
+    with suppress(psutil.Error):
+        if nanny := multiprocessing.parent_process():
+            return psutil.Process(nanny.pid).environ()
+    return {}
