@@ -1,5 +1,6 @@
 """Every figure of a run, worked out from its store."""
 
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -152,8 +153,10 @@ def _labels(engines: list[StoredEngine], current: set[int]) -> list[str]:
 def _openings(store: Reader, batch: Array) -> Array:
     """A hash of each game's opening. Those lie beside the moves, so only one game of a round is looked up."""
     is_new = np.append(True, batch["round"][1:] != batch["round"][:-1])
-    hashes = np.fromiter(map(hash, store.openings(batch["row"][is_new].tolist())), np.int64)
-    return np.asarray(hashes[np.cumsum(is_new) - 1])
+    texts = store.openings(batch["row"][is_new].tolist())
+    # Two quick checksums, since Python's own hash differs from process to process.
+    high, low = (np.fromiter(map(checksum, texts), np.int64) for checksum in (zlib.crc32, zlib.adler32))
+    return np.asarray((high << 32 | low)[np.cumsum(is_new) - 1])
 
 
 def _read_games(

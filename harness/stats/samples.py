@@ -42,19 +42,17 @@ class Samples:
         self.meeting_games = order[starts]  # one game of each
         pairing, opening = pairing[self.meeting_games], games["opening"][self.meeting_games]
 
-        # Short games repeat by chance. A pairing is deterministic only if no opening ever went two ways.
         # The seatings keep a round that is half played apart from whole ones.
-        order, starts = _grouped(_mixed(opening, self.by_meeting(_mixed(seating, seating))))
-        repeats = np.diff(starts, append=len(order))
-        play = self.by_meeting(seated_play)[order]
-        varies = np.zeros(entrants**2, bool)
-        varies[pairing[order[play != np.repeat(play[starts], repeats)]]] = True
-        self.is_deterministic = bool(len(starts) < len(order) and not varies.any())
+        setting = _mixed(opening, self.by_meeting(_mixed(seating, seating)))
+        order, starts = _grouped(setting)
         self.openings = self._by_pairing(pairing[order[starts]])  # how many each pairing played
+        plays = np.unique(setting + self.by_meeting(seated_play), return_index=True)[1]
+        fixed = _deterministic(self._by_pairing(pairing), self.openings, self._by_pairing(pairing[plays]))
+        self.is_deterministic = len(plays) == len(starts) < len(order)
 
         # Each sample is stood for by one of its meetings, and the number of its copies.
-        copies = varies[pairing[order]].astype(np.int32)
-        copies[starts] = np.where(copies[starts], 1, repeats)
+        copies = (~fixed.ravel()[pairing[order]]).astype(np.int32)
+        copies[starts] = np.where(copies[starts], 1, np.diff(starts, append=len(order)))
         self._typical, self.copies = order[copies > 0], copies[copies > 0]
         self.pairing = pairing[self._typical]
 
@@ -101,6 +99,16 @@ class Samples:
         alike |= alike.T | np.eye(count, dtype=bool)
         groups = dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in alike)
         return [list(group) for group in groups if len(group) > 1]
+
+
+def _deterministic(meetings: Array, openings: Array, plays: Array) -> Array:
+    """The pairings in which no opening went two ways, for longer than short games would repeat by chance.
+
+    Each matrix counts a pairing's distinct ones. That chance is the highest seen in a pairing that does vary.
+    """
+    repeats, varies = meetings - openings, plays > openings
+    chance = ((meetings - plays)[varies] / repeats[varies]).max(initial=0)
+    return np.asarray(~varies & (chance**repeats < 0.01))
 
 
 def _mixed(hashes: Array, numbers: Array) -> Array:

@@ -123,10 +123,13 @@ class Reader:
             vars(run),
         )
 
-    def openings(self, rows: Sequence[int]) -> list[str]:
+    def openings(self, rows: Sequence[int]) -> list[bytes]:
         """Of the games in these rows, of which there is at least one."""
-        query = "SELECT group_concat(opening, char(10)) FROM json_each(?) CROSS JOIN details ON details.id = value"
-        return str(self._one(query, json.dumps(rows))[0]).split("\n")
+        (lines,) = self._one(
+            "SELECT group_concat(opening || char(10), '') FROM json_each(?) CROSS JOIN details ON details.id = value",
+            json.dumps(rows),
+        )
+        return str(lines).encode().split(b"\n")[:-1]
 
     def forfeits(self, run: RunInfo, all_builds: bool) -> list[tuple[int, int, int, int]]:
         """Both engines' ids, the first seat's half-points, and how many games were forfeited so."""

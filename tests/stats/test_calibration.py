@@ -1,0 +1,63 @@
+"""The quick part of benchmarks/calibration.py: real competitions, store and sentences, with made-up players."""
+
+import statistics
+
+import pytest
+
+import simulation  # noqa: F401
+
+# isort: split
+from calibration import CIRCLES
+from calibration_cells import Cell, measure
+from calibration_players import Field
+
+
+def equals(count, **conditions):
+    return Field((0,) * count, **conditions)
+
+
+CELLS = {
+    "twenty equals, luck by seed": (Cell("round-robin", equals(20, luck="seed"), 5), 6),
+    "too few rounds": (Cell("round-robin", equals(12, luck="seed"), 2), 8),
+    "the leader is picked after the fact": (Cell("round-robin", equals(10, luck="opening"), 10), 20),
+    "random play on few openings": (Cell("round-robin", equals(4, luck="opening", openings=6), 30), 25),
+    "a pair on few openings": (Cell("round-robin", equals(2, luck="opening", openings=8), 60), 50),
+    "deterministic and random": (Cell("round-robin", equals(4, play="mixed", openings=6), 30), 25),
+    "draws and a lopsided seat": (
+        Cell("round-robin", Field((0, 100, 200), luck="seed", draws=0.6, seat=250, openings=1), 20),
+        50,
+    ),
+    "a gauntlet's opponent is swept by luck": (Cell("gauntlet", Field(tuple(range(0, 400, 20))), 8), 30),
+    "until best, few openings": (Cell("until-best", equals(3, luck="opening", openings=6), 50), 25),
+    "until best, a circle": (Cell("until-best", CIRCLES["uneven circle"], 100), 12),
+    "a rout skews the scale": (Cell("round-robin", CIRCLES["A beats B and C, B routs C"], 150), 8),
+    "compare, short losses": (Cell("compare", equals(2, play="short losses", openings=1), 300, 150), 80),
+    "compare, few openings": (Cell("compare", equals(2, luck="opening", openings=8), 100, 80), 60),
+    "compare, a true gain": (Cell("compare", Field((150, 0), play="short", openings=1), 300, 150), 80),
+    "validation, short losses": (Cell("tune", equals(2, play="short losses", openings=4), 40), 50),
+    "validation, few openings": (Cell("tune", equals(2, luck="opening", openings=12), 60), 50),
+}
+
+
+@pytest.mark.parametrize("name", CELLS)
+def test_intervals_and_verdicts_keep_their_bounds(name):
+    assert measure(*CELLS[name]).faults() == []
+
+
+@pytest.mark.parametrize(
+    ("cell", "released_width"),
+    [
+        (Cell("round-robin", equals(2), 20), 118.0),
+        (Cell("round-robin", equals(5), 20), 92.8),
+        (Cell("round-robin", equals(3, openings=6), 30), 89.0),
+    ],
+    ids=["two", "five", "few-openings"],
+)
+def test_independent_luck_costs_little_width(cell, released_width):
+    figures = measure(cell, 20)
+    assert statistics.fmean(figures.shown) == 1
+    assert statistics.fmean(figures.widths) < 1.15 * released_width
+
+
+def test_independent_luck_costs_a_comparison_no_games():
+    assert sum(measure(Cell("compare", equals(2), 1000, 80), 30).games) <= 2736  # as released

@@ -1,0 +1,103 @@
+"""Real bots of known strength, in a game where each seat names a number and the higher wins."""
+
+import pytest
+
+from project import PYTHON, rogue
+
+GAME = """
+from harness.games import Game, IllegalMove, Outcome
+
+class Numbers(Game):
+    name, seats, max_plies = "numbers", ("first", "second"), 2
+
+    def start(self):
+        return ()
+
+    def turn(self, state):
+        return len(state) % 2
+
+    def legal_moves(self, state):
+        return [str(number) for number in range(1000)]
+
+    def play(self, state, move):
+        if not move.isdigit():
+            raise IllegalMove("that is no number")
+        return (*state, int(move))
+
+    def outcome(self, state):
+        if len(state) == 2:
+            return Outcome(None if state[0] == state[1] else int(state[1] > state[0]))
+
+    def state_text(self, state):
+        return f"ply{len(state)}"
+"""
+# Gumbel noise on top of an Elo gives exactly that Elo.
+BOT = """
+import math, random, sys
+
+options = {key[2:]: value for key, value in zip(sys.argv[1::2], sys.argv[2::2])}
+print("ready", flush=True)
+for line in sys.stdin:
+    seed = dict(field.split("=") for field in line.strip().split("\\t")[1:])["seed"]
+    chance = random.Random(f"{options.get('salt')} {seed}")
+    if chance.random() < float(options.get("crashes", 0)):
+        sys.exit(1)
+    elo = float(options.get("elo", 0)) - 400 / math.log(10) * math.log(-math.log(chance.random()))
+    resigns = chance.random() < float(options.get("resigns", 0))
+    print("resign" if resigns else max(0, min(999, round(300 + elo / 4))), flush=True)
+"""
+
+
+def bot(name, **options):
+    command = [*PYTHON, "bot.py"]
+    return {"name": name, "command": command, "protocol": "line", "options": {"salt": name, **options}}
+
+
+@pytest.fixture
+def configure(project):
+    project.write("numbers_game.py", GAME)
+    project.write("bot.py", BOT)
+    return lambda *bots, **keys: project.configure(
+        *bots, **{"game": "numbers_game.py", "openings": "none", "probe": False, **keys}
+    )
+
+
+def test_a_candidate_that_mostly_resigns_at_once_is_not_better(project, configure):
+    configure(bot("new", elo=2000, resigns=0.6), bot("old", elo=-2000))
+    outcome = project.json("compare", "t.yaml", "--json")
+    assert (outcome["verdict"], outcome["repeated_rounds"]) == ("not-better", 0)
+
+
+def test_equals_whose_luck_follows_the_seed_are_all_contenders(project, configure):
+    configure(*(bot(f"b{n}") for n in range(6)), games=10)
+    project.run()
+    printed = project.json("standings", project.out, "--format", "json")
+    assert len(printed["contenders"]) == 6
+    assert sum(row["elo_low"] < 0 < row["elo_high"] for row in printed["standings"]) >= 5
+
+
+def test_crashes_that_decide_a_comparison_come_first(project, configure):
+    configure(bot("new"), bot("old", crashes=0.3), compare={"elo": [0, 40]})
+    outcome = project.json("compare", "t.yaml", "--json")
+    assert (outcome["verdict"], outcome["decided_by_forfeits"]) == ("better", True)
+    printed = project.json("standings", project.out, "--format", "json")
+    assert printed["verdict"].startswith("Forfeits decided this: old forfeited")
+
+
+@pytest.mark.parametrize("command", [["run"], ["run", "--until-best"], ["compare"]], ids=" ".join)
+def test_identical_engines_get_one_cause(project, configure, command):
+    configure(bot("a"), {**bot("a"), "name": "b"}, games=40, compare={"max_games": 40})
+    done = project.harness(*command, "t.yaml")
+    assert "play alike, move for move" in done.stdout
+    assert "`cwd`" in done.stdout
+    for advice in ("more games", "aise", "openings decide", "more openings"):
+        assert advice not in done.stdout + done.stderr
+
+
+def test_a_tuning_of_an_ignored_option_gets_one_cause(project):
+    tune = {"games": 8, "validation": 24, "options": {"idle": [0, 9]}}
+    project.configure(rogue("good"), tune=tune)
+    done = project.harness("tune", "t.yaml")
+    assert "Does the engine read idle?" in done.stdout
+    for advice in ("more games", "openings decide", "more openings"):
+        assert advice not in done.stdout + done.stderr
