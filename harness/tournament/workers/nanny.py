@@ -6,13 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 NANNY_HASH_SEED = "6640"
+_DASKS_MARKS = ("DASK_PARENT", "__DASK_PARENT_PID")
 
 
 def users_environment(worker: Any) -> dict[str, str]:
     """The environment as it was when the user started this Dask worker."""
     import dask.config
 
-    environment = {key: value for key, value in os.environ.items() if key != "__DASK_PARENT_PID"}
+    environment = {key: value for key, value in os.environ.items() if key not in _DASKS_MARKS}
     if not worker.nanny:
         return environment
     # Dask's own defaults: any other value in its settings is the user's.
