@@ -1,3 +1,4 @@
+import shlex
 import shutil
 import subprocess
 from contextlib import chdir
@@ -114,7 +115,7 @@ def test_a_bot_with_one_seat_passes_in_it(tmp_path):
 
 
 def test_a_shell_wrapper_that_splits_the_state_is_found_and_the_failure_can_be_repeated(tmp_path):
-    (tmp_path / "wrap.sh").write_text(f"exec {' '.join(write_bot(tmp_path, 'argv'))} $1\n")
+    (tmp_path / "wrap.sh").write_text(f"exec {shlex.join(write_bot(tmp_path, 'argv'))} $1\n")
     finished = harness("check", "tictactoe", *AMPLE_TIME, "--", "sh", "wrap.sh", cwd=tmp_path)
     output = finished.stdout
     assert finished.returncode == 1 and "see wrap.sh, line 1" in " ".join(output.split())

@@ -1,6 +1,7 @@
 """Outside engines: how they are started, what they are told, and the probe."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -59,7 +60,7 @@ games: 2
 time: {{move: 10m, game: 20m}}
 engines:
   - name: no
-    command: {sys.executable} -S bot.py --level={{level}}
+    command: {json.dumps(shlex.quote(sys.executable) + " -S bot.py --level={level}")}
     options: {{a: off, b: 010, c: 1.10, Deep: {{d: 1e-3}}, level: 3}}
     env: {{Mixed: 007}}
     send_legal: true
