@@ -11,7 +11,8 @@ import numpy as np
 from harness.protocols.faults import FORFEITS
 from harness.protocols.spec import EngineSpec
 from harness.reports.values import Pairing, Standing
-from harness.stats.ratings import Ratings
+from harness.stats.elo import TAIL
+from harness.stats.ratings import EARLY_STOP_TAIL, Ratings
 from harness.stats.samples import GAME, Array, Samples
 from harness.store.reader import Losses, Reader, StoredEngine
 from harness.store.run_info import RunInfo
@@ -109,7 +110,8 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
     names = _labels(engines, current)
     games, thinking = _read_games(store, run, all_builds, engines)
     samples = Samples(games, len(engines))
-    ratings = Ratings(samples, names.index(run.anchor) if run.anchor in names else None)
+    anchor = names.index(run.anchor) if run.anchor in names else None
+    ratings = Ratings(samples, anchor, EARLY_STOP_TAIL if "contenders" in run.outcome else TAIL)
     losses: dict[int, list[Losses]] = {engine.id: [] for engine in engines}
     for counted in store.losses(run, all_builds):
         losses[counted.engine_id].append(counted)

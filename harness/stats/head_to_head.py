@@ -8,6 +8,7 @@ from harness.stats.samples import Array, Samples
 from harness.stats.variance import Variance
 
 MISFIT_RISK = 0.01  # of finding a misfit anywhere in a field that one scale does fit
+_SUSPICION_RISK = 0.2
 _DOUBT_TAIL = 0.05
 _LEAST_SPREAD = 2.0  # in squared points
 
@@ -51,8 +52,7 @@ class HeadToHead:
 
     def misfit(self) -> tuple[int, int] | None:
         """If one scale does not fit, a pairing that shows it, with the one that did better than rated first."""
-        tail = MISFIT_RISK / max(1, int(self._has_met.sum()))
-        if not self._is_past(self._surprise, tail, np.nonzero(self._has_met)).any():
+        if not self._misfits(MISFIT_RISK):
             return None
         # The most telling is one that is won by the lower rated.
         upsets = (
@@ -61,6 +61,16 @@ class HeadToHead:
         surprise = self._surprise * upsets if upsets.any() else self._surprise
         one, other = np.unravel_index(surprise.argmax(), surprise.shape)
         return int(one), int(other)
+
+    def suspects(self) -> set[int]:
+        """While a misfit is suspected but not shown, the entrants whose further games would settle it."""
+        return set() if self._misfits(MISFIT_RISK) else self._misfits(_SUSPICION_RISK)
+
+    def _misfits(self, risk: float) -> set[int]:
+        """The entrants of the pairings that are too far from the ratings, by Bonferroni's correction."""
+        pairings = np.argwhere(self._has_met)
+        is_far = self._is_past(self._surprise, risk / max(1, len(pairings)), tuple(pairings.T))
+        return set(pairings[is_far].ravel().tolist())
 
     def _is_past(self, statistic: Array, tail: float, where: tuple[Array | int, ...]) -> Array:
         freedom = self._freedom[where]

@@ -22,13 +22,18 @@ from harness.stats.variance import Variance
 
 # Of calling anyone best or behind among equals. Scores are discrete, so a nominal 5% would at times be more.
 RISK = 0.04
+# A run that stops once a lead is clear stops on luck, so its 95% intervals need a smaller tail.
+EARLY_STOP_TAIL = 0.017
 
 
 class Ratings:
-    """Gaps are finite only within a *group*: entrants joined by chains of scoring against each other."""
+    """Gaps are finite only within a *group*: entrants joined by chains of scoring against each other.
 
-    def __init__(self, samples: Samples, anchor: int | None = None) -> None:
-        self._samples = samples
+    `tail` is the chance that an interval leaves on each side.
+    """
+
+    def __init__(self, samples: Samples, anchor: int | None = None, tail: float = TAIL) -> None:
+        self._samples, self._tail = samples, tail
         self._count = count = samples.entrants
         self._games = games = samples.outcomes.sum(axis=2).astype(float)
         points = samples.outcomes @ np.array([0, 0.5, 1])
@@ -75,15 +80,15 @@ class Ratings:
             return self._bound(entrant)
         contrast = -self._zero
         contrast[entrant] += 1
-        return self._interval(contrast, [entrant] if self.anchor is None else [entrant, self.anchor], TAIL)
+        return self._interval(contrast, [entrant] if self.anchor is None else [entrant, self.anchor], self._tail)
 
-    def gap(self, one: int, other: int, tail: float = TAIL) -> Estimate:
+    def gap(self, one: int, other: int, tail: float | None = None) -> Estimate:
         """How far `one` is ahead."""
         if not self._grouped[one, other]:
             return Estimate()
         contrast = np.zeros(self._count)
         contrast[[one, other]] = 1, -1
-        return self._interval(contrast, [one, other], tail)
+        return self._interval(contrast, [one, other], tail or self._tail)
 
     def contenders(self, among: Sequence[int] | None = None, risk: float = RISK) -> list[int]:
         """Those, best first, that are not shown to be behind the first of them."""

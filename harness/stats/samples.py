@@ -83,12 +83,11 @@ class Samples:
     def twins(self) -> list[list[int]]:
         """Groups of entrants that never chose differently where their games would have shown it."""
         games, count = self.games, self.entrants
-        one, two = (games[["first", "second", "fingerprint"]][index] for index in self._paired)
-        pairing = np.minimum(one["first"], one["second"]).astype(int) * count + np.maximum(
-            one["first"], one["second"]
-        )
+        one, two = (games["fingerprint"][index] for index in self._paired)
+        first, second = (games[seat][self._paired[0]].astype(np.int32) for seat in ("first", "second"))
+        pairing = np.minimum(first, second) * count + np.maximum(first, second)
         rounds = np.bincount(pairing, minlength=count**2).reshape(count, count)
-        differing = np.bincount(pairing[one["fingerprint"] != two["fingerprint"]], minlength=count**2)
+        differing = np.bincount(pairing[one != two], minlength=count**2)
         alike = (rounds >= 2) & (differing.reshape(count, count) == 0)
         if count > 2:  # in a gauntlet they never meet, but play the same games against the same opponent
             record = np.zeros(count, np.uint64)

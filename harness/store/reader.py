@@ -126,7 +126,7 @@ class Reader:
     def openings(self, rows: Sequence[int]) -> list[bytes]:
         """Of the games in these rows, of which there is at least one."""
         (lines,) = self._one(
-            "SELECT group_concat(opening || char(10), '') FROM json_each(?) CROSS JOIN details ON details.id = value",
+            "SELECT group_concat(opening || x'0a', '') FROM json_each(?) CROSS JOIN details ON details.id = value",
             json.dumps(rows),
         )
         return str(lines).encode().split(b"\n")[:-1]

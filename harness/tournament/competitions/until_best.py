@@ -40,7 +40,7 @@ class UntilBest(RoundRobin):
             while self._awaited:
                 yield None
             self._rounds_played = look
-            self._look(RISK / len(looks))
+            self._look(RISK / len(looks), is_last=look == looks[-1])
             if len(self._contenders) == 1:
                 return
 
@@ -80,7 +80,7 @@ class UntilBest(RoundRobin):
         planned = [pairing for pairing in self.pairings if playing.issuperset(pairing)]
         return planned or [pairing for pairing in self.pairings if self._contenders.intersection(pairing)]
 
-    def _look(self, risk: float) -> None:
+    def _look(self, risk: float, is_last: bool) -> None:
         self._games = np.concatenate([self._games, np.array(self._rows, GAME)])
         self._rows.clear()
         ratings = Ratings(Samples(self._games, len(self.entrants)))
@@ -88,6 +88,8 @@ class UntilBest(RoundRobin):
         # A new leader must answer to a dropped entrant that was beating it.
         rivals += [n for n in range(len(self.entrants)) if ratings.head_to_head.leads(n, leader)]
         self._contenders = {leader, *rivals}
+        if not is_last:
+            self._contenders |= ratings.head_to_head.suspects()
         for number, spec in enumerate(self.entrants):
             if number in self._contenders:
                 self._dropped.pop(spec.name, None)
