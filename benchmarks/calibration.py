@@ -25,6 +25,8 @@ CONDITIONS = {
     "seed, draws, lopsided, no openings": Field((), luck="seed", draws=0.6, seat=250, openings=1),
     "opening": Field((), luck="opening"),
     "opening, 8 openings": Field((), luck="opening", openings=8),
+    "opening, 3 openings": Field((), luck="opening", openings=3),
+    "partly opening, 3 openings": Field((), luck="partly opening", openings=3),
     "partly opening, 8 openings": Field((), luck="partly opening", openings=8),
     "deterministic, 12 openings": Field((), play="deterministic", openings=12),
     "deterministic, no openings": Field((), play="deterministic", openings=1),

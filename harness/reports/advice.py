@@ -11,6 +11,7 @@ from harness.text import counted, duration, listed
 from harness.tournament.competitions.tuning import Knob
 
 BLIND_SHARE, FEWEST_ROUNDS = 0.85, 10
+FEWEST_OPENINGS = 8  # to speak for openings at large
 NOTABLE_STARTUP_MS = 5
 EDGE_SHARE = 0.05
 
@@ -31,11 +32,16 @@ def _twins(summary: Summary) -> Iterator[str]:
 
 def _few_openings(summary: Summary) -> Iterator[str]:
     samples = summary.samples
-    if summary.ratings.variance.is_by_opening and not samples.is_deterministic:
+    openings = int(samples.openings.max())
+    if samples.is_deterministic or not 1 < openings < samples.by_pairing(samples.copies).max():
+        return
+    if summary.ratings.variance.is_by_opening:
         yield (
-            f"results follow the openings, so each of the {samples.openings.max():,.0f} counts as one sample"
+            f"results follow the openings, so each of the {openings:,} counts as one sample"
             " however often it is played. More openings would tell more."
         )
+    elif openings < FEWEST_OPENINGS:
+        yield f"the verdict holds for these {openings} openings only: so few may all suit one engine by luck."
 
 
 def _blind_openings(summary: Summary) -> Iterator[str]:

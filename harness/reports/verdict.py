@@ -13,8 +13,8 @@ from harness.stats.elo import FEWEST_SAMPLES, Estimate
 from harness.text import counted, listed
 
 SMALL_GAP = 20  # Elo; a smaller lead is too uncertain to say how many games would confirm it
-# A gap as wide as its interval's reach is shown only half the time. For a power of 80%: (2.05 + 0.84) / 1.96.
-_LUCK_ALLOWANCE = 1.47
+# A gap as wide as its interval's reach is shown only half the time. For a power of 80%: (2.17 + 0.84) / 1.96.
+_LUCK_ALLOWANCE = 1.54
 
 
 def verdict(summary: Summary) -> str:

@@ -4,6 +4,10 @@ import math
 from statistics import NormalDist
 from typing import NamedTuple
 
+OPENING_TEST_LEVEL = 0.05  # below this p-value, an interval takes openings as its samples
+# The test is blind where every round ends alike. Up to this many openings may all favour one side by luck.
+MOST_UNANIMOUS_BY_LUCK = 6
+
 
 class Anova(NamedTuple):
     """Sums of squares between openings and within them, with their degrees of freedom."""

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 ELO_PER_LOGIT = 400 / math.log(10)
 TAIL = 0.025  # on each side of a 95% interval
 FEWEST_SAMPLES = 5  # for an interval
-OPENING_TEST_LEVEL = 0.05  # below this p-value, an interval takes openings as its samples
 MANY_ROUNDS = 50  # from which the normal approximation serves
 ROUND_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 # Rounds that all end alike show no spread, yet prove none. So squared surprises, in points, sum to at least this.

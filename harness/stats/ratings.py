@@ -20,8 +20,8 @@ from harness.stats.model import Model, logistic
 from harness.stats.samples import Array, Samples
 from harness.stats.variance import Variance
 
-# Of calling anyone best or behind among equals. Scores are discrete, so a nominal 5% would at times be more.
-RISK = 0.04
+# Of calling anyone best or behind among equals. Under 5%, as scores are discrete and variances estimated.
+RISK = 0.03
 # A run that stops once a lead is clear stops on luck, so its 95% intervals need a smaller tail.
 EARLY_STOP_TAIL = 0.017
 
@@ -80,7 +80,9 @@ class Ratings:
             return self._bound(entrant)
         contrast = -self._zero
         contrast[entrant] += 1
-        return self._interval(contrast, [entrant] if self.anchor is None else [entrant, self.anchor], self._tail)
+        return self._interval(
+            contrast, [entrant] if self.anchor is None else [entrant, self.anchor], self._tail
+        )
 
     def gap(self, one: int, other: int, tail: float | None = None) -> Estimate:
         """How far `one` is ahead."""

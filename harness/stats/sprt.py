@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from harness.stats.elo import ROUND_SCORES, expected_score
+from harness.stats.elo import ROUND_SCORES, Estimate, expected_score
 
 UNSEEN_COUNT = 0.001  # stands in for a count of zero, as in fishtest
+_BIAS_SHARE = 0.6  # that an interval allows for, by simulation
 
 
 def stopping_bounds(alpha: float, beta: float) -> tuple[float, float]:
@@ -18,6 +19,15 @@ def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> flo
         return 0.0
     weights = [count or UNSEEN_COUNT for count in counts]
     return _best_fit(weights, expected_score(elo1)) - _best_fit(weights, expected_score(elo0))
+
+
+def after_stopping(estimate: Estimate, elo0: float, elo1: float, bound: float) -> Estimate:
+    """Stopping at `bound` biases the Elo by up to (elo1 - elo0) / bound, so the interval reaches further back."""
+    elo, low, high = estimate
+    bias = _BIAS_SHARE * (elo1 - elo0) / math.copysign(max(abs(bound), 1), bound)
+    if bound > 0:
+        return Estimate(elo, None if low is None else low - bias, high)
+    return Estimate(elo, low, None if high is None else high - bias)
 
 
 def _best_fit(weights: Sequence[float], mean: float) -> float:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.stats.anova import Anova
-from harness.stats.elo import FEWEST_SAMPLES, OPENING_TEST_LEVEL
+from harness.stats.anova import MOST_UNANIMOUS_BY_LUCK, OPENING_TEST_LEVEL, Anova
+from harness.stats.elo import FEWEST_SAMPLES
 from harness.stats.model import Model, bordered
 from harness.stats.samples import Array, Samples
 
@@ -155,6 +155,7 @@ class Variance:
             if np.abs(surprises[:, entrant]).max() > 1e-6
         ]
         if len(each) < 2:
+            self.is_by_opening = openings <= MOST_UNANIMOUS_BY_LUCK
             return
         # The entrants' surprises sum to 0, so one of them says nothing new.
         pooled = Anova(*(np.sum(each, axis=0) * (1 - 1 / len(each))).tolist())

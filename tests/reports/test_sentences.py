@@ -48,6 +48,12 @@ def test_results_that_follow_a_few_openings_end_a_comparison_undecided():
     assert "each of the 8 counts as one sample" in as_json(summary)["warnings"][0]
 
 
+def test_a_verdict_from_a_handful_of_openings_says_so():
+    printed = as_json(tournament(Field((200, 0), openings=3), 1, 60))
+    assert printed["contenders"] == ["p0"]
+    assert "holds for these 3 openings only" in printed["warnings"][0]
+
+
 def test_a_field_that_fits_no_scale_is_named():
     printed = as_json(tournament(ROUT, 1, 200))
     assert printed["standings"][0]["engine"] == "p1"

@@ -22,6 +22,8 @@ CELLS = {
     "the leader is picked after the fact": (Cell("round-robin", equals(10, luck="opening"), 10), 20),
     "random play on few openings": (Cell("round-robin", equals(4, luck="opening", openings=6), 30), 25),
     "a pair on few openings": (Cell("round-robin", equals(2, luck="opening", openings=8), 60), 50),
+    "three openings may all agree": (Cell("round-robin", equals(2, luck="opening", openings=3), 20), 50),
+    "compare, two openings": (Cell("compare", equals(2, luck="opening", openings=2), 30, 150), 50),
     "deterministic and random": (Cell("round-robin", equals(4, play="mixed", openings=6), 30), 25),
     "draws and a lopsided seat": (
         Cell("round-robin", Field((0, 100, 200), luck="seed", draws=0.6, seat=250, openings=1), 20),

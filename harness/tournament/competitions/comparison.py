@@ -6,8 +6,8 @@ from typing import Any
 from harness.protocols.faults import FORFEITS
 from harness.protocols.spec import EngineSpec
 from harness.records import Result
-from harness.stats.elo import expected_score
-from harness.stats.sprt import log_likelihood_ratio, stopping_bounds
+from harness.stats.elo import Estimate, expected_score
+from harness.stats.sprt import after_stopping, log_likelihood_ratio, stopping_bounds
 from harness.tournament.competitions.base import Competition, Group
 from harness.tournament.competitions.history import History
 from harness.tournament.competitions.rounds import Rounds
@@ -52,7 +52,7 @@ class Comparison(Competition):
     def outcome(self) -> dict[str, Any]:
         return {
             "verdict": self._verdict(),
-            **self._tally.figures(),
+            **self._tally.figures(self._estimate()),
             "llr": self._llr,
             "forfeits": sum(self._forfeits),
             "decided_by_forfeits": self._is_decided_by_forfeits(),
@@ -67,6 +67,11 @@ class Comparison(Competition):
             "ran_dry": self._tally.has_run_dry,
             "path": self._path.points(),
         }
+
+    def _estimate(self) -> Estimate:
+        if self._verdict() == "undecided":
+            return self._tally.estimate()
+        return after_stopping(self._tally.estimate(), *self._settings.elo, self._bounds[self._llr > 0])
 
     def _is_decided_by_forfeits(self) -> bool:
         watershed = sum(map(expected_score, self._settings.elo)) / 2  # the score that favours neither verdict

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from harness.protocols.faults import FORFEITS
 from harness.records import Result
-from harness.stats.anova import Anova
+from harness.stats.anova import MOST_UNANIMOUS_BY_LUCK, OPENING_TEST_LEVEL, Anova
 from harness.stats.elo import (
     FEWEST_SAMPLES,
-    OPENING_TEST_LEVEL,
     TAIL,
     Estimate,
     forfeits_decide,
@@ -47,13 +46,19 @@ class Tally:
 
     @property
     def pentanomial(self) -> list[int]:
-        return self._all if self._varies else self._firsts
+        return self._all if self._counts_repeats else self._firsts
 
     @property
     def has_run_dry(self) -> bool:
         return self._repeats >= MOST_REPEATS and (
-            not self._varies or self._anova().design_effect >= SPENT_DESIGN_EFFECT
+            not self._counts_repeats or self._anova().design_effect >= SPENT_DESIGN_EFFECT
         )
+
+    @property
+    def _counts_repeats(self) -> bool:
+        """Moves that vary prove little while a few openings have all given one side the same lead."""
+        is_unanimous = self.games // 2 in (*self._all[:2], *self._all[3:])
+        return self._varies and not (is_unanimous and 1 < len(self._openings) <= MOST_UNANIMOUS_BY_LUCK)
 
     def add(self, jobs: Group, results: Sequence[Result]) -> None:
         """The engine sat first in the round's first game."""
@@ -76,7 +81,7 @@ class Tally:
     def weight(self) -> float:
         """What a counted round is worth to a sequential test: less than 1 once openings are seen to matter."""
         anova, openings = self._anova(), len(self._openings)
-        if not self._varies or anova.p_value >= _SEQUENTIAL_TEST_LEVEL:
+        if not self._counts_repeats or anova.p_value >= _SEQUENTIAL_TEST_LEVEL:
             return 1.0
         if openings < FEWEST_SAMPLES:
             return 0.0
@@ -92,8 +97,7 @@ class Tally:
         without = side * (mean_score(self._unforfeited) - watershed) if any(self._unforfeited) else None
         return forfeits_decide(abs(lead), without)
 
-    def figures(self) -> dict[str, object]:
-        estimate = self._estimate()
+    def figures(self, estimate: Estimate) -> dict[str, object]:
         return {
             "games": self.games,
             "elo": estimate.elo,
@@ -103,12 +107,10 @@ class Tally:
             "repeated_rounds": self.games // 2 - sum(self.pentanomial),
         }
 
-    def _estimate(self) -> Estimate:
+    def estimate(self) -> Estimate:
         anova, openings = self._anova(), len(self._openings)
-        if self._varies and anova.p_value < OPENING_TEST_LEVEL:
+        if self._counts_repeats and anova.p_value < OPENING_TEST_LEVEL:
             return pentanomial_estimate(self._all, anova.design_effect, openings)
-        if self._varies and openings >= FEWEST_SAMPLES:
-            return pentanomial_estimate(self._all, anova.design_effect)
         return pentanomial_estimate(self.pentanomial)
 
     def _anova(self) -> Anova:

@@ -110,7 +110,7 @@ class Tuning(Competition):
             },
             "games": self._games,
             "validation": {
-                **self._tally.figures(),
+                **self._tally.figures(self._tally.estimate()),
                 "decided_by_forfeits": self._tally.is_moved_by_forfeits(0.5),
             },
             "options_ignored": self._values_differed and not (self._play_differed or self._forfeits),
