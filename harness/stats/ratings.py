@@ -23,7 +23,7 @@ from harness.stats.variance import Variance
 # Of calling anyone best or behind among equals. Under 5%, as scores are discrete and variances estimated.
 RISK = 0.03
 # A run that stops once a lead is clear stops on luck, so its 95% intervals need a smaller tail.
-EARLY_STOP_TAIL = 0.017
+EARLY_STOP_TAIL = 0.021
 
 
 class Ratings:
@@ -99,10 +99,14 @@ class Ratings:
         outclassed = self._outclassed(leader, risk / 2)
         if all(self._is_behind(other, leader, outclassed, risk / 2) for other in others):
             return [leader]
-        # Ruling out some is many, and anyone could have led: Bonferroni's correction over all ordered pairs.
-        outclassed = self._outclassed(leader, risk / 2 / (self._count - 1))
-        tail = risk / self._count / (self._count - 1)
-        return [leader, *(other for other in others if not self._is_behind(other, leader, outclassed, tail))]
+        # Ruling out some is many, and anyone could have led: a step-down Bonferroni test over all ordered pairs.
+        while rivals := len(others):
+            outclassed = self._outclassed(leader, risk / 2 / rivals)
+            tail = risk / (rivals + 1) / rivals
+            others = [other for other in others if not self._is_behind(other, leader, outclassed, tail)]
+            if len(others) == rivals:
+                break
+        return [leader, *others]
 
     def _is_behind(self, other: int, leader: int, outclassed: Array, tail: float) -> bool:
         if outclassed[other]:
