@@ -1,0 +1,174 @@
+"""Linux's seccomp user notification: chosen system calls of a process tree wait until we have seen them.
+
+It needs no privilege, is inherited through any wrapper, and says which process made each call.
+See seccomp_unotify(2).
+"""
+
+import ctypes
+import errno
+import fcntl
+import os
+import struct
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+_X86_64, _I386, _AARCH64 = _ARCHITECTURES = 0xC000003E, 0x40000003, 0xC00000B7
+_NUMBERS = {  # on each of those
+    "open": (2, 5, None),
+    "openat": (257, 295, 56),
+    "openat2": (437, 437, 437),
+    "creat": (85, 8, None),
+    "execve": (59, 11, 221),
+    "execveat": (322, 358, 281),
+    "rename": (82, 38, None),
+    "renameat": (264, 302, 38),
+    "renameat2": (316, 353, 276),
+    "unlink": (87, 10, None),
+    "unlinkat": (263, 301, 35),
+    "connect": (42, 362, 203),
+    "kill": (62, 37, 129),
+    "tkill": (200, 238, 130),
+    "tgkill": (234, 270, 131),
+    "rt_sigqueueinfo": (129, 178, 138),
+    "rt_tgsigqueueinfo": (297, 335, 240),
+    "io_uring_setup": (425, 425, 425),
+}
+_NAMES = {
+    (architecture, number): name
+    for name, numbers in _NUMBERS.items()
+    for architecture, number in zip(_ARCHITECTURES, numbers, strict=True)
+}
+_MACHINES = {"x86_64": (317, (_X86_64, _I386)), "aarch64": (277, (_AARCH64,))}  # seccomp's own number first
+
+_LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06  # classic BPF
+_NUMBER_AT, _ARCHITECTURE_AT, _ARGUMENTS_AT = 0, 4, 16
+_ALLOW, _NOTIFY, _FAIL = 0x7FFF0000, 0x7FC00000, 0x00050000
+_SET_FILTER, _KEEP_SPECULATION, _NEW_LISTENER, _WAIT_KILLABLE = 1, 4, 8, 32
+_RECEIVE, _SEND, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
+_CONTINUE = _WAKE_ON_THIS_CORE = 1
+_PR_SET_NO_NEW_PRIVS = 38
+_REQUEST, _RESPONSE = struct.Struct("=QIIiIQ6Q"), struct.Struct("=QqiI")
+_LONGEST_PATH, _SMALLEST_PAGE = 4096, 4096
+
+Instruction = tuple[int, int, int, int]  # the operation, how far to skip if true and if false, the operand
+Rule = Sequence[Instruction]  # what to do with one system call
+NOTIFY: Rule = [(_RETURN, 0, 0, _NOTIFY)]
+UNSUPPORTED: Rule = [(_RETURN, 0, 0, _FAIL | errno.ENOSYS)]
+_PASS: Rule = [(_RETURN, 0, 0, _ALLOW)]
+
+
+def notify_unless_flagged(argument: int, bits: int) -> Rule:
+    return [_load(argument), (_IF_ANY_BIT, 1, 0, bits), *NOTIFY, *_PASS]
+
+
+def notify_unless_pointing_at(argument: int, address: int) -> Rule:
+    high, low = divmod(address, 2**32)
+    tests = [_load(argument), (_IF_EQUAL, 0, 2, low), _load(argument, 4), (_IF_EQUAL, 1, 0, high)]
+    return [*tests, *NOTIFY, *_PASS]
+
+
+def notify_if_among(argument: int, values: Sequence[int]) -> Rule:
+    tests = [(_IF_EQUAL, len(values) - place, 0, value % 2**32) for place, value in enumerate(values)]
+    return [_load(argument), *tests, *_PASS, *NOTIFY]
+
+
+class Call(NamedTuple):
+    id: int
+    thread: int
+    name: str
+    arguments: Sequence[int]
+
+
+class Listener:
+    """Puts the calling thread, and all that it starts, under the rules for good. Raises OSError.
+
+    Another thread must answer the calls. `drops_privileges` says that setuid programs gain nothing.
+    """
+
+    def __init__(self, rules: Mapping[str, Rule]) -> None:
+        if os.uname().machine not in _MACHINES or struct.calcsize("P") != 8:
+            raise OSError(errno.ENOSYS, f"not supported on {os.uname().machine}")
+        self.drops_privileges = False
+        try:
+            self.descriptor = _install(rules)
+        except PermissionError:
+            libc.prctl(_PR_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+            self.drops_privileges = True
+            self.descriptor = _install(rules)
+        with suppress(OSError):  # from Linux 6.6
+            fcntl.ioctl(self.descriptor, _SET_FLAGS, _WAKE_ON_THIS_CORE)
+        self._buffer = ctypes.create_string_buffer(_LONGEST_PATH)
+        self._ours = (ctypes.c_size_t * 2)(ctypes.addressof(self._buffer), _LONGEST_PATH)
+        self._theirs = (ctypes.c_size_t * 2)()
+        self._copy = libc.process_vm_readv
+        self._one, self._none = ctypes.c_ulong(1), ctypes.c_ulong(0)
+
+    def receive(self) -> Call | None:
+        """Once the descriptor is readable. None if the caller has been interrupted since."""
+        request = bytearray(_REQUEST.size)
+        try:
+            fcntl.ioctl(self.descriptor, _RECEIVE, request)
+        except (FileNotFoundError, InterruptedError):
+            return None
+        fields = _REQUEST.unpack(request)
+        return Call(fields[0], fields[1], _NAMES[fields[4], fields[3]], fields[6:])
+
+    def answer(self, call: Call, error: int = 0) -> None:
+        """Lets the call go ahead, or fails it."""
+        response = _RESPONSE.pack(call.id, 0, -error, 0 if error else _CONTINUE)
+        while True:
+            try:
+                fcntl.ioctl(self.descriptor, _SEND, response)
+            except InterruptedError:
+                continue
+            except FileNotFoundError:  # the caller was killed
+                pass
+            return
+
+    def memory(self, call: Call, address: int, size: int) -> bytes:
+        """Empty if the caller is gone or the address is bad. Raises PermissionError."""
+        self._theirs[0], self._theirs[1] = address, size
+        count = self._copy(call.thread, self._ours, self._one, self._theirs, self._one, self._none)
+        if count < 0 and ctypes.get_errno() in (errno.EPERM, errno.ENOSYS):
+            raise PermissionError(errno.EPERM, "its memory may not be read")
+        return ctypes.string_at(self._buffer, count) if count > 0 else b""
+
+    def text(self, call: Call, address: int) -> bytes:
+        """A C string. The page after its end may be unmapped, so pages are read one at a time."""
+        start = self.memory(call, address, _SMALLEST_PAGE - address % _SMALLEST_PAGE)
+        if start and b"\0" not in start:
+            start += self.memory(call, address + len(start), _SMALLEST_PAGE)
+        return start[: max(0, start.find(b"\0"))]
+
+
+def _load(argument: int, byte: int = 0) -> Instruction:
+    return _LOAD, 0, 0, _ARGUMENTS_AT + 8 * argument + byte
+
+
+def _program(rules: Mapping[str, Rule], architectures: Sequence[int]) -> list[Instruction]:
+    program = [(_LOAD, 0, 0, _ARCHITECTURE_AT)]
+    for architecture in architectures:
+        block = [(_LOAD, 0, 0, _NUMBER_AT)]
+        for name, rule in rules.items():
+            if (number := _NUMBERS[name][_ARCHITECTURES.index(architecture)]) is not None:
+                block += [(_IF_EQUAL, 0, len(rule), number), *rule]
+        program += [(_IF_EQUAL, 0, len(block) + 1, architecture), *block, *_PASS]
+    return [*program, *_PASS]
+
+
+def _install(rules: Mapping[str, Rule]) -> int:
+    number, architectures = _MACHINES[os.uname().machine]
+    program = _program(rules, architectures)
+    code = ctypes.create_string_buffer(b"".join(struct.pack("=HBBI", *step) for step in program))
+    header = struct.pack("HP", len(program), ctypes.addressof(code))
+    for newer_flags in (_WAIT_KILLABLE, 0):  # from Linux 5.19
+        flags = _KEEP_SPECULATION | _NEW_LISTENER | newer_flags
+        descriptor: int = libc.syscall(*map(ctypes.c_long, (number, _SET_FILTER, flags)), header)
+        if descriptor >= 0:
+            return descriptor
+        if ctypes.get_errno() != errno.EINVAL:
+            break
+    raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

@@ -1,0 +1,30 @@
+"""Starts a program in a process group of its own."""
+
+import errno
+import os
+import signal
+from collections.abc import Callable, Mapping, Sequence
+
+RESET_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP, signal.SIGTERM)
+MACHINE_ERRORS = (
+    errno.EMFILE,
+    errno.ENFILE,
+    errno.ENOMEM,
+    errno.EAGAIN,
+    errno.ENOSPC,
+    errno.ETXTBSY,
+    errno.EIO,
+)
+Spawn = Callable[[Sequence[str], Mapping[bytes, bytes], Sequence[int]], int]
+
+
+def spawn(arguments: Sequence[str], environment: Mapping[bytes, bytes], pipes: Sequence[int]) -> int:
+    """`pipes` become its stdin, stdout and stderr. Returns its pid."""
+    return os.posix_spawn(
+        arguments[0],
+        list(arguments),
+        environment,
+        file_actions=[(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(pipes)],
+        setpgroup=0,
+        setsigdef=RESET_SIGNALS,
+    )
