@@ -1,6 +1,6 @@
 """Bot-vs-bot tournaments. The names in `__all__`, and those of `harness.games`, are the public API."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["ConfigError", "HarnessError", "Pairing", "PlayedGame", "Results", "Standing", "load", "run"]
 
 TYPE_CHECKING = False

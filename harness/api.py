@@ -16,7 +16,7 @@ from harness.store.reader import Reader
 from harness.tournament.config.setup import load_setup
 from harness.tournament.plans import plan_tournament
 from harness.tournament.runner import Observer
-from harness.tournament.session import Options, conduct
+from harness.tournament.session import Options, conducted
 
 __all__ = ["Pairing", "PlayedGame", "Results", "Standing", "load", "run"]
 
@@ -52,8 +52,8 @@ def run(
     setup = load_setup(
         config if isinstance(config, Mapping) else Path(config), None if out is None else Path(out)
     )
-    conduct(setup, plan_tournament(setup), Options(jobs, cluster=cluster), _Warner())
-    with Reader(setup.out) as store:
+    options = Options(jobs, cluster=cluster)
+    with conducted(setup, plan_tournament, options, _Warner()), Reader(setup.out) as store:
         summary = summarise(store)
         write_report(store, summary)
     return _results(setup.out, summary)

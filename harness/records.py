@@ -5,9 +5,11 @@ import os
 from typing import Any, NamedTuple
 
 from harness.games import Game
-from harness.protocols.build import file_hash
+from harness.games.plugins import files_of
+from harness.protocols.build import file_hash, file_state
 from harness.protocols.faults import Reason
-from harness.protocols.spec import EngineSpec
+from harness.protocols.file_watch import FileUse
+from harness.protocols.spec import EngineSpec, Pairs
 
 Opening = tuple[str, ...]
 ID_BYTES = 8
@@ -16,6 +18,15 @@ ID_BYTES = 8
 class Rules(NamedTuple):
     name: str  # for `load_game`
     identity: str  # for keys: a game from a file goes by its content, wherever it lies
+    files: Pairs = ()  # the other files that a plug-in reads, each with its hash
+
+    @property
+    def salted_identity(self) -> str:
+        """For rules whose files are no longer as they were when a folder first met them."""
+        return f"{self.identity} {short_hash(repr(self.files)) % 2**64:016x}"
+
+    def goes_by(self, identity: str) -> bool:
+        return identity in (self.identity, self.salted_identity)
 
 
 class GameJob(NamedTuple):
@@ -44,7 +55,11 @@ def short_hash(text: str) -> int:
 
 def rules_of(game: Game[Any]) -> Rules:
     path, colon, settings = game.name.partition(":")
-    return Rules(game.name, f"file {file_hash(path)}{colon}{settings}" if os.path.isabs(path) else game.name)
+    identity = f"file {file_hash(path)}{colon}{settings}" if os.path.isabs(path) else game.name
+    folder, paths = files_of(game)
+    return Rules(
+        game.name, identity, tuple(sorted((os.path.relpath(p, folder), file_state(p)) for p in paths))
+    )
 
 
 def make_job(rules: Rules, first: EngineSpec, second: EngineSpec, opening: Opening, seed: int) -> GameJob:
@@ -86,6 +101,7 @@ class GameRecord(NamedTuple):
     fingerprint: int  # shared by games that are alike move for move, whoever played them
     host: str
     transcript: str | None
+    files: tuple[FileUse, ...] = ()
 
 
 class Answer(NamedTuple):
@@ -97,3 +113,4 @@ class Answer(NamedTuple):
     seconds: float
     startup_seconds: float
     info: str
+    files: tuple[FileUse, ...] = ()

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from harness.cli.named_game import named_game
 from harness.cli.progress import note, warn
-from harness.cli.sittings import folder_name, play
+from harness.cli.sittings import folder_name, played
 from harness.errors import ConfigError, HarnessError
+from harness.store.reader import Reader
 from harness.text import counted, listed
 from harness.tournament.config.setup import RESULTS
 from harness.tournament.panels import plan_book
@@ -28,12 +29,14 @@ def build(
     if out is not None and (out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK)):
         raise ConfigError(f"cannot write the book to {out}; name a file in a folder that exists")
     with named_game(game_name) as game:
-        setup, book = plan_book(
+        setup, plan = plan_book(
             game, panel, count, plies, seed, results or RESULTS / folder_name("book", game_name)
         )
     if not panel and setup.specs[0].builtin == "random":
         warn(f"only `random` plays {game_name}, and it is a poor judge; name your own engines with --engine.")
-    play(setup, book, options)
+    with played(setup, plan, options) as book, Reader(setup.out) as store:
+        for warning in store.run().warnings:
+            warn(warning)
     if not book.openings:
         raise HarnessError(
             f"none of {counted(book.tried, 'candidate')} had mixed results, so there is no book;"

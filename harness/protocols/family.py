@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 
 from harness.protocols import system
 from harness.protocols.process import OWNER_VARIABLE, Process
@@ -15,22 +16,36 @@ class Families:
         self.engines: dict[int, Process] = {}
         self._owners: dict[int, Process] = {}
         self._pid = os.getpid()
+        self._unswept: set[Process] = set()
 
-    def members(self, engine: Process, suspect: Process | None = None) -> list[int]:
+    def members(
+        self, engine: Process, suspect: Process | None = None, on_the_clock: bool = False
+    ) -> list[int]:
         """The engine and all that it started. An orphan that hides its origin is put down to `suspect`."""
-        return system.with_descendants([engine.pid, *self._orphans(engine, suspect)])
+        children = system.recent_children if on_the_clock else system.children
+        return system.with_descendants([engine.pid, *self._orphans(engine, suspect, children)], children)
 
-    def send_signal(self, engine: Process, signal_number: int) -> None:
-        system.send_signal([-engine.pid, *self.members(engine)], signal_number)
+    def owner_of(self, thread: int) -> Process | None:
+        if engine := self.engines.get(thread) or self.engines.get(system.process_group(thread) or 0):
+            return engine
+        pid = system.process_of(thread)
+        return next((engine for engine in self.engines.values() if pid in self.members(engine)), None)
 
-    def end(self, engine: Process) -> None:
-        """Safe to repeat."""
+    def send_signal(self, engine: Process, signal_number: int, on_the_clock: bool = False) -> None:
+        system.send_signal([-engine.pid, *self.members(engine, None, on_the_clock)], signal_number)
+
+    def end(self, engine: Process, on_the_clock: bool = False) -> None:
+        """Safe to repeat. Where finding orphans is slow, they wait for a call that is off the clock."""
         if self.engines.pop(engine.pid, None) is not None:
             # Without /proc and adoption, descendants can be found only while their parent lives.
             descendants = system.with_descendants([engine.pid]) if engine.status is None else []
             system.send_signal([-engine.pid, *descendants], signal.SIGKILL)
-            if self._has_children():
-                system.kill_children(lambda: self._orphans(engine, engine))
+            self._unswept.add(engine)
+        if engine in self._unswept:
+            if system.HAS_CHILD_LISTS or not on_the_clock:
+                self._unswept.remove(engine)
+                if self._may_have_orphans():
+                    system.kill_children(lambda: self._orphans(engine, engine, system.children))
             engine.drain()
         engine.close_pipes()
 
@@ -50,18 +65,19 @@ class Families:
                 exited.append((engine, usage.ru_maxrss * (1024 if system.LINUX else 1)))
         return exited
 
-    def _has_children(self) -> bool:
-        if system.LINUX:
-            try:
+    def _may_have_orphans(self) -> bool:
+        if system.LINUX:  # elsewhere we adopt none
+            with suppress(ChildProcessError):
                 os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            except ChildProcessError:
-                return False
-        return True
+                return True
+        return False
 
-    def _orphans(self, engine: Process, suspect: Process | None) -> list[int]:
+    def _orphans(self, engine: Process, suspect: Process | None, children: system.ChildLister) -> list[int]:
+        if not system.LINUX:
+            return []
         owners = {
             pid: self._owners.get(pid) or self._trace(pid, engine) or suspect
-            for pid in system.children(self._pid)
+            for pid in children(self._pid)
             if pid not in self.engines
         }
         self._owners = {pid: owner for pid, owner in owners.items() if owner is not None}

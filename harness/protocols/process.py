@@ -16,21 +16,13 @@ from time import monotonic
 
 from harness.protocols.events import Events
 from harness.protocols.faults import FLOOD_BYTES, Forfeit, Reason
+from harness.protocols.spawning import MACHINE_ERRORS, Spawn
+from harness.protocols.spec import EngineSpec
 
 STDERR_TAIL_BYTES = 4000
 OWNER_VARIABLE = b"HARNESS_PROCESS"
 _CHUNK, _FIRST_CHUNK = 65536, 400  # most answers are short, and a small buffer is quicker to get
 _INFO_LINE = re.compile(rb"^info [^\r\n]*(?=[\r\n])", re.MULTILINE)
-_MACHINE_ERRORS = (
-    errno.EMFILE,
-    errno.ENFILE,
-    errno.ENOMEM,
-    errno.EAGAIN,
-    errno.ENOSPC,
-    errno.ETXTBSY,
-    errno.EIO,
-)
-_RESET_SIGNALS = (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP, signal.SIGTERM)
 
 
 class Transcript:
@@ -53,9 +45,10 @@ class Transcript:
 class Process:
     """Raises Forfeit if the engine's program is at fault for not starting, else OSError."""
 
-    def __init__(self, name: str, memory_limit: int, events: Events, mark: bytes) -> None:
-        self.name = name
-        self.memory_limit = memory_limit
+    def __init__(self, spec: EngineSpec, events: Events, mark: bytes) -> None:
+        self.spec = spec
+        self.name = spec.name
+        self.memory_limit = spec.memory
         self.mark = mark  # in the environment of all its descendants, to tell whose an orphan is
         self.pid = 0
         self.output = b""  # from stdout, not yet taken
@@ -74,7 +67,9 @@ class Process:
         self._events = events
         self._stdin = self._stdout = self._stderr = self._lifeline = -1
 
-    def start(self, arguments: Sequence[str], environment: Mapping[bytes, bytes], directory: str) -> None:
+    def start(
+        self, spawn: Spawn, arguments: Sequence[str], environment: Mapping[bytes, bytes], directory: str
+    ) -> None:
         child_ends: list[int] = []
         try:
             stdin, self._stdin = os.pipe()
@@ -86,7 +81,9 @@ class Process:
             lifeline, self._lifeline = os.pipe()
             child_ends.append(lifeline)
             os.set_inheritable(lifeline, True)
-            self._spawn(arguments, {**environment, OWNER_VARIABLE: self.mark}, directory, child_ends[:3])
+            self._spawn(
+                spawn, arguments, {**environment, OWNER_VARIABLE: self.mark}, directory, child_ends[:3]
+            )
             _kill_when_closed(lifeline, self.pid)
         finally:
             for descriptor in child_ends:
@@ -97,20 +94,18 @@ class Process:
         self._events.add(self._stderr, self.read_stderr)
 
     def _spawn(
-        self, arguments: Sequence[str], environment: dict[bytes, bytes], directory: str, pipes: list[int]
+        self,
+        spawn: Spawn,
+        arguments: Sequence[str],
+        environment: dict[bytes, bytes],
+        directory: str,
+        pipes: list[int],
     ) -> None:
         try:
             os.chdir(directory)  # posix_spawn cannot, and a worker has no other use for its own
-            self.pid = os.posix_spawn(
-                arguments[0],
-                list(arguments),
-                environment,
-                file_actions=[(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(pipes)],
-                setpgroup=0,
-                setsigdef=_RESET_SIGNALS,
-            )
+            self.pid = spawn(arguments, environment, pipes)
         except OSError as error:
-            if error.errno in _MACHINE_ERRORS:
+            if error.errno in MACHINE_ERRORS:
                 raise
             hint = {
                 errno.ENOEXEC: " (a script needs a first line such as #!/usr/bin/env python3)",

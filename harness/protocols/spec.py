@@ -43,11 +43,15 @@ class EngineSpec:
     restart: bool = False
     send_legal: bool = False
     sandbox: bool = False
-    build: Pairs = ()  # each file that makes up the engine, with the hash of its content
+    build: Pairs = ()  # each declared file of the engine, with the hash of its content
+    salt: str = ""  # tells apart builds that differ only in files that were not declared
     # These say only where things lie, so moving a folder keeps its results.
     folder: str = field(default=".", compare=False)
     files: tuple[str, ...] = field(default=(), compare=False)
     hidden: tuple[str, ...] = field(default=(), compare=False)  # folders that a sandbox must not show
+    origin: str = field(
+        default="", compare=False
+    )  # the entrant whose files it reads: a tuning's trials share one
 
     @cached_property
     def digest(self) -> bytes:
@@ -108,7 +112,9 @@ class EngineSpec:
 
     def description(self) -> dict[str, Any]:
         """The spec as JSON that is safe to share: the values of `env` are left out."""
-        described = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "hidden"}
+        described = {
+            f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("hidden", "origin")
+        }
         described["env"] = [(key, "") for key, _ in self.env]
         return described
 

@@ -14,6 +14,7 @@ from harness.protocols import system
 from harness.protocols.events import Events
 from harness.protocols.family import Families
 from harness.protocols.faults import Forfeit, Reason, Void
+from harness.protocols.oversight import Oversight
 from harness.protocols.pinning import Pinning
 from harness.protocols.process import Process, Transcript
 from harness.protocols.spec import EngineSpec
@@ -25,12 +26,14 @@ OFF_TURN_ALLOWANCE = 0.004  # CPU seconds in one wait for the opponent
 # In a long think, waits for a core count only if they were this recent, or this share of the whole.
 RECENT_SECONDS, TELLING_SHARE = 1.0, 0.05
 STALL = 1.0  # a look that comes this late means that the machine stood still
+NOTICEABLE_STOP = 0.1
 
 
 class Supervisor:
     def __init__(self) -> None:
         self.families = Families()
         self.events = Events(self._reap)
+        self.oversight = Oversight(self.families, self.events, system.harness_pids())
         self.pinning = Pinning()
         self.transcript: Transcript | None = None
         self.now = self.turn_began = self._last_look = self._next_look = monotonic()
@@ -45,7 +48,7 @@ class Supervisor:
 
     def new_process(self, spec: EngineSpec) -> Process:
         self._started += 1
-        process = Process(spec.name, spec.memory, self.events, b"%d.%d" % (os.getpid(), self._started))
+        process = Process(spec, self.events, b"%d.%d" % (os.getpid(), self._started))
         process.transcript = self.transcript
         return process
 
@@ -53,9 +56,10 @@ class Supervisor:
         self, process: Process, arguments: Sequence[str], env: Mapping[bytes, bytes], directory: str
     ) -> None:
         """Starts the process, and its clock."""
+        spawn = self.oversight.spawner(process.spec, arguments[0])
         self.begin_turn(process)
         try:
-            process.start(arguments, env, directory)
+            process.start(spawn, arguments, env, directory)
         finally:
             if process.pid:
                 self.families.engines[process.pid] = process
@@ -115,11 +119,14 @@ class Supervisor:
     def _suspend(self, process: Process) -> None:
         if process.status is None:
             process.suspended = process.burns_off_turn = True
-            self.families.send_signal(process, signal.SIGSTOP)
+            self.families.send_signal(process, signal.SIGSTOP, on_the_clock=True)
 
     def _look(self) -> None:
         stall = self.now - self._next_look
-        if self._continued or stall > STALL or abs(time.time() - monotonic() - self._wall_offset) > STALL:
+        # Where an engine could have sent the SIGCONT, it is no proof that we were stopped.
+        was_stopped = self._continued and (stall > NOTICEABLE_STOP or self.oversight.guards_all())
+        self._continued = False
+        if was_stopped or stall > STALL or abs(time.time() - monotonic() - self._wall_offset) > STALL:
             raise Void("the machine or the worker was suspended")
         self._longest_stall = max(self._longest_stall, stall)
         thinking = self.now - self.turn_began
@@ -134,7 +141,7 @@ class Supervisor:
         self._next_look = monotonic() + min(max(thinking / 4, SHORTEST_GAP), LONGEST_GAP)
 
     def _inspect(self, process: Process) -> None:
-        members = self.families.members(process, self._mover)
+        members = self.families.members(process, self._mover, on_the_clock=True)
         limit = process.memory_limit
         if limit and sum(map(system.resident_memory, members)) > limit:
             held = sum(map(system.memory_share if len(members) > 1 else system.resident_memory, members))
@@ -156,7 +163,7 @@ class Supervisor:
             # A child's peak starts at its parent's, so only a higher one is the engine's own.
             if process.memory_limit and peak > process.memory_limit and peak > _own_peak_memory():
                 self._blame_memory(process, peak)
-            self.families.end(process)
+            self.families.end(process, on_the_clock=True)
 
     def _blame_memory(self, process: Process, held: int) -> None:
         process.fault = Forfeit(
@@ -165,7 +172,7 @@ class Supervisor:
 
     def _note_continued(self, *_: object) -> None:
         self._continued = True
-        self._next_look = 0.0
+        self._next_look = min(self._next_look, monotonic())
 
 
 def _own_peak_memory() -> int:

@@ -6,15 +6,18 @@ A process may vanish at any moment, so every reader answers "nothing" for one th
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 LINUX = sys.platform == "linux"
-_HAS_CHILD_LISTS = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+HAS_CHILD_LISTS = LINUX and os.path.exists(f"/proc/self/task/{os.getpid()}/children")
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 _GONE = (FileNotFoundError, ProcessLookupError, PermissionError)
+_SCAN_GAP = 0.1  # seconds
+ChildLister = Callable[[int], list[int]]
 
 
 def adopt_orphans() -> None:
@@ -33,23 +36,67 @@ def threads(pid: int) -> list[int]:
         return []
 
 
+def harness_pids() -> list[int]:
+    """What a worker's `kill` could name to reach itself, its guardian or the run: ids, groups, and all."""
+    family = [os.getpid(), os.getppid(), _status_field(os.getppid(), b"PPid")]
+    groups = [-group for pid in filter(None, family) if (group := process_group(pid))]
+    return [*filter(None, family), *groups, -1]
+
+
+def process_of(thread: int) -> int:
+    return _status_field(thread, b"Tgid")
+
+
 def children(pid: int) -> list[int]:
-    if _HAS_CHILD_LISTS:
+    if HAS_CHILD_LISTS:
         return [
             int(word) for tid in threads(pid) for word in _read(f"/proc/{pid}/task/{tid}/children").split()
         ]
-    import psutil
-
-    with suppress(psutil.Error):
-        return [child.pid for child in psutil.Process(pid).children()]
-    return []
+    return _scan().get(pid, [])
 
 
-def with_descendants(pids: Iterable[int]) -> list[int]:
+def recent_children(pid: int) -> list[int]:
+    """Never waits for a scan of every process: one in the background serves, and may be a moment old."""
+    return children(pid) if HAS_CHILD_LISTS else _BACKGROUND_SCAN.latest().get(pid, [])
+
+
+def with_descendants(pids: Iterable[int], children: ChildLister = children) -> list[int]:
     found = list(pids)
     for pid in found:
         found += children(pid)
     return found
+
+
+class _BackgroundScan:
+    def __init__(self) -> None:
+        self._children: dict[int, list[int]] = {}
+        self._due = self._taken = 0.0
+
+    def latest(self) -> dict[int, list[int]]:
+        if time.monotonic() > self._due:
+            self._due = float("inf")
+            sys.setswitchinterval(0.0002)  # how long the scan can keep us from reading an answer
+            threading.Thread(target=self._refresh, daemon=True).start()
+        # In an older scan, an id may have passed to a stranger.
+        return self._children if time.monotonic() < self._taken + 1 else {}
+
+    def _refresh(self) -> None:
+        began = time.monotonic()
+        self._children, self._taken = _scan(), time.monotonic()
+        self._due = self._taken + max(_SCAN_GAP, 4 * (self._taken - began))
+
+
+_BACKGROUND_SCAN = _BackgroundScan()
+
+
+def _scan() -> dict[int, list[int]]:
+    import psutil
+
+    children: dict[int, list[int]] = {}
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            children.setdefault(psutil.Process(pid).ppid(), []).append(pid)
+    return children
 
 
 def resident_memory(pid: int) -> int:
@@ -120,6 +167,10 @@ def kill_children(chosen: Callable[[], list[int]]) -> None:
             with suppress(ChildProcessError):
                 if os.waitpid(pid, os.WNOHANG)[0] == 0:
                     time.sleep(0.0002)
+
+
+def _status_field(pid: int, name: bytes) -> int:
+    return int(_read(f"/proc/{pid}/status").partition(b"\n%b:" % name)[2].partition(b"\n")[0] or 0)
 
 
 def _prctl(option: int, value: int) -> None:

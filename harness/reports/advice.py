@@ -17,8 +17,8 @@ EDGE_SHARE = 0.05
 
 
 def advice(summary: Summary) -> list[str]:
-    checks = (_twins, _few_openings, _blind_openings, _slow_startup, _starved, _faulty_hosts, _tuning)
-    return [text for check in checks for text in check(summary)]
+    checks = (_twins, _few_openings, _blind_openings, _slow_startup, _starved, _voids, _faulty_hosts, _tuning)
+    return [*summary.run.warnings, *(text for check in checks for text in check(summary))]
 
 
 def _twins(summary: Summary) -> Iterator[str]:
@@ -85,6 +85,16 @@ def _starved(summary: Summary) -> Iterator[str]:
         yield (
             f"{counted(starved, 'timeout')} came on a busy machine, twice each, and may not be the engines' fault."
             " Run again with a lower -j and --retry-forfeits."
+        )
+
+
+def _voids(summary: Summary) -> Iterator[str]:
+    by_engine = Counter(summary.run.voids)
+    if total := by_engine.pop("", 0):
+        engines = listed([f"{name} in {count:,}" for name, count in by_engine.most_common()])
+        yield (
+            f"{counted(total, 'game')} {'was' if total == 1 else 'were'} void and played again, as a worker was"
+            f" stopped, killed or short of resources ({engines}). If one engine is in them all, it may be the cause."
         )
 
 

@@ -1,5 +1,6 @@
 """A stored game move by move, and the command that asks an engine again for one of them."""
 
+import os
 import sys
 from dataclasses import replace
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 from harness.errors import ConfigError
 from harness.games import Game, GameError, load_game
 from harness.games.base import replay
-from harness.protocols.build import read_build
+from harness.protocols.build import file_state, read_build
 from harness.protocols.player import NO_CLOCK
 from harness.protocols.reproduce import Request, line_requests, shell_command
 from harness.protocols.spec import EngineSpec
 from harness.records import rules_of
 from harness.referee import move_seed
+from harness.store.builds import Build
 from harness.store.folder import env_path
 from harness.store.reader import Reader, StoredGame
 from harness.text import listed
@@ -25,7 +27,7 @@ def stored_rules(store: Reader, game: StoredGame) -> Game[Any]:
         rules = load_game(stored.name)
     except GameError as error:
         raise ConfigError(f"game {game.id} cannot be shown without its rules: {error}") from None
-    if rules_of(rules).identity != stored.identity:
+    if not rules_of(rules).goes_by(stored.identity):
         raise ConfigError(f"{stored.name} has changed since game {game.id}; `harness export` has its moves")
     return rules
 
@@ -50,7 +52,7 @@ def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_pl
         "--move",
         str(ply + 1),
     ]
-    changed = _changed_files(spec)
+    changed = _changed_files(spec, store.builds.find(digest.hex()))
     return shell_command(
         spec,
         rules,
@@ -87,11 +89,16 @@ def _requests(spec: EngineSpec, rules: Game[Any], game: StoredGame, last: int) -
     return requests
 
 
-def _changed_files(spec: EngineSpec) -> list[str]:
+def _changed_files(spec: EngineSpec, build: Build | None) -> list[str]:
+    read, own = (build.read, build.own) if build else ({}, {})
     try:
-        return sorted({label for label, _ in set(read_build(spec)) ^ set(spec.build)})
+        changed = {label for label, _ in set(read_build(spec)) ^ set(spec.build)}
     except (OSError, ValueError):
         return ["its files cannot be read"]
+    changed |= {
+        label for label, state in read.items() if file_state(os.path.join(spec.directory, label)) != state
+    }
+    return sorted(changed.difference(own))
 
 
 def reproduce_forfeit(store: Reader, rules: Game[Any], game: StoredGame) -> str:

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shlex
+import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ from pathlib import Path
 
 from harness.errors import ConfigError, HarnessError
 from harness.protocols.spec import EngineSpec
-from harness.store.schema import FILE_NAME, explained
+from harness.store.connections import explained
+from harness.store.schema import FILE_NAME, LOCK_NAME
 
 REPORT_NAME = "report.html"
 _RESULTS = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", FILE_NAME, REPORT_NAME, "logs", "env")
@@ -22,7 +24,7 @@ def locked(folder: Path) -> Iterator[None]:
     """Makes the folder and keeps other runs out of it. The lock ends with the process, however that ends."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder / "run.lock", os.O_RDWR | os.O_CREAT, 0o666)
+        descriptor = os.open(folder / LOCK_NAME, os.O_RDWR | os.O_CREAT, 0o666)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise ConfigError(
             f"cannot keep results in {folder}: {error.strerror}; choose another --out"
@@ -37,6 +39,14 @@ def locked(folder: Path) -> Iterator[None]:
                 f"another run is already using {folder}. Wait for it, or choose another folder with --out;"
                 f" `harness standings {shlex.quote(str(folder))}` works meanwhile."
             ) from None
+        except OSError as error:
+            raise HarnessError(
+                f"cannot keep results in {folder}: its disk has no file locks ({error.strerror}), as some network"
+                " disks do not, and the store needs them. Choose a local folder with --out."
+            ) from None
+        with explained(folder):  # for readers on other hosts
+            name = f"{socket.gethostname()}\n".encode()
+            os.ftruncate(descriptor, os.pwrite(descriptor, name, 0))
         yield
     finally:
         os.close(descriptor)

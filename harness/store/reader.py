@@ -5,6 +5,7 @@ import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from types import TracebackType
 from typing import Any, NamedTuple, Self
@@ -12,8 +13,10 @@ from typing import Any, NamedTuple, Self
 from harness.errors import ConfigError
 from harness.protocols.spec import EngineSpec
 from harness.records import ID_BYTES, Fault, Result, Rules
+from harness.store.builds import BuildTable
+from harness.store.connections import connect_to_read, explained
 from harness.store.run_info import RunInfo
-from harness.store.schema import connect, explained
+from harness.store.schema import FILE_NAME
 
 _GAMES = """
     SELECT key, slot, first, second, one.name, two.name, winner, reason, seed, opening, moves, times, info,
@@ -62,8 +65,19 @@ class Reader:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._db = connect(folder, create=False)
-        self._db.execute("BEGIN")
+        self._db = connect_to_read(folder)
+
+    @cached_property
+    def builds(self) -> BuildTable:
+        return BuildTable(self._db)
+
+    @cached_property
+    def format_1_date(self) -> float | None:
+        """When the games that have no build were last written, if there are any."""
+        if self._one("PRAGMA user_version")[0] == 1:
+            return max(path.stat().st_mtime for path in self.folder.glob(f"{FILE_NAME}*"))
+        row = self._one("SELECT written FROM format_1")
+        return float(row[0]) if row else None
 
     def __enter__(self) -> Self:
         return self
@@ -141,7 +155,8 @@ class Reader:
 
     def losses(self, run: RunInfo, all_builds: bool) -> list[Losses]:
         rows = self._db.execute(
-            f"""SELECT iif(winner, first, second), reason, host, count(*), sum(json_extract(fault, '$.starved')),
+            f"""SELECT CASE WHEN winner THEN first ELSE second END, reason, host, count(*),
+                    sum(json_extract(fault, '$.starved')),
                     lower(hex(substr(key, 1, {ID_BYTES}))), min(id)
                 FROM games CROSS JOIN details USING (id)
                 WHERE reason != 'rules' AND {_rated(run, all_builds)} GROUP BY 1, 2, 3""",
@@ -159,7 +174,8 @@ class Reader:
         rows = self._db.execute(
             f"""{_GAMES} WHERE slot IS NOT NULL
                 AND (:engine IS NULL OR :engine IN (one.name, two.name))
-                AND (NOT :lost OR winner IS NOT NULL AND coalesce(:engine = iif(winner, one.name, two.name), 1))
+                AND (NOT :lost OR winner IS NOT NULL
+                    AND coalesce(:engine = CASE WHEN winner THEN one.name ELSE two.name END, 1))
                 AND (:reasons = '' OR instr(:reasons, reason))
                 ORDER BY slot""",
             {"engine": engine, "lost": lost, "reasons": " ".join(reasons)},

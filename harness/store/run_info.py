@@ -25,6 +25,8 @@ class RunInfo:
     finished: bool = False
     rated_from: int = 0  # games in earlier slots are listed but not rated: a tuning's trials
     outcome: dict[str, Any] = field(default_factory=dict)  # what the competition has found so far
+    warnings: list[str] = field(default_factory=list)  # about the engines' files
+    voids: dict[str, int] = field(default_factory=dict)  # games played again, by their engines; all under ""
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), allow_nan=False)

@@ -1,13 +1,8 @@
-"""The store's format, and opening a store of any released version."""
+"""The store's format, and the steps that bring a store of any released version to it."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
-from harness.errors import ConfigError, HarnessError
-
-FILE_NAME = "games.sqlite"
+FILE_NAME, LOCK_NAME = "games.sqlite", "run.lock"
 APPLICATION_ID = int.from_bytes(b"HRNS")
 
 # Step n takes a store from version n to n + 1. A released step never changes.
@@ -46,66 +41,19 @@ MIGRATIONS = [
         host TEXT NOT NULL
     );
     """,
+    """
+    CREATE TABLE builds (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, family TEXT NOT NULL, info TEXT NOT NULL);
+    CREATE INDEX builds_by_family ON builds (family);
+    CREATE TABLE snapshots (id TEXT PRIMARY KEY, states TEXT NOT NULL);
+    CREATE TABLE format_1 AS SELECT {written} AS written FROM games LIMIT 1;
+    """,
 ]
 VERSION = len(MIGRATIONS)
 
 
-def connect(folder: Path, create: bool) -> sqlite3.Connection:
-    path = folder / FILE_NAME
-    if not create and not path.is_file():
-        raise ConfigError(
-            f"{folder} holds no results ({FILE_NAME} is not there); name a folder like results/demo"
-        )
-    with explained(folder):
-        connection = _open(path, "mode=rwc" if create else "mode=rw")
-        try:
-            version = _version(connection, path)
-        except sqlite3.OperationalError:
-            connection.close()
-            if create or path.with_name(f"{FILE_NAME}-wal").exists():
-                raise
-            connection = _open(path, "immutable=1")  # a read-only folder has no room for SQLite's side files
-            version = _version(connection, path)
-        if version == 0:
-            if not create:
-                raise ConfigError(f"{folder} holds no results yet")
-            connection.execute("PRAGMA journal_mode = WAL")
-        for step in range(version, VERSION):
-            stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {step + 1};"
-            connection.executescript(f"BEGIN IMMEDIATE; {MIGRATIONS[step]} {stamp} COMMIT;")
-        connection.execute("PRAGMA synchronous = NORMAL")
-        return connection
-
-
-@contextmanager
-def explained(folder: Path) -> Iterator[None]:
-    """Turns the faults of a disk or a file into a message."""
-    try:
-        yield
-    except (sqlite3.OperationalError, OSError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise HarnessError(
-            f"cannot use the results in {folder}: {cause}. The games stored so far are safe;"
-            " see that the disk has room and may be written, then run again."
-        ) from None
-    except sqlite3.DatabaseError as error:
-        raise HarnessError(
-            f"{folder / FILE_NAME} is damaged or is not a store ({error}); --fresh sets it aside"
-        ) from None
-
-
-def _open(path: Path, mode: str) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, timeout=30)
-
-
-def _version(connection: sqlite3.Connection, path: Path) -> int:
-    application, version, tables = connection.execute(
-        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-    ).fetchone()
-    if tables and application != APPLICATION_ID:
-        raise ConfigError(f"{path} is some other program's database; choose another folder")
-    if version > VERSION:
-        raise ConfigError(
-            f"{path} has format {version} and this harness reads up to {VERSION}; upgrade harness"
-        )
-    return int(version)
+def migrate(connection: sqlite3.Connection, version: int, written: float) -> None:
+    """In one transaction. `written` is when the store last changed, which format 1 did not record."""
+    if version < VERSION:
+        steps = "".join(MIGRATIONS[version:]).format(written=written)
+        stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
+        connection.executescript(f"BEGIN IMMEDIATE; {steps} {stamp} COMMIT;")

@@ -1,18 +1,23 @@
 """Writes games to the store in small batches."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from time import monotonic
+from types import TracebackType
 
+from harness.errors import HarnessError
+from harness.protocols.build import stamp_of
 from harness.protocols.spec import EngineSpec
 from harness.records import GameJob, GameRecord
+from harness.store.builds import BuildTable
+from harness.store.connections import checkpoint, close_after_writing, connect_to_write, explained
 from harness.store.folder import log_path, write_env
 from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
-from harness.store.schema import connect, explained
+from harness.store.schema import FILE_NAME
 
-COMMIT_SECONDS = 0.4
+COMMIT_SECONDS, CHECKPOINT_SECONDS = 0.4, 2.0
 _MOST_ENGINES_REMEMBERED = 5000  # a tuning has new ones at every step
 
 
@@ -21,12 +26,18 @@ class Writer(Reader):
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._db = connect(folder, create=True)
+        self._db = connect_to_write(folder)
+        self._inode = self._inode_at_path()
         self._rules_id = 0
         self._engine_ids: dict[bytes, int] = {}
         self._unsaved: list[tuple[GameJob, GameRecord, int | None]] = []
         self._newly_selected: list[tuple[int, bytes]] = []
-        self._committed_at = monotonic()
+        self._committed_at = self._checkpointed_at = monotonic()
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._db.rollback()
+        close_after_writing(self._db, self.folder)
+        super().__exit__(kind, error, trace)
 
     def begin(
         self, run: RunInfo, entrants: Sequence[EngineSpec], slots: Iterable[tuple[int, bytes]] | None
@@ -63,19 +74,33 @@ class Writer(Reader):
     def commit_is_due(self) -> bool:
         return monotonic() - self._committed_at > COMMIT_SECONDS
 
-    def commit(self, run: RunInfo) -> None:
-        """Safe to repeat after an interruption."""
+    def commit(self, run: RunInfo, save_builds: Callable[[BuildTable], None] = lambda _: None) -> None:
+        """Safe to repeat after an interruption. Raises HarnessError once the folder is no longer ours."""
+        if self._inode_at_path() != self._inode:
+            raise HarnessError(
+                f"{self.folder} was deleted, moved or replaced during the run, so the run stops. If it was moved,"
+                " the games stored so far went with it: name it with --out to play the rest."
+            )
         try:
             with explained(self.folder), self._db:
                 for job, record, slot in self._unsaved:
                     self._insert(job, record, slot)
+                save_builds(self.builds)
                 self._select(self._newly_selected)
                 self._describe(run)
         except BaseException:
             self._engine_ids.clear()  # some were rolled back
             raise
         self._unsaved, self._newly_selected = [], []
+        if monotonic() - self._checkpointed_at > CHECKPOINT_SECONDS:
+            with explained(self.folder):
+                checkpoint(self._db, self.folder)
+            self._checkpointed_at = monotonic()
         self._committed_at = monotonic()
+
+    def _inode_at_path(self) -> int | None:
+        stamp = stamp_of(str(self.folder / FILE_NAME))
+        return stamp.inode if stamp else None
 
     def _insert(self, job: GameJob, record: GameRecord, slot: int | None) -> None:
         first, second = map(self._engine_id, job.players)
@@ -99,7 +124,8 @@ class Writer(Reader):
             path.write_text(record.transcript, encoding="utf-8")
 
     def _select(self, slots: Iterable[tuple[int, bytes]]) -> None:
-        self._db.executemany("UPDATE games SET slot = ? WHERE key = ? AND NOT superseded", slots)
+        update = "UPDATE games SET slot = ?1 WHERE key = ?2 AND NOT superseded AND slot IS NOT ?1"
+        self._db.executemany(update, slots)
 
     def _describe(self, run: RunInfo) -> None:
         self._db.execute("REPLACE INTO run VALUES (1, ?)", [run.to_json()])

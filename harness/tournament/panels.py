@@ -1,8 +1,9 @@
 """The engines that judge the candidates for a book."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ _PLIES = {"order-chaos": 10, "gomoku": 6}
 
 def plan_book(
     game: Game[Any], panel: Path | Sequence[str], wanted: int, plies: int | None, seed: int, out: Path
-) -> tuple[Setup, BookBuild]:
+) -> tuple[Setup, Callable[[Setup], BookBuild]]:
     """`panel` is a config, or engines as they are typed; with neither, the bundled engines judge."""
     family = game.name.partition(":")[0]
     if isinstance(panel, Path):
@@ -37,13 +38,17 @@ def plan_book(
         engines = engine_entries(panel) if panel else [_bundled_panel(game.name, family)]
         config = {"name": "book", "game": game.name, "engines": engines, "seed": seed, "openings": "none"}
         setup = load_setup({**config, "time": {"move": "1s" if panel else "10s"}}, out)
+    return setup, partial(_book, wanted=wanted, plies=plies or _PLIES.get(family, game.opening_plies))
+
+
+def _book(setup: Setup, wanted: int, plies: int) -> BookBuild:
+    game = setup.game
     judges = [in_both_seats(setup, spec.name, ["engines"]) for spec in setup.specs]
     if len(judges) == 1:
         judges.append(judges[0].with_options(f"{judges[0].name} (2)", {}))
     document = Document({"game": game.name, "engines": [{"name": "(chance)", "builtin": "random"}]})
-    (chance,) = read_entrants(validate(document), document, game, out)
-    plies = plies or _PLIES.get(family, game.opening_plies)
-    return setup, BookBuild(game, judges, chance.spec, rounds_of(setup), plies, wanted)
+    (chance,) = read_entrants(validate(document), document, game, setup.out)
+    return BookBuild(game, judges, chance.spec, rounds_of(setup), plies, wanted)
 
 
 def _bundled_panel(game_name: str, family: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from harness.protocols.reproduce import shell_command
 from harness.protocols.spec import EngineSpec
 from harness.records import Answer, Opening
 from harness.store.folder import env_path
+from harness.tournament.builds.ledger import Ledger
 from harness.tournament.config.setup import Setup
 from harness.tournament.workers.base import Workers
 from harness.tournament.workers.messages import Question
@@ -19,17 +20,26 @@ SEED = 1
 STARVED_RETRIES = 2
 
 
-def probe(setup: Setup, specs: Sequence[EngineSpec], workers: Workers) -> None:
+def probe(
+    setup: Setup, specs: Sequence[EngineSpec], workers: Workers, ledger: Ledger, then_quit: bool
+) -> None:
     """Raises ConfigError for the first engine that fails."""
-    questions = [
-        Question(setup.rules, spec, history, SEED)
+    questions = first_moves(setup, specs, then_quit)
+    answers = workers.ask(questions, STARVED_RETRIES)
+    ledger.note(use for answer in answers for use in answer.files)
+    ledger.require_no_conflicts()
+    for question, answer in zip(questions, answers, strict=True):
+        if answer.reason in FORFEITS:
+            raise ConfigError(_complaint(setup, question, answer))
+
+
+def first_moves(setup: Setup, specs: Sequence[EngineSpec], then_quit: bool) -> list[Question]:
+    return [
+        Question(setup.rules, spec, history, SEED, then_quit and not spec.builtin)
         for spec in specs
         for seat in ((0,) if spec.commands[0] == spec.commands[1] else (0, 1))
         if spec.commands[seat] and (history := _moves_until(setup.game, seat)) is not None
     ]
-    for question, answer in zip(questions, workers.ask(questions, STARVED_RETRIES), strict=True):
-        if answer.reason in FORFEITS:
-            raise ConfigError(_complaint(setup, question, answer))
 
 
 def _moves_until(game: Game[Any], seat: int) -> Opening | None:

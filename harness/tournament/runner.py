@@ -9,6 +9,7 @@ from harness.protocols.faults import FORFEITS
 from harness.records import GameJob, GameRecord, Result
 from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
+from harness.tournament.builds.ledger import Ledger
 from harness.tournament.competitions.base import Competition, Group
 from harness.tournament.workers.base import Workers
 from harness.tournament.workers.messages import Stopped
@@ -51,7 +52,9 @@ class Runner:
         start_workers: Callable[[], Workers],
         observer: Observer,
         retry_forfeits: bool = False,
+        ledger: Ledger | None = None,
     ) -> None:
+        self._ledger = ledger or Ledger()
         self._competition, self._run, self._store, self._observer = competition, run, store, observer
         self._start_workers = start_workers
         self._retry_forfeits = retry_forfeits
@@ -69,9 +72,12 @@ class Runner:
         """Returns how many games it played. Whatever happens, those that ended are stored."""
         try:
             self._play_to_the_end()
+            if self._workers is not None:
+                self._ledger.note(self._workers.dismiss_engines())
             self._run.finished = True
         finally:
-            self._save()
+            self._ledger.close()
+            self.save()
         return self._played
 
     def _play_to_the_end(self) -> None:
@@ -79,7 +85,7 @@ class Runner:
         groups, exhausted = competition.groups(), False
         while not competition.finished and (waiting or not exhausted):
             if self._store.commit_is_due:
-                self._save()
+                self.save()
             # Accepting comes first, so that a competition whose verdict is stored plays nothing.
             if waiting and len(waiting[0].results) == len(waiting[0].jobs):
                 self._accept(waiting.popleft())
@@ -109,6 +115,8 @@ class Runner:
             else:
                 group.results[job.key] = result
                 self._found += 1
+                if self._is_planned:  # one that a huge plan's first reading did not reach
+                    self._store.select(slot, job.key)
         self._slots += len(jobs)
         self._open.append(group)
         if missing:
@@ -119,7 +127,15 @@ class Runner:
 
     def _collect(self) -> None:
         assert self._workers is not None
-        done: list[tuple[GameJob, GameRecord | Stopped]] = self._workers.collect(WAKE_SECONDS)
+        done = self._replies(self._workers)
+        if self._ledger.has_conflicts:
+            # Only the games under way can show that the file is an engine's own. No others start meanwhile.
+            queued = self._workers.withdraw()
+            while self._ledger.has_conflicts and self._workers.outstanding:
+                done += self._replies(self._workers)
+            self._ledger.require_no_conflicts()
+            for jobs in queued:
+                self._workers.submit(jobs)
         for job, record in done:
             if isinstance(record, Stopped):
                 raise HarnessError(record.message)
@@ -128,6 +144,15 @@ class Runner:
             self._store.add(job, record, slot if self._is_planned else None)
             self._played += 1
 
+    def _replies(self, workers: Workers) -> list[tuple[GameJob, GameRecord | Stopped]]:
+        done: list[tuple[GameJob, GameRecord | Stopped]] = workers.collect(WAKE_SECONDS)
+        if uses := [use for _, record in done if not isinstance(record, Stopped) for use in record.files]:
+            self._ledger.note(uses)
+        while workers.void_games:
+            for name in ("", *(spec.name for spec in workers.void_games.pop().players)):
+                self._run.voids[name] = self._run.voids.get(name, 0) + 1
+        return done
+
     def _accept(self, group: _OpenGroup) -> None:
         self._competition.accept(group.jobs, [group.results[job.key] for job in group.jobs])
         self._accepted += len(group.jobs)
@@ -135,20 +160,19 @@ class Runner:
             for slot, job in enumerate(group.jobs, group.first_slot):
                 self._store.select(slot, job.key)
 
-    def _save(self) -> None:
+    def save(self) -> None:
         competition = self._competition
         self._run.outcome = competition.outcome()
         self._run.entrants = [spec.digest.hex() for spec in competition.entrants]
-        self._store.commit(self._run)
+        self._store.commit(self._run, self._ledger.save)
+        self._ledger.unsaved.clear()
         self._pass_on_warnings()
         done = self._played + max(self._found, self._known) if self._is_planned else self._accepted
         expected = done if self._run.finished else max(done, competition.expected_games())
         self._observer.progress(Progress(done, expected, self._played, competition.status()))
 
     def _pass_on_warnings(self) -> None:
-        warnings = self._competition.warnings + (self._workers.warnings if self._workers else [])
-        self._competition.warnings.clear()
-        if self._workers:
-            self._workers.warnings.clear()
-        for warning in warnings:
-            self._observer.warn(warning)
+        of_workers = self._workers.warnings if self._workers else []
+        for warnings in (self._competition.warnings, of_workers, self._ledger.warnings):
+            while warnings:
+                self._observer.warn(warnings.pop(0))

@@ -1,23 +1,32 @@
-"""One sitting of a competition: the folder's lock, the store, the workers and the probe around the runner."""
+"""One run of a competition: the folder's lock, the store, the workers and the probe around the runner."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from typing import TypeVar
 
 from harness import __version__, referee
+from harness.protocols.file_watch import FileUse
 from harness.store.folder import locked, set_aside, write_env
+from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
 from harness.text import counted
+from harness.tournament.builds.notices import build_changed
+from harness.tournament.builds.review import Review, review_builds, with_origins
 from harness.tournament.competitions.base import Competition
 from harness.tournament.config.setup import Setup
-from harness.tournament.probe import probe
+from harness.tournament.probe import first_moves, probe
 from harness.tournament.runner import Observer, Runner
+from harness.tournament.stored_plan import stored_jobs
 from harness.tournament.workers.base import Workers
 from harness.tournament.workers.cores import usable_cores
 from harness.tournament.workers.local import LocalWorkers
 from harness.tournament.workers.messages import Settings
+
+Kind = TypeVar("Kind", bound=Competition)
 
 
 @dataclass(frozen=True)
@@ -30,21 +39,57 @@ class Options:
     command: str = ""  # what the user typed, for the report
 
 
-def conduct(setup: Setup, competition: Competition, options: Options, observer: Observer) -> None:
-    """Plays what the store in `setup.out` lacks."""
+@contextmanager
+def conducted(
+    setup: Setup, plan: Callable[[Setup], Kind], options: Options, observer: Observer
+) -> Iterator[Kind]:
+    """Plays what the store in `setup.out` lacks. The folder stays ours while the caller reads the results."""
+    setup = with_origins(setup)
+    draft = plan(setup)  # a bad config must not touch the folder
+    for warning in setup.warnings:
+        observer.warn(warning)
     with locked(setup.out):
         if options.fresh and (aside := set_aside(setup.out)):
             observer.note(f"The earlier results are now in {aside}.")
-        _play(setup, competition, options, observer)
+        with Writer(setup.out) as store:
+            review = review_for(setup, draft, options, store)
+            competition = plan(review.setup)
+            _play(review, competition, options, observer, store)
+        yield competition
 
 
-def _play(setup: Setup, competition: Competition, options: Options, observer: Observer) -> None:
+def review_for(setup: Setup, draft: Competition, options: Options, store: Reader) -> Review:
+    """`draft` is planned with the entrants' origins, before their builds are known."""
+
+    def try_engines() -> list[FileUse]:
+        specs = [spec for spec in draft.probed() if not spec.builtin]
+        with closing(_workers(setup, draft, options, Observer())) as workers:
+            answers = workers.ask(first_moves(setup, specs, then_quit=True), starved_retries=0)
+        return [use for answer in answers for use in answer.files]
+
+    return review_builds(setup, {spec.origin for spec in draft.entrants}, store, try_engines)
+
+
+def _play(
+    review: Review, competition: Competition, options: Options, observer: Observer, store: Writer
+) -> None:
+    setup, ledger = review.setup, review.ledger
     run = _describe(setup, competition, options)
-    with Writer(setup.out) as store, ExitStack() as running:
-        previous = store.latest_run()
-        same_plan = bool(run.plan_digest) and previous is not None and previous.plan_digest == run.plan_digest
-        run.finished = same_plan and previous is not None and previous.finished and not options.retry_forfeits
-        store.begin(run, competition.entrants, None if same_plan else _planned_slots(competition, store))
+    run.warnings = review.warnings
+    previous = store.latest_run()
+    if (
+        same_plan := bool(run.plan_digest)
+        and previous is not None
+        and previous.plan_digest == run.plan_digest
+    ):
+        assert previous is not None
+        run.finished, run.voids = previous.finished and not options.retry_forfeits, previous.voids
+    for name, files in review.changes.items():
+        observer.note(f"Since the last run, {build_changed(name, files)}.")
+    selected = None if same_plan else ((slot, job.key) for slot, job, _ in stored_jobs(competition, store))
+    store.begin(run, competition.entrants, selected)
+
+    with ExitStack() as running:
 
         def start_workers() -> Workers:
             workers = _workers(setup, competition, options, observer)
@@ -53,17 +98,14 @@ def _play(setup: Setup, competition: Competition, options: Options, observer: Ob
                 for spec in competition.probed():
                     if spec.env:
                         write_env(setup.out, spec)
-                probe(setup, competition.probed(), workers)
+                probe(setup, competition.probed(), workers, ledger, then_quit=bool(options.cluster))
             return workers
 
-        runner = Runner(competition, run, store, start_workers, observer, options.retry_forfeits)
+        runner = Runner(competition, run, store, start_workers, observer, options.retry_forfeits, ledger)
+        if run.finished:
+            runner.save()
         if run.finished or not runner.play():
             observer.note(f"Nothing to play: {setup.out} has every game.")
-
-
-def _planned_slots(competition: Competition, store: Writer) -> Iterator[tuple[int, bytes]]:
-    if competition.plan_digest and store.has_games():
-        yield from enumerate(job.key for group in competition.groups() for job in group or ())
 
 
 def _describe(setup: Setup, competition: Competition, options: Options) -> RunInfo:
@@ -89,7 +131,7 @@ def _describe(setup: Setup, competition: Competition, options: Options) -> RunIn
 
 
 def _workers(setup: Setup, competition: Competition, options: Options, observer: Observer) -> Workers:
-    settings = Settings(competition.live_engines, options.log)
+    settings = Settings(competition.live_engines, options.log, uuid.uuid4().hex)
     if options.cluster:
         from harness.tournament.workers.cluster import connect
 

@@ -109,6 +109,22 @@ def test_a_worker_with_another_build_or_with_forfeits_is_named(project):
     assert all(game.reason == "rules" or game.starved for game in project.games())
 
 
+def test_an_edit_to_a_file_that_an_engine_reads_on_a_worker_replays_its_games(project):
+    cluster = Cluster(project)
+    cluster.add_worker("one")
+    bot = "import sys\nside = open('side.txt').read()\nprint('ready')\nfor line in sys.stdin:\n"
+    project.write(
+        "bot.py", f"{bot}    print(line[:9].index(' ') if side == 'first' else line[:9].rindex(' '))\n"
+    )
+    mine = {"name": "mine", "command": [sys.executable, "bot.py"], "protocol": "line"}
+    project.configure(mine, builtin("r"), games=2, openings="none")
+    for side, opener, stored in [("first", "X00", 2), ("last", "X08", 4), ("first", "X00", 4)]:
+        project.write("side.txt", side)
+        printed = project.run("--cluster", cluster.address).stderr
+        assert ("mine has changed (side.txt)" in printed) == (stored > 2)
+        assert (project.games()[0].moves[0], project.stored()) == (opener, stored)
+
+
 def test_no_scheduler_and_no_workers_get_a_message(project):
     project.configure(*SEARCHES, game="order-chaos")
     with socket.socket() as deaf:

@@ -74,15 +74,16 @@ def test_a_change_replays_the_games_that_it_affects(project):
     assert project.games() == first
 
 
-def test_a_file_that_the_engine_writes_can_be_left_out_of_its_build(project):
-    project.write("bot", f"#!{PYTHON[0]} -S\nopen('bot.log', 'a').write('.')\n{FIRST_FREE}", executable=True)
-    mine = {"name": "mine", "command": "./bot --log bot.log"}
-    project.configure(builtin("r"), mine, games=2)
-    assert 'files: ["!bot.log"]' in project.run(status=1).stderr
-    assert project.stored() == 0
-    project.configure(builtin("r"), {**mine, "files": ["!bot.log"]}, games=2)
+def test_a_huge_plan_on_a_folder_with_games_starts_at_once(project):
+    project.configure(builtin("a"), builtin("b"), game="order-chaos", games=4)
     project.run()
-    assert "Nothing to play" in project.run().stderr
+    project.configure(builtin("a"), builtin("b"), game="order-chaos", games="1e9")
+    assert project.run("--dry-run").stdout.startswith("1,000,000,000 games: 4 stored, 999,999,996 to play")
+    run = project.start("run", "t.yaml")
+    wait_until(lambda: project.selected() > 4)
+    run.terminate()
+    project.finish(run, status=130)
+    assert project.selected() == project.stored()
 
 
 def test_fresh_sets_the_results_aside(project):

@@ -19,9 +19,9 @@ from harness.reports.page.listing import list_games
 from harness.reports.page.replays import Replays
 from harness.reports.summary import Summary
 from harness.reports.verdict import verdict, zero_point
+from harness.store.connections import explained
 from harness.store.folder import REPORT_NAME
 from harness.store.reader import Reader
-from harness.store.schema import explained
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _STYLES = ("page.css", "plots.css", "games.css")

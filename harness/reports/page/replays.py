@@ -27,7 +27,7 @@ class Replays:
         except GameError as error:
             self._problem = printable(str(error))
         else:
-            if rules_of(rules).identity == run.rules_identity:
+            if rules_of(rules).goes_by(run.rules_identity):
                 self.rules = rules
             else:
                 self._problem = "the game's file has changed since the run"

@@ -6,6 +6,7 @@ from time import monotonic
 from typing import Any
 
 from harness.errors import HarnessError
+from harness.protocols.file_watch import FileUse
 from harness.records import Answer, GameJob
 from harness.tournament.workers.messages import Question, Reply, Stopped, Task, Voided
 
@@ -21,6 +22,7 @@ class Workers:
         self.queue: deque[Sequence[Task]] = deque()  # groups that had best stay together
         self.outstanding = 0
         self.warnings: list[str] = []  # the runner shows them, and empties the list
+        self.void_games: list[GameJob] = []  # the runner counts them, and empties the list
         self.seconds_a_task = 1.0
         self._voids: Counter[Task] = Counter()
         self._timed_since = monotonic()
@@ -32,6 +34,17 @@ class Workers:
 
     def close(self) -> None:
         raise NotImplementedError
+
+    def dismiss_engines(self) -> list[FileUse]:
+        """Ends the idle workers' engines, where that can be waited for, and tells what they wrote as they exited."""
+        return []
+
+    def withdraw(self) -> list[Sequence[Task]]:
+        """Takes back the tasks that no worker has yet."""
+        groups = list(self.queue)
+        self.queue.clear()
+        self.outstanding -= sum(map(len, groups))
+        return groups
 
     @property
     def batch_size(self) -> int:
@@ -52,11 +65,14 @@ class Workers:
         for task, reply in sorted(replies, key=lambda pair: isinstance(pair[1], Voided | Stopped)):
             if isinstance(reply, Voided):
                 self._voids[task] += 1
+                if isinstance(task, GameJob):
+                    self.void_games.append(task)
                 if self._voids[task] < MOST_VOIDS:
                     self.queue.appendleft([task])
                     continue
-                what = f"game {task.id}" if isinstance(task, GameJob) else f"a move by {task.spec.name}"
-                reply = Stopped(f"{what} was void {MOST_VOIDS} times, so the run stops: {reply.cause}")
+                reply = Stopped(
+                    f"{_described(task)} was void {MOST_VOIDS} times, so the run stops: {reply.cause}"
+                )
             done.append((task, reply))
         self._time(len(done))
         self.outstanding -= len(done)
@@ -68,7 +84,8 @@ class Workers:
         for index, question in enumerate(questions):
             for _ in range(starved_retries):
                 if (fault := answers[index].fault) is not None and fault.starved:
-                    (answers[index],) = self.complete([question])
+                    (again,) = self.complete([question])
+                    answers[index] = again._replace(files=answers[index].files + again.files)
         return answers
 
     def complete(self, tasks: Sequence[Task]) -> list[Any]:
@@ -103,3 +120,9 @@ class Workers:
             )
             if self._timed_tasks:
                 self._timed_since, self._timed_tasks = monotonic(), 0
+
+
+def _described(task: Task) -> str:
+    if isinstance(task, GameJob):
+        return f"game {task.id}, {task.players[0].name} against {task.players[1].name},"
+    return f"a move by {task.spec.name}"

@@ -9,10 +9,12 @@ import time
 from contextlib import suppress
 
 from harness.errors import HarnessError
+from harness.protocols.file_watch import FileUse
 from harness.tournament.workers.base import Workers
 from harness.tournament.workers.link import Link
-from harness.tournament.workers.messages import Reply, Settings, Task, Voided, describe_shortage
+from harness.tournament.workers.messages import Dismissal, Reply, Settings, Task, Voided, describe_shortage
 
+DISMISSAL_MS = 3000
 SPARE_DESCRIPTORS = 16  # for the store, and for starting a process
 
 
@@ -50,6 +52,18 @@ class LocalWorkers(Workers):
             if link.ended:
                 replies += self._replace(link)
         return replies
+
+    def dismiss_engines(self) -> list[FileUse]:
+        idle = [link for link in self._links if not link.tasks]
+        for link in idle:
+            link.send([Dismissal()])  # type: ignore[list-item]
+        uses: list[FileUse] = []
+        for link in idle:
+            poller = select.poll()
+            poller.register(link.channel, select.POLLIN)
+            while link.tasks and not link.ended and poller.poll(DISMISSAL_MS):
+                uses += [use for _, reply in link.receive() for use in getattr(reply, "files", ())]
+        return uses
 
     def close(self) -> None:
         if self._handles_suspension:

@@ -5,6 +5,7 @@ import pickle
 import resource
 from typing import Any, NamedTuple
 
+from harness.protocols.file_watch import FileUse
 from harness.protocols.spec import EngineSpec
 from harness.records import Answer, GameJob, GameRecord, Opening, Rules
 
@@ -16,6 +17,7 @@ class Settings(NamedTuple):
 
     live_engines: int = 2
     log: bool = False
+    run: str = ""  # a worker tells of each file once, so it may serve one run only
 
 
 class Question(NamedTuple):
@@ -25,6 +27,15 @@ class Question(NamedTuple):
     spec: EngineSpec
     history: Opening
     seed: int
+    then_quit: bool = False  # to see what the engine writes as it exits
+
+
+class Dismissal(NamedTuple):
+    """A request to end the live engines, and to tell what they wrote as they exited."""
+
+
+class Dismissed(NamedTuple):
+    files: tuple[FileUse, ...]
 
 
 class Voided(NamedTuple):

@@ -1,0 +1,200 @@
+"""Opens a store. A reader writes nothing: side files of its making could lock the owner out."""
+
+import fcntl
+import os
+import shutil
+import socket
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from harness.errors import ConfigError, HarnessError
+from harness.protocols.build import stamp_of
+from harness.store.schema import APPLICATION_ID, FILE_NAME, LOCK_NAME, VERSION, migrate
+
+OLDEST_SQLITE = (3, 24)  # for upserts
+
+
+class Connection(sqlite3.Connection):
+    """Keeps what must last as long as it does."""
+
+    descriptor: int | None = None  # of the folder, whose shared lock holds off checkpoints
+    copy: tempfile.TemporaryDirectory[str] | None = None
+
+    def close(self) -> None:
+        super().close()
+        self.release_folder()
+        if self.copy:
+            self.copy.cleanup()
+
+    def release_folder(self) -> None:
+        if self.descriptor is not None:
+            os.close(self.descriptor)
+            self.descriptor = None
+
+    __del__ = release_folder
+
+
+def connect_to_write(folder: Path) -> Connection:
+    path = folder / FILE_NAME
+    with explained(folder):
+        written = max((p.stat().st_mtime for p in (path, _side_file(path, "wal")) if p.exists()), default=0.0)
+        with _closed_on_error(_open(path, "mode=rwc")) as connection:
+            if (version := _version(connection, path)) == 0:
+                connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA wal_autocheckpoint = 0")  # see `checkpoint`
+            connection.execute("PRAGMA synchronous = NORMAL")
+            migrate(connection, version, written)
+        return connection
+
+
+def connect_to_read(folder: Path) -> Connection:
+    """It sees the store as it is now, whatever is written later."""
+    path = folder / FILE_NAME
+    if not path.is_file():
+        raise ConfigError(
+            f"{folder} holds no results ({FILE_NAME} is not there); name a folder like results/demo"
+        )
+    with explained(folder):
+        descriptor = _lock_folder(folder, fcntl.LOCK_SH)
+        try:
+            is_at_rest = not _side_file(path, "wal").exists()
+            connection = _open(path, "immutable=1") if is_at_rest else _open_live(path)
+        except BaseException:
+            if descriptor is not None:
+                os.close(descriptor)
+            raise
+        connection.descriptor = descriptor
+        with _closed_on_error(connection):
+            connection.execute("BEGIN")
+            if _version(connection, path) == 0:
+                raise ConfigError(f"{folder} holds no results yet")
+        if not is_at_rest:
+            connection.release_folder()  # SQLite's own locks have taken over
+        return connection
+
+
+def checkpoint(connection: Connection, folder: Path) -> None:
+    """Moves the log into the main file, unless a reader relies on that not to change."""
+    with suppress(BlockingIOError), _no_readers(folder):
+        connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def close_after_writing(connection: Connection, folder: Path) -> None:
+    try:
+        with _no_readers(folder):
+            with suppress(sqlite3.Error):  # the log then stays, and is as good
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            connection.close()
+    except BlockingIOError:
+        # The last connection to close makes a checkpoint, unless it is a read-only one.
+        with suppress(sqlite3.Error), _closed_on_error(_open(folder / FILE_NAME, "mode=ro")) as last:
+            last.execute("PRAGMA user_version")
+            connection.close()
+            last.close()
+    finally:
+        connection.close()
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    """Turns the faults of a disk or a file into a message."""
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        cause = getattr(error, "strerror", None) or error
+        advice = "see that the disk has room and may be written, then run again."
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:  # about a query, not the disk
+            advice = (
+                f"the store may be damaged, or SQLite {sqlite3.sqlite_version} built without what we need."
+            )
+        raise HarnessError(
+            f"cannot use the results in {folder}: {cause}. The games stored so far are safe; {advice}"
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise HarnessError(
+            f"{folder / FILE_NAME} is damaged or is not a store ({error}); --fresh sets it aside"
+        ) from None
+
+
+def _open_live(path: Path) -> Connection:
+    """Connections share a log through memory, so another host must read a copy. So must we where none is shared."""
+    writer = ""
+    with suppress(OSError):
+        writer = path.with_name(LOCK_NAME).read_text(errors="replace").strip()
+    if writer in ("", socket.gethostname()) and _side_file(path, "shm").exists():
+        return _open(path, "mode=ro" if os.access(path, os.W_OK) else "mode=ro&readonly_shm=1")
+    for _ in range(5):
+        copy, before = tempfile.TemporaryDirectory(), stamp_of(str(path))
+        shutil.copyfile(path, Path(copy.name, FILE_NAME))
+        with suppress(FileNotFoundError):
+            shutil.copyfile(_side_file(path, "wal"), _side_file(Path(copy.name, FILE_NAME), "wal"))
+        if stamp_of(str(path)) == before:
+            connection = _open(Path(copy.name, FILE_NAME), "mode=rw")
+            connection.copy = copy
+            return connection
+        copy.cleanup()
+    raise HarnessError(f"{path} is being written on {writer} faster than it can be copied; read it there")
+
+
+def _open(path: Path, mode: str) -> Connection:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise HarnessError(
+            f"harness needs SQLite {OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later, and this Python has"
+            f" {sqlite3.sqlite_version}; use a newer Python"
+        )
+    return sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, timeout=30, factory=Connection)
+
+
+def _version(connection: Connection, path: Path) -> int:
+    application, version, tables = connection.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and application != APPLICATION_ID:
+        raise ConfigError(f"{path} is some other program's database; choose another folder")
+    if version > VERSION:
+        raise ConfigError(
+            f"{path} has format {version} and this harness reads up to {VERSION}; upgrade harness from the"
+            " project's own repository: in its checkout, git pull && pip install ."
+        )
+    return int(version)
+
+
+def _side_file(path: Path, kind: str) -> Path:
+    return path.with_name(f"{path.name}-{kind}")
+
+
+@contextmanager
+def _closed_on_error(connection: Connection) -> Iterator[Connection]:
+    try:
+        yield connection
+    except BaseException:
+        connection.close()
+        raise
+
+
+@contextmanager
+def _no_readers(folder: Path) -> Iterator[None]:
+    descriptor = _lock_folder(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    try:
+        yield
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+
+
+def _lock_folder(folder: Path, how: int) -> int | None:
+    """None where the folder cannot be locked, as on some network disks. Raises BlockingIOError."""
+    descriptor = None
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        fcntl.flock(descriptor, how)
+        return descriptor
+    except OSError as error:
+        if descriptor is not None:
+            os.close(descriptor)
+        if isinstance(error, BlockingIOError):
+            raise
+        return None

@@ -1,0 +1,103 @@
+"""A folder of results among other people, hosts and runs."""
+
+import errno
+import fcntl
+import os
+import shutil
+import sqlite3
+
+import pytest
+
+import harness
+from harness.store.folder import locked
+from harness.store.reader import Reader
+from made_up import engine, store_round_robin
+from project import builtin, rogue, wait_until
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def start_stuck_run(project):
+    """Two games are stored, and the next waits for the file `go`."""
+    project.configure(builtin("a"), builtin("b"), games=2)
+    project.run()
+    project.configure(builtin("a"), builtin("b"), rogue("wait"), games=2, probe=False)
+    run = project.start("run", "t.yaml", "-j", "1")
+    wait_until((project.folder / "waiting").exists)
+    return run
+
+
+@pytest.mark.parametrize("fate", ["deleted", "moved"])
+def test_a_run_stops_when_its_folder_is_gone_and_spares_the_next_one(project, fate):
+    run = start_stuck_run(project)
+    shutil.rmtree(project.out) if fate == "deleted" else project.out.rename(project.folder / "moved")
+    project.configure(builtin("c"), builtin("d"), games=4)
+    second = project.start("run", "t.yaml")
+    stopped = project.finish(run, status=1)
+    assert "results/t was deleted, moved or replaced during the run" in stopped.stderr
+    assert stopped.stdout == ""
+    project.finish(second)
+    assert [set(game.players) for game in project.games()] == [{"c", "d"}] * 4
+    assert fate == "deleted" or len(project.games("moved")) == 2
+
+
+def test_a_reader_makes_no_side_files(project):
+    store_round_robin(project.out, [engine("a"), engine("b")], 4)
+    before = contents(project.out)
+    with Reader(project.out) as store:
+        assert store.count() == 4
+        assert contents(project.out) == before
+    assert contents(project.out) == before
+
+
+@pytest.mark.parametrize("place", ["here", "on another host", "in a copy without the shared memory"])
+def test_a_reader_leaves_the_log_of_a_killed_run_alone(project, place):
+    run = start_stuck_run(project)
+    run.kill()
+    run.wait()
+    if place == "on another host":
+        project.write("results/t/run.lock", "elsewhere\n")
+    elif place != "here":
+        (project.out / "games.sqlite-shm").unlink()
+    before = contents(project.out)
+    assert len(project.json("standings", project.out, "--format", "json")["standings"]) == 3
+    after = contents(project.out)
+    assert after.keys() == before.keys()
+    assert {name for name in after if after[name] != before[name]} <= (
+        {"games.sqlite-shm"} if place == "here" else set()
+    )
+
+
+def test_a_slow_reader_keeps_its_view_while_a_run_comes_and_goes(project):
+    project.configure(builtin("a"), builtin("b"), games=2)
+    project.run()
+    before = project.games()
+    games = harness.load(project.out).games()
+    first = next(games)
+    main_file = (project.out / "games.sqlite").read_bytes()
+    project.configure(builtin("c"), builtin("d"), games=40)
+    project.run()
+    assert (project.out / "games.sqlite").read_bytes() == main_file
+    assert [first, *games] == before
+    assert len(project.games()) == 40
+
+
+def test_a_disk_without_locks_is_explained_and_can_still_be_read(project, monkeypatch):
+    store_round_robin(project.out, [engine("a"), engine("b")], 4)
+
+    def no_locks(*_):
+        raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS))
+
+    monkeypatch.setattr(fcntl, "flock", no_locks)
+    with pytest.raises(harness.HarnessError, match=r"no file locks.*--out"), locked(project.out):
+        pass
+    assert len(project.games()) == 4
+
+
+def test_an_sqlite_that_is_too_old_is_named(project, monkeypatch):
+    store_round_robin(project.out, [engine("a"), engine("b")], 4)
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 22, 0))
+    with pytest.raises(harness.HarnessError, match=r"needs SQLite 3\.24"):
+        harness.load(project.out)
