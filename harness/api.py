@@ -29,10 +29,11 @@ class Results:
     pairings: list[Pairing]
     verdict: str
     warnings: list[str]
+    run: int | None = None  # its number in the folder
 
     def games(self) -> Iterator[PlayedGame]:
         """Read from the folder one at a time, in the tournament's order."""
-        with Reader(self.folder) as store:
+        with Reader(self.folder, self.run) as store:
             yield from map(played_game, store.games())
 
 
@@ -59,9 +60,9 @@ def run(
     return _results(setup.out, summary)
 
 
-def load(folder: str | os.PathLike[str]) -> Results:
-    """The results in a folder, finished or still going. Raises ConfigError if it holds none."""
-    with Reader(Path(folder)) as store:
+def load(folder: str | os.PathLike[str], *, run: int | None = None) -> Results:
+    """The results of a folder's run, by default the latest, finished or not. Raises ConfigError if it has none."""
+    with Reader(Path(folder), run) as store:
         return _results(Path(folder), summarise(store))
 
 
@@ -74,6 +75,7 @@ def _results(folder: Path, summary: Summary) -> Results:
         summary.pairings(),
         verdict(summary),
         advice(summary),
+        summary.run.number,
     )
 
 

@@ -19,6 +19,27 @@ def engine(name, **options):
     return EngineSpec(name, (("bot",), ("bot",)), "line", options=tuple(options.items()))
 
 
+def run_of(engines, most_games, game="tictactoe", finished=False):
+    rules = load_game(game)
+    return RunInfo(
+        kind="round-robin",
+        name="made-up",
+        game=rules.name,
+        rules_identity=rules_of(rules).identity,
+        seats=list(rules.seats),
+        seed=1,
+        openings="none",
+        openings_digest="",
+        entrants=[spec.digest.hex() for spec in engines],
+        anchor=None,
+        most_games=most_games,
+        config="",
+        command="",
+        version="0",
+        finished=finished,
+    )
+
+
 def store_round_robin(
     folder, engines, games, *, played=None, crashes=(), game="tictactoe", scripts=GAMES, info=None
 ):
@@ -26,23 +47,7 @@ def store_round_robin(
     rules = load_game(game)
     identity = rules_of(rules)
     pairings = list(interleaved_pairings(len(engines)))
-    run = RunInfo(
-        kind="round-robin",
-        name="made-up",
-        game=rules.name,
-        rules_identity=identity.identity,
-        seats=list(rules.seats),
-        seed=1,
-        openings="none",
-        openings_digest="",
-        entrants=[spec.digest.hex() for spec in engines],
-        anchor=None,
-        most_games=games * len(pairings),
-        config="",
-        command="",
-        version="0",
-        finished=played is None,
-    )
+    run = run_of(engines, games * len(pairings), game, finished=played is None)
     schedule = (
         (seed, seated) for seed in range(games // 2) for pair in pairings for seated in (pair, pair[::-1])
     )
@@ -62,4 +67,5 @@ def store_round_robin(
                 job.key, winner, reason, moves, times, thinking, info, fault, slot, "host", None
             )
             store.add(job, record, slot)
+        store.confirm()
         store.commit(run)

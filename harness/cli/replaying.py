@@ -18,9 +18,9 @@ from harness.text import counted, duration, printable, suggest
 _SCORES = {0: "1-0", 1: "0-1", None: "draw"}
 
 
-def list_games(folder: Path, engine: str | None, lost: bool, reason: str | None) -> None:
+def list_games(folder: Path, run: int | None, engine: str | None, lost: bool, reason: str | None) -> None:
     """A line at a time, as there may be millions."""
-    with Reader(folder) as store:
+    with Reader(folder, run) as store:
         names, (first, second) = store.player_names(), store.run().seats
         if engine is not None and engine not in names:
             raise ConfigError(f"{folder} has no engine named {engine!r}; {suggest(engine, names)}")
@@ -36,8 +36,8 @@ def list_games(folder: Path, engine: str | None, lost: bool, reason: str | None)
         note("No game matches.")
 
 
-def show_game(folder: Path, game_id: str, move: int | None, boards: bool) -> None:
-    with Reader(folder) as store:
+def show_game(folder: Path, run: int | None, game_id: str, move: int | None, boards: bool) -> None:
+    with Reader(folder, run) as store:
         game = store.game(game_id)
         rules = stored_rules(store, game)
         states = _states(rules, game)
@@ -65,8 +65,8 @@ def show_game(folder: Path, game_id: str, move: int | None, boards: bool) -> Non
             print(printable(f"Transcript: {log_path(folder, game.id)}"))
 
 
-def show_requests(folder: Path, game_id: str, move: int) -> None:
-    with Reader(folder) as store:
+def show_requests(folder: Path, run: int | None, game_id: str, move: int) -> None:
+    with Reader(folder, run) as store:
         game = store.game(game_id)
         rules = stored_rules(store, game)
         _states(rules, game)

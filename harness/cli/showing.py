@@ -23,8 +23,8 @@ from harness.text import counted
 MOST_FORFEITS_SHOWN = 5
 
 
-def show_standings(folder: Path, form: str, all_builds: bool) -> None:
-    with Reader(folder) as store:
+def show_standings(folder: Path, run: int | None, form: str, all_builds: bool) -> None:
+    with Reader(folder, run) as store:
         summary = summarise(store, all_builds)
         if form in ("table", "markdown"):
             show_warnings(store, summary)

@@ -127,8 +127,9 @@ def requests(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
     game_id: Annotated[str, typer.Argument(metavar="ID", help="From `harness games`; its start will do.")],
     move: Annotated[int, typer.Option(metavar="N", help="The last move to ask for; it picks the engine.")],
+    run: Annotated[int | None, typer.Option(metavar="N", help="From `harness runs`.")] = None,
 ) -> None:
     """Print what a line engine was sent in a game, to pipe into it."""
     from harness.cli.replaying import show_requests
 
-    show_requests(folder, game_id, move)
+    show_requests(folder, run, game_id, move)

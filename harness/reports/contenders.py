@@ -15,7 +15,7 @@ def contenders(summary: Summary) -> list[Entry]:
     run, entries, ratings = summary.run, summary.entries, summary.ratings
     if not summary.games:
         return entries
-    if run.kind == "tune":
+    if run.kind == "tune" and not summary.all_builds:
         numbers = _after_a_test(summary, run.finished and gain_is_shown(run.outcome["validation"]))
     elif run.kind == "compare" and not summary.all_builds:
         numbers = _after_a_test(

@@ -9,7 +9,7 @@ from typing import TextIO
 from harness.errors import ConfigError
 from harness.games import load_game
 from harness.games.gomoku import Gomoku
-from harness.reports.values import played_game
+from harness.reports.values import iso_time, played_game
 from harness.store.reader import StoredGame
 from harness.store.run_info import RunInfo
 
@@ -44,10 +44,22 @@ def write_csv(rows: Iterable[Sequence[object]], out: TextIO) -> None:
 
 
 def _csv_rows(games: Iterable[StoredGame]) -> Iterator[Sequence[object]]:
-    yield ["id", "first", "second", "winner", "reason", "detail", "opening", "moves", "times_ms", "host"]
+    yield [
+        "id",
+        "first",
+        "second",
+        "winner",
+        "reason",
+        "detail",
+        "opening",
+        "moves",
+        "times_ms",
+        "host",
+        "played",
+    ]
     for game in map(played_game, games):
         lists = (" ".join(map(str, items)) for items in (game.opening, game.moves, game.times_ms))
-        yield [game.id, *game.players, game.winner, game.reason, game.detail, *lists, game.host]
+        yield [game.id, *game.players, game.winner, game.reason, game.detail, *lists, game.host, game.played]
 
 
 def _pgn(run: RunInfo, game: StoredGame) -> str:
@@ -56,7 +68,7 @@ def _pgn(run: RunInfo, game: StoredGame) -> str:
     tags = {
         "Event": run.name,
         "Site": game.host,
-        "Date": "????.??.??",
+        "Date": "????.??.??" if game.played is None else iso_time(game.played)[:10].replace("-", "."),
         "Round": "-",
         "White": game.players[0],
         "Black": game.players[1],
@@ -80,6 +92,7 @@ def _sgf(run: RunInfo, rules: Gomoku, game: StoredGame) -> str:
         "RU": rules.rule,
         "EV": run.name,
         "GN": game.id,
+        **({} if game.played is None else {"DT": iso_time(game.played)[:10]}),
         "PB": game.players[0],
         "PW": game.players[1],
         "RE": result,

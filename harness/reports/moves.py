@@ -51,6 +51,8 @@ def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_pl
         game.id,
         "--move",
         str(ply + 1),
+        "--run",
+        str(store.run().number),
     ]
     changed = _changed_files(spec, store.builds.find(digest.hex()))
     return shell_command(

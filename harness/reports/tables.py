@@ -27,7 +27,9 @@ class Table(NamedTuple):
 
 def heading(summary: Summary) -> str:
     run, distinct = summary.run, summary.samples.distinct_games
-    games = counted(summary.games, "validation game" if run.kind == "tune" else "game")
+    games = counted(
+        summary.games, "validation game" if run.kind == "tune" and not summary.all_builds else "game"
+    )
     if not run.finished:
         games += " so far"
     if distinct < summary.games:
@@ -73,6 +75,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
         "distinct_games": summary.samples.distinct_games,
         "standings": [vars(entry.standing) for entry in summary.entries],
         "pairings": [vars(pairing) for pairing in summary.pairings()],
+        "run": summary.run.number,
         "finished": summary.run.finished,
         "anchor": None if ratings.anchor is None else summary.entry(ratings.anchor).name,
         "first_seat_advantage": ratings.first_seat_advantage,

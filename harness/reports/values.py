@@ -1,6 +1,7 @@
 """The plain values that the Python API returns and the JSON outputs spell out."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from harness.store.reader import StoredGame
 
@@ -49,6 +50,7 @@ class PlayedGame:
     info: list[str | None]  # for each move after the opening, what followed `info` on the mover's stderr
     seed: int
     host: str
+    played: str | None = None  # when, in ISO 8601; None for a game stored in format 1
 
 
 def played_game(game: StoredGame) -> PlayedGame:
@@ -68,4 +70,9 @@ def played_game(game: StoredGame) -> PlayedGame:
         info=[game.info.get(ply) for ply in range(len(game.opening), len(game.moves))],
         seed=game.seed,
         host=game.host,
+        played=None if game.played is None else iso_time(game.played),
     )
+
+
+def iso_time(unix_time: float) -> str:
+    return datetime.fromtimestamp(unix_time, UTC).isoformat(timespec="seconds")

@@ -21,7 +21,7 @@ def verdict(summary: Summary) -> str:
     run = summary.run
     if run.kind == "compare" and not summary.all_builds:
         return _comparison(summary)
-    if run.kind == "tune":
+    if run.kind == "tune" and not summary.all_builds:
         return _tuning(summary)
     if not summary.games:
         return "No game has been played yet."

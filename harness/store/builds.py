@@ -28,11 +28,8 @@ class Build:
 
 
 class BuildTable:
-    """A store of format 1 has no builds."""
-
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        self._exists = self._db.execute("SELECT 1 FROM sqlite_master WHERE name = 'builds'").fetchone()
 
     def family(self, family: str) -> list[Build]:
         """Oldest first."""
@@ -68,7 +65,7 @@ class BuildTable:
 
     def _select(self, column: str, value: str) -> list[Build]:
         query = f"SELECT info FROM builds WHERE {column} = ? ORDER BY id"
-        fields = [json.loads(info) for (info,) in (self._db.execute(query, [value]) if self._exists else ())]
+        fields = [json.loads(info) for (info,) in self._db.execute(query, [value])]
         return [Build(**{**each, "declared": tuple(map(tuple, each["declared"]))}) for each in fields]
 
 

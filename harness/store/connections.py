@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness.errors import ConfigError, HarnessError
 from harness.protocols.build import stamp_of
-from harness.store.schema import APPLICATION_ID, FILE_NAME, LOCK_NAME, VERSION, migrate
+from harness.store.schema import APPLICATION_ID, FILE_NAME, LOCK_NAME, VERSION, migrate, show_as_current
 
 OLDEST_SQLITE = (3, 24)  # for upserts
 
@@ -40,13 +40,13 @@ class Connection(sqlite3.Connection):
 def connect_to_write(folder: Path) -> Connection:
     path = folder / FILE_NAME
     with explained(folder):
-        written = max((p.stat().st_mtime for p in (path, _side_file(path, "wal")) if p.exists()), default=0.0)
+        changed = _last_change(path)
         with _closed_on_error(_open(path, "mode=rwc")) as connection:
             if (version := _version(connection, path)) == 0:
                 connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA wal_autocheckpoint = 0")  # see `checkpoint`
             connection.execute("PRAGMA synchronous = NORMAL")
-            migrate(connection, version, written)
+            migrate(connection, version, changed)
         return connection
 
 
@@ -69,8 +69,9 @@ def connect_to_read(folder: Path) -> Connection:
         connection.descriptor = descriptor
         with _closed_on_error(connection):
             connection.execute("BEGIN")
-            if _version(connection, path) == 0:
+            if (version := _version(connection, path)) == 0:
                 raise ConfigError(f"{folder} holds no results yet")
+            show_as_current(connection, version, _last_change(path))
         if not is_at_rest:
             connection.release_folder()  # SQLite's own locks have taken over
         return connection
@@ -160,6 +161,11 @@ def _version(connection: Connection, path: Path) -> int:
             " project's own repository: in its checkout, git pull && pip install ."
         )
     return int(version)
+
+
+def _last_change(path: Path) -> float:
+    stamps = (stamp_of(str(file)) for file in (path, _side_file(path, "wal")))
+    return max((stamp.modified / 1e9 for stamp in stamps if stamp), default=0.0)
 
 
 def _side_file(path: Path, kind: str) -> Path:

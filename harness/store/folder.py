@@ -16,7 +16,8 @@ from harness.store.connections import explained
 from harness.store.schema import FILE_NAME, LOCK_NAME
 
 REPORT_NAME = "report.html"
-_RESULTS = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", FILE_NAME, REPORT_NAME, "logs", "env")
+_STORE = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", FILE_NAME)
+_RESULTS = (*_STORE, REPORT_NAME, "logs", "env")
 
 
 @contextmanager
@@ -64,6 +65,21 @@ def set_aside(folder: Path) -> Path | None:
             if (folder / name).exists():
                 (folder / name).rename(aside / name)
     return aside
+
+
+def put_back(aside: Path) -> None:
+    """In place of a store that holds nothing. The files of `env` that it wrote serve a failed probe's command."""
+    folder = aside.parent
+    with explained(folder):
+        for name in _STORE:
+            (folder / name).unlink(missing_ok=True)
+        for path in [*aside.glob("env/*"), *aside.iterdir()]:
+            place = folder / path.relative_to(aside)
+            if path.is_dir() and place.is_dir():
+                path.rmdir()
+            elif place.parent.is_dir():
+                path.replace(place)
+        aside.rmdir()
 
 
 def log_path(folder: Path, game_id: str) -> Path:

@@ -16,13 +16,16 @@ from harness.records import ID_BYTES, Fault, Result, Rules
 from harness.store.builds import BuildTable
 from harness.store.connections import connect_to_read, explained
 from harness.store.run_info import RunInfo
-from harness.store.schema import FILE_NAME
 
-_GAMES = """
+_DETAILS = """
     SELECT key, slot, first, second, one.name, two.name, winner, reason, seed, opening, moves, times, info,
-        fault, host, rules
-    FROM games JOIN details USING (id) JOIN engines one ON one.id = first JOIN engines two ON two.id = second
+        fault, host, rules, played
+    FROM {} JOIN details USING (id) JOIN engines one ON one.id = first JOIN engines two ON two.id = second
 """
+_EARLIER_SELECTION = """(
+    SELECT games.id, key, selections.slot, rules, round, first, second, winner, reason, fingerprint, thinking, played
+    FROM selections CROSS JOIN games ON games.id = game WHERE selection = {:d}
+) games"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,7 @@ class StoredGame:
     fault: Fault | None
     host: str
     rules_id: int
+    played: int | None  # in Unix time; None for a game of format 1
 
 
 class StoredEngine(NamedTuple):
@@ -61,11 +65,38 @@ class Losses(NamedTuple):
 
 
 class Reader:
-    """Sees the store as it was at its first query."""
+    """Sees the store as it was when opened, and in it one run: by default the latest. Raises ConfigError."""
 
-    def __init__(self, folder: Path) -> None:
+    _games = "games"  # a table of games, in which those that the run selects have a slot
+    _number: int | None = None
+
+    def __init__(self, folder: Path, run: int | None = None) -> None:
         self.folder = folder
         self._db = connect_to_read(folder)
+        try:
+            if run is not None:
+                self.turn_to(run)
+        except BaseException:
+            self._db.close()
+            raise
+
+    def turn_to(self, run: int) -> None:
+        selections = self.selections()
+        if run not in selections:
+            known = (
+                f"1 to {len(selections)}"
+                if len(selections) > 1
+                else "only run 1"
+                if selections
+                else "none yet"
+            )
+            raise ConfigError(f"{self.folder} has no run {run}, but {known}; `harness runs` lists them")
+        is_current = selections[run] == selections[max(selections)]
+        self._number, self._games = run, "games" if is_current else _EARLIER_SELECTION.format(selections[run])
+
+    def selections(self) -> dict[int, int]:
+        """For each run, oldest first, the run whose games it has. One with nothing to play may share another's."""
+        return dict(self._db.execute("SELECT id, selection FROM runs ORDER BY id"))
 
     @cached_property
     def builds(self) -> BuildTable:
@@ -74,9 +105,7 @@ class Reader:
     @cached_property
     def format_1_date(self) -> float | None:
         """When the games that have no build were last written, if there are any."""
-        if self._one("PRAGMA user_version")[0] == 1:
-            return max(path.stat().st_mtime for path in self.folder.glob(f"{FILE_NAME}*"))
-        row = self._one("SELECT written FROM format_1")
+        row = self._one("SELECT started FROM runs WHERE format = 1")
         return float(row[0]) if row else None
 
     def __enter__(self) -> Self:
@@ -89,10 +118,14 @@ class Reader:
                 raise error
 
     def latest_run(self) -> RunInfo | None:
-        row = self._one("SELECT info FROM run")
-        return row and RunInfo.from_json(row[0])
+        row = self._one("SELECT id, started, info FROM runs ORDER BY id DESC LIMIT 1")
+        return row and RunInfo.from_json(*row)
 
     def run(self) -> RunInfo:
+        if self._number is not None:
+            return RunInfo.from_json(
+                *self._one("SELECT id, started, info FROM runs WHERE id = ?", self._number)
+            )
         if (run := self.latest_run()) is None:
             raise ConfigError(f"{self.folder} holds no results yet")
         return run
@@ -106,8 +139,8 @@ class Reader:
         return row and Result(*row)
 
     def count(self) -> int:
-        """How many games the latest run selects."""
-        return int(self._one("SELECT count(*) FROM games WHERE slot IS NOT NULL")[0])
+        """How many games the run selects."""
+        return int(self._one(f"SELECT count(*) FROM {self._games} WHERE slot IS NOT NULL")[0])
 
     def engine(self, engine_id: int) -> StoredEngine:
         digest, description = self._one("SELECT digest, description FROM engines WHERE id = ?", engine_id)
@@ -123,19 +156,17 @@ class Reader:
         return [self.engine(row[0]) for row in rows if row]
 
     def rated_engine_ids(self, run: RunInfo, all_builds: bool) -> list[int]:
-        where = _rated(run, all_builds)
-        query = f"SELECT first FROM games WHERE {where} UNION SELECT second FROM games WHERE {where}"
+        games, where = self._rated(run, all_builds)
+        query = f"SELECT first FROM {games} WHERE {where} UNION SELECT second FROM {games} WHERE {where}"
         return [engine_id for (engine_id,) in self._db.execute(query, vars(run))]
 
     def rated_rows(
         self, run: RunInfo, all_builds: bool
     ) -> Iterator[tuple[int, int, int, int, int, int, bytes]]:
         """Both engines' ids, the first seat's half-points, the round, the fingerprint, the row and the thinking."""
-        return self._db.execute(
-            "SELECT first, second, coalesce(2 - 2 * winner, 1), round, fingerprint, id, thinking FROM games"
-            f" WHERE {_rated(run, all_builds)}",
-            vars(run),
-        )
+        games, where = self._rated(run, all_builds)
+        columns = "first, second, coalesce(2 - 2 * winner, 1), round, fingerprint, id, thinking"
+        return self._db.execute(f"SELECT {columns} FROM {games} WHERE {where}", vars(run))
 
     def openings(self, rows: Sequence[int]) -> list[bytes]:
         """Of the games in these rows, of which there is at least one."""
@@ -147,19 +178,21 @@ class Reader:
 
     def forfeits(self, run: RunInfo, all_builds: bool) -> list[tuple[int, int, int, int]]:
         """Both engines' ids, the first seat's half-points, and how many games were forfeited so."""
+        games, where = self._rated(run, all_builds)
         return self._db.execute(
-            "SELECT first, second, 2 - 2 * winner, count(*) FROM games"
-            f" WHERE reason NOT IN ('rules', 'resign') AND {_rated(run, all_builds)} GROUP BY 1, 2, 3",
+            f"SELECT first, second, 2 - 2 * winner, count(*) FROM {games}"
+            f" WHERE reason NOT IN ('rules', 'resign') AND {where} GROUP BY 1, 2, 3",
             vars(run),
         ).fetchall()
 
     def losses(self, run: RunInfo, all_builds: bool) -> list[Losses]:
+        games, where = self._rated(run, all_builds)
         rows = self._db.execute(
             f"""SELECT CASE WHEN winner THEN first ELSE second END, reason, host, count(*),
                     sum(json_extract(fault, '$.starved')),
                     lower(hex(substr(key, 1, {ID_BYTES}))), min(id)
-                FROM games CROSS JOIN details USING (id)
-                WHERE reason != 'rules' AND {_rated(run, all_builds)} GROUP BY 1, 2, 3""",
+                FROM {games} CROSS JOIN details USING (id)
+                WHERE reason != 'rules' AND {where} GROUP BY 1, 2, 3""",
             vars(run),
         )
         return [Losses(*row[:-1]) for row in rows]
@@ -170,9 +203,9 @@ class Reader:
     def games(
         self, engine: str | None = None, lost: bool = False, reasons: Sequence[str] = ()
     ) -> Iterator[StoredGame]:
-        """The latest run's games in its own order. With `lost`, those that the engine (or anyone) lost."""
+        """The run's games in its own order. With `lost`, those that the engine (or anyone) lost."""
         rows = self._db.execute(
-            f"""{_GAMES} WHERE slot IS NOT NULL
+            f"""{_DETAILS.format(self._games)} WHERE slot IS NOT NULL
                 AND (:engine IS NULL OR :engine IN (one.name, two.name))
                 AND (NOT :lost OR winner IS NOT NULL
                     AND coalesce(:engine = CASE WHEN winner THEN one.name ELSE two.name END, 1))
@@ -188,61 +221,52 @@ class Reader:
         rows = []
         if 0 < len(prefix) <= 2 * ID_BYTES and set(prefix) <= set("0123456789abcdef"):
             span = [bytes.fromhex(prefix.ljust(32, digit)) for digit in "0f"]
-            rows = self._db.execute(
-                f"{_GAMES} WHERE key BETWEEN ? AND ? AND NOT superseded LIMIT 2", span
-            ).fetchall()
+            # A game that --retry-forfeits played again has its id twice, and the run says which is meant.
+            query = f"{_DETAILS.format('games')} WHERE key BETWEEN ? AND ? AND NOT superseded LIMIT 2"
+            rows = self._db.execute(query, span).fetchall()
+            if len(rows) < 2 and (self._games != "games" or not rows):
+                query = f"{_DETAILS.format(self._games)} WHERE key BETWEEN ? AND ? LIMIT 2"
+                rows = self._db.execute(query, span).fetchall() or rows
         if len(rows) != 1:
             problem = "several games whose ids start with" if rows else "no game"
             raise ConfigError(f"{self.folder} has {problem} {id_prefix!r}; `harness games` lists the ids")
         return _stored_game(rows[0])
 
     def game_in_slot(self, slot: int) -> StoredGame | None:
-        row = self._one(f"{_GAMES} WHERE slot = ?", slot)
+        row = self._one(f"{_DETAILS.format(self._games)} WHERE slot = ?", slot)
         return row and _stored_game(row)
 
     def slot_count(self) -> int:
         """One more than the last slot that holds a game. A run that is still going may have gaps before it."""
-        return int(self._one("SELECT coalesce(max(slot) + 1, 0) FROM games WHERE slot IS NOT NULL")[0])
+        return int(
+            self._one(f"SELECT coalesce(max(slot) + 1, 0) FROM {self._games} WHERE slot IS NOT NULL")[0]
+        )
 
     def seatings(self, from_slot: int, limit: int) -> Iterator[tuple[int, int, int]]:
         """The slot and both engines' ids, in the run's order."""
-        query = "SELECT slot, first, second FROM games WHERE slot >= ? ORDER BY slot LIMIT ?"
+        query = f"SELECT slot, first, second FROM {self._games} WHERE slot >= ? ORDER BY slot LIMIT ?"
         return self._db.execute(query, (from_slot, limit))
 
     def forfeit_slots(self, limit: int) -> list[int]:
-        query = "SELECT slot FROM games WHERE reason != 'rules' AND reason != 'resign' AND +slot >= 0 LIMIT ?"
+        query = (
+            f"SELECT slot FROM {self._games} WHERE reason NOT IN ('rules', 'resign') AND +slot >= 0 LIMIT ?"
+        )
         return [slot for (slot,) in self._db.execute(query, [limit])]
+
+    def _rated(self, run: RunInfo, all_builds: bool) -> tuple[str, str]:
+        """A table, and a condition on it with the run's fields as its parameters. The + keeps to a plain scan."""
+        if all_builds:
+            rules = "(SELECT id FROM rules WHERE identity = :rules_identity)"
+            return "games", f"NOT superseded AND NOT trial AND rules = {rules}"
+        return self._games, "+slot >= :rated_from"
 
     def _one(self, query: str, *parameters: object) -> Any:
         return self._db.execute(query, parameters).fetchone()
 
 
-def _rated(run: RunInfo, all_builds: bool) -> str:
-    """The condition on `games`, with the run's fields as its parameters. The + keeps to a plain scan."""
-    if all_builds and run.kind != "tune":
-        return "NOT superseded AND rules = (SELECT id FROM rules WHERE identity = :rules_identity)"
-    return "+slot >= :rated_from"
-
-
 def _stored_game(row: Sequence[Any]) -> StoredGame:
-    (
-        key,
-        slot,
-        first,
-        second,
-        one,
-        two,
-        winner,
-        reason,
-        seed,
-        opening,
-        moves,
-        times,
-        info,
-        fault,
-        host,
-        rules,
-    ) = row
+    key, slot, first, second, one, two, winner, reason, seed, opening, moves, times, info, fault = row[:14]
+    host, rules, played = row[14:]
     return StoredGame(
         id=key[:ID_BYTES].hex(),
         slot=slot,
@@ -258,4 +282,5 @@ def _stored_game(row: Sequence[Any]) -> StoredGame:
         fault=Fault(**json.loads(fault)) if fault else None,
         host=host,
         rules_id=rules,
+        played=played,
     )

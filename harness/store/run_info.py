@@ -1,4 +1,4 @@
-"""What a store remembers of its latest run: enough to make every table without the config."""
+"""What a store remembers of a run: enough to make every table without the config."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -27,10 +27,14 @@ class RunInfo:
     outcome: dict[str, Any] = field(default_factory=dict)  # what the competition has found so far
     warnings: list[str] = field(default_factory=list)  # about the engines' files
     voids: dict[str, int] = field(default_factory=dict)  # games played again, by their engines; all under ""
+    # The store sets these two, and keeps them beside the JSON.
+    number: int = 0  # from 1
+    started: float = 0.0  # in Unix time
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), allow_nan=False)
+        fields = {key: value for key, value in asdict(self).items() if key not in ("number", "started")}
+        return json.dumps(fields, allow_nan=False)
 
     @classmethod
-    def from_json(cls, text: str) -> "RunInfo":
-        return cls(**json.loads(text))
+    def from_json(cls, number: int, started: float, text: str) -> "RunInfo":
+        return cls(**json.loads(text), number=number, started=started)

@@ -5,6 +5,18 @@ import sqlite3
 FILE_NAME, LOCK_NAME = "games.sqlite", "run.lock"
 APPLICATION_ID = int.from_bytes(b"HRNS")
 
+_FORMAT_1_RUNS = "SELECT 1, :changed, 1, 1, info FROM main.run"
+# Format 1 marked a tuning's trials only by their names: mine+ against mine-. A run may rate such a pair too.
+_FORMAT_1_TRIAL = """(
+    first IN (SELECT id FROM main.engines WHERE name GLOB '*[-+]')
+    AND EXISTS (
+        SELECT 1 FROM main.engines one, main.engines two WHERE one.id = first AND two.id = second
+        AND substr(one.name, -1) || substr(two.name, -1) IN ('+-', '-+')
+        AND substr(one.name, 1, length(one.name) - 1) = substr(two.name, 1, length(two.name) - 1)
+    )
+    AND coalesce(slot < (SELECT json_extract(info, '$.rated_from') FROM main.run), 1)
+)"""
+
 # Step n takes a store from version n to n + 1. A released step never changes.
 MIGRATIONS = [
     """
@@ -41,19 +53,64 @@ MIGRATIONS = [
         host TEXT NOT NULL
     );
     """,
-    """
-    CREATE TABLE builds (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, family TEXT NOT NULL, info TEXT NOT NULL);
+    f"""
+    CREATE TABLE runs (
+        id INTEGER PRIMARY KEY,  -- the highest is the latest
+        started REAL NOT NULL,  -- in Unix time; for the run that format 1 kept, when the store last changed
+        selection INTEGER NOT NULL,  -- the run whose games it shares, if not its own id
+        format INTEGER NOT NULL,  -- in which it was first stored
+        info TEXT NOT NULL  -- JSON, with its result
+    );
+    INSERT INTO runs {_FORMAT_1_RUNS};
+    -- The latest run's selection is in `games`, where its tables need no join. It moves here when another begins.
+    CREATE TABLE selections (
+        selection INTEGER NOT NULL,
+        slot INTEGER NOT NULL,
+        stage INTEGER,
+        game INTEGER NOT NULL REFERENCES games,
+        PRIMARY KEY (selection, slot)
+    ) WITHOUT ROWID;
+    ALTER TABLE games ADD COLUMN played INTEGER;  -- in Unix time; NULL for a game of format 1
+    ALTER TABLE games ADD COLUMN trial INTEGER NOT NULL DEFAULT 0;  -- of a tuning's search, and never rated
+    UPDATE games SET trial = 1 WHERE {_FORMAT_1_TRIAL};
+    DROP TABLE run;
+    CREATE TABLE builds (
+        id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE, family TEXT NOT NULL, info TEXT NOT NULL
+    );
     CREATE INDEX builds_by_family ON builds (family);
     CREATE TABLE snapshots (id TEXT PRIMARY KEY, states TEXT NOT NULL);
-    CREATE TABLE format_1 AS SELECT {written} AS written FROM games LIMIT 1;
+
+    -- Room that nothing fills yet, so that these need no migration of their own.
+    ALTER TABLE games ADD COLUMN stage INTEGER;  -- in the latest run
+    ALTER TABLE games ADD COLUMN first_score REAL;
+    ALTER TABLE games ADD COLUMN second_score REAL;
+    ALTER TABLE details ADD COLUMN start TEXT;  -- the state that it began from, if not the usual one
+    CREATE TABLE versions (id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE, info TEXT NOT NULL);
+    ALTER TABLE engines ADD COLUMN version INTEGER REFERENCES versions;
     """,
 ]
 VERSION = len(MIGRATIONS)
 
+# For each older version: what shows it as the current one, and changes nothing on the disk.
+VIEWS = {
+    1: f"""
+    CREATE TEMP VIEW runs (id, started, selection, format, info) AS {_FORMAT_1_RUNS};
+    CREATE TEMP VIEW games AS SELECT *, NULL AS played, {_FORMAT_1_TRIAL} AS trial FROM main.games;
+    CREATE TEMP TABLE builds (id, digest, family, info);
+    """
+}
 
-def migrate(connection: sqlite3.Connection, version: int, written: float) -> None:
-    """In one transaction. `written` is when the store last changed, which format 1 did not record."""
+
+def migrate(connection: sqlite3.Connection, version: int, changed: float) -> None:
+    """In one transaction. `changed` is when the store last did, which format 1 did not record."""
     if version < VERSION:
-        steps = "".join(MIGRATIONS[version:]).format(written=written)
+        steps = "".join(MIGRATIONS[version:]).replace(":changed", repr(changed))
         stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
         connection.executescript(f"BEGIN IMMEDIATE; {steps} {stamp} COMMIT;")
+
+
+def show_as_current(connection: sqlite3.Connection, version: int, changed: float) -> None:
+    if version < VERSION:
+        connection.execute("PRAGMA temp_store = MEMORY")
+        for statement in VIEWS[version].replace(":changed", repr(changed)).split(";"):
+            connection.execute(statement)

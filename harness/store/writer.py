@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from time import monotonic
+from time import monotonic, time
 from types import TracebackType
 
 from harness.errors import HarnessError
@@ -15,7 +16,7 @@ from harness.store.connections import checkpoint, close_after_writing, connect_t
 from harness.store.folder import log_path, write_env
 from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
-from harness.store.schema import FILE_NAME
+from harness.store.schema import FILE_NAME, VERSION
 
 COMMIT_SECONDS, CHECKPOINT_SECONDS = 0.4, 2.0
 _MOST_ENGINES_REMEMBERED = 5000  # a tuning has new ones at every step
@@ -28,9 +29,10 @@ class Writer(Reader):
         self.folder = folder
         self._db = connect_to_write(folder)
         self._inode = self._inode_at_path()
+        self.is_confirmed = False
         self._rules_id = 0
         self._engine_ids: dict[bytes, int] = {}
-        self._unsaved: list[tuple[GameJob, GameRecord, int | None]] = []
+        self._unsaved: list[tuple[GameJob, GameRecord, int | None, bool]] = []
         self._newly_selected: list[tuple[int, bytes]] = []
         self._committed_at = self._checkpointed_at = monotonic()
 
@@ -42,8 +44,11 @@ class Writer(Reader):
     def begin(
         self, run: RunInfo, entrants: Sequence[EngineSpec], slots: Iterable[tuple[int, bytes]] | None
     ) -> None:
-        """Makes this the latest run, selecting the stored games with these keys; None keeps the selection."""
-        with explained(self.folder), self._db:
+        """Adds a run that selects the stored games with these keys; None keeps the last run's selection.
+
+        Until `confirm`, all that is written stays in one open transaction, and is dropped on leaving.
+        """
+        with explained(self.folder):
             self._db.execute(
                 "INSERT INTO rules (identity, name) VALUES (?, ?)"
                 " ON CONFLICT (identity) DO UPDATE SET name = excluded.name",
@@ -53,10 +58,23 @@ class Writer(Reader):
             for spec in entrants:  # the folder may have moved
                 update = "UPDATE engines SET description = ? WHERE id = ?"
                 self._db.execute(update, [json.dumps(spec.description()), self._engine_id(spec)])
+            last, selection = self._one("SELECT max(id), selection FROM runs")
+            run.number, run.started = (last or 0) + 1, time()
+            if last is None or slots is not None or not run.finished:
+                self._db.execute(
+                    "INSERT INTO selections SELECT ?, slot, stage, id FROM games WHERE slot IS NOT NULL",
+                    [selection],
+                )
+                selection = run.number
             if slots is not None:
                 self._db.execute("UPDATE games SET slot = NULL WHERE slot IS NOT NULL")
                 self._select(slots)
-            self._describe(run)
+            row = [run.number, run.started, selection, VERSION, run.to_json()]
+            self._db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row)
+
+    def confirm(self) -> None:
+        """The run becomes the latest at the next `commit`."""
+        self.is_confirmed = True
 
     def supersede(self, key: bytes) -> None:
         """Leaves the game stored, but frees its key to be played again."""
@@ -64,8 +82,8 @@ class Writer(Reader):
             "UPDATE games SET superseded = 1, slot = NULL WHERE key = ? AND NOT superseded", [key]
         )
 
-    def add(self, job: GameJob, record: GameRecord, slot: int | None) -> None:
-        self._unsaved.append((job, record, slot))
+    def add(self, job: GameJob, record: GameRecord, slot: int | None, is_trial: bool = False) -> None:
+        self._unsaved.append((job, record, slot, is_trial))
 
     def select(self, slot: int, key: bytes) -> None:
         self._newly_selected.append((slot, key))
@@ -82,17 +100,18 @@ class Writer(Reader):
                 " the games stored so far went with it: name it with --out to play the rest."
             )
         try:
-            with explained(self.folder), self._db:
-                for job, record, slot in self._unsaved:
-                    self._insert(job, record, slot)
+            with explained(self.folder), self._db if self.is_confirmed else nullcontext():
+                now = int(time())
+                for game in self._unsaved:
+                    self._insert(*game, played=now)
                 save_builds(self.builds)
                 self._select(self._newly_selected)
-                self._describe(run)
+                self._db.execute("UPDATE runs SET info = ? WHERE id = ?", [run.to_json(), run.number])
         except BaseException:
             self._engine_ids.clear()  # some were rolled back
             raise
         self._unsaved, self._newly_selected = [], []
-        if monotonic() - self._checkpointed_at > CHECKPOINT_SECONDS:
+        if self.is_confirmed and monotonic() - self._checkpointed_at > CHECKPOINT_SECONDS:
             with explained(self.folder):
                 checkpoint(self._db, self.folder)
             self._checkpointed_at = monotonic()
@@ -102,20 +121,22 @@ class Writer(Reader):
         stamp = stamp_of(str(self.folder / FILE_NAME))
         return stamp.inode if stamp else None
 
-    def _insert(self, job: GameJob, record: GameRecord, slot: int | None) -> None:
+    def _insert(
+        self, job: GameJob, record: GameRecord, slot: int | None, is_trial: bool, played: int
+    ) -> None:
         first, second = map(self._engine_id, job.players)
         result = (record.winner, str(record.reason), record.fingerprint, record.thinking)
         cursor = self._db.execute(
             "INSERT OR IGNORE INTO games (key, slot, rules, round, first, second, winner, reason, fingerprint,"
-            " thinking) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (job.key, slot, self._rules_id, job.round_id, first, second, *result),
+            " thinking, played, trial) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (job.key, slot, self._rules_id, job.round_id, first, second, *result, played, is_trial),
         )
         if not cursor.rowcount:
             return
         fault = record.fault and json.dumps(record.fault._asdict())
         play = (" ".join(job.opening), record.moves, record.times, record.info)
         self._db.execute(
-            "INSERT INTO details VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO details (id, seed, opening, moves, times, info, fault, host) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (cursor.lastrowid, job.seed, *play, fault, record.host),
         )
         if record.transcript is not None:
@@ -126,9 +147,6 @@ class Writer(Reader):
     def _select(self, slots: Iterable[tuple[int, bytes]]) -> None:
         update = "UPDATE games SET slot = ?1 WHERE key = ?2 AND NOT superseded AND slot IS NOT ?1"
         self._db.executemany(update, slots)
-
-    def _describe(self, run: RunInfo) -> None:
-        self._db.execute("REPLACE INTO run VALUES (1, ?)", [run.to_json()])
 
     def _engine_id(self, spec: EngineSpec) -> int:
         if spec.digest not in self._engine_ids:

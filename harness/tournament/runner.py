@@ -42,7 +42,7 @@ class _OpenGroup(NamedTuple):
 
 
 class Runner:
-    """`start_workers` is called only once a game is missing."""
+    """`start_workers` is called only once a game is missing. Until it returns, the store's latest run is the last."""
 
     def __init__(
         self,
@@ -75,6 +75,7 @@ class Runner:
             if self._workers is not None:
                 self._ledger.note(self._workers.dismiss_engines())
             self._run.finished = True
+            self._store.confirm()
         finally:
             self._ledger.close()
             self.save()
@@ -123,6 +124,7 @@ class Runner:
             if self._workers is None:
                 self._pass_on_warnings()
                 self._workers = self._start_workers()
+                self._store.confirm()
             self._workers.submit(missing)
 
     def _collect(self) -> None:
@@ -141,7 +143,7 @@ class Runner:
                 raise HarnessError(record.message)
             group, slot = self._playing.pop(job.key)
             group.results[job.key] = Result(record.winner, record.reason, record.fingerprint, record.moves)
-            self._store.add(job, record, slot if self._is_planned else None)
+            self._store.add(job, record, slot if self._is_planned else None, slot < self._run.rated_from)
             self._played += 1
 
     def _replies(self, workers: Workers) -> list[tuple[GameJob, GameRecord | Stopped]]:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from harness import __version__, referee
 from harness.protocols.file_watch import FileUse
-from harness.store.folder import locked, set_aside, write_env
+from harness.store.folder import locked, put_back, set_aside, write_env
 from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
@@ -49,12 +49,19 @@ def conducted(
     for warning in setup.warnings:
         observer.warn(warning)
     with locked(setup.out):
-        if options.fresh and (aside := set_aside(setup.out)):
+        aside = set_aside(setup.out) if options.fresh else None
+        if aside:
             observer.note(f"The earlier results are now in {aside}.")
-        with Writer(setup.out) as store:
-            review = review_for(setup, draft, options, store)
-            competition = plan(review.setup)
-            _play(review, competition, options, observer, store)
+        store = None
+        try:
+            with Writer(setup.out) as store:
+                review = review_for(setup, draft, options, store)
+                competition = plan(review.setup)
+                _play(review, competition, options, observer, store)
+        finally:
+            if aside and store and not store.is_confirmed:
+                put_back(aside)
+                observer.note(f"No game was played, so they are back in {setup.out}.")
         yield competition
 
 
@@ -103,6 +110,7 @@ def _play(
 
         runner = Runner(competition, run, store, start_workers, observer, options.retry_forfeits, ledger)
         if run.finished:
+            store.confirm()
             runner.save()
         if run.finished or not runner.play():
             observer.note(f"Nothing to play: {setup.out} has every game.")

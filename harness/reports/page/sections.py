@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ def facts(summary: Summary) -> list[str]:
         run.kind,
         counted(len(summary.entries), "engine"),
         games,
+        f"run {run.number}, {time.strftime('%Y-%m-%d %H:%M %Z', time.localtime(run.started))}",
     ]
     if distinct < summary.games:
         found.append(f"{distinct:,} distinct")
