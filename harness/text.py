@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Sequence
 
+LONGEST_MS = 2**31 - 1  # as a limit, it stands for none
 JOINERS = "\u200c\u200d"  # unprintable to Python, yet part of emoji and of some scripts
 
 
@@ -44,6 +45,10 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.3g}s"
     return f"{seconds / 60:.0f}m" if seconds < 7200 else f"{seconds / 3600:.1f}h"
+
+
+def time_limit(milliseconds: int) -> str:
+    return "none" if milliseconds == LONGEST_MS else duration(milliseconds / 1000)
 
 
 def size(byte_count: int) -> str:

@@ -9,7 +9,7 @@ from functools import cache
 from harness.errors import ConfigError
 from harness.protocols.build import package_folders
 from harness.protocols.spec import EngineSpec
-from harness.text import decode_output
+from harness.text import LONGEST_MS, decode_output
 
 _ISOLATION = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--ro-bind", "/", "/"]
 _FRESH_MOUNTS = ["--dev", "/dev", "--proc", "/proc"]
@@ -40,7 +40,7 @@ def harness_variables(spec: EngineSpec, game_name: str) -> dict[str, str]:
     return {
         "HARNESS_GAME": game_name,
         "HARNESS_PROTOCOL": spec.protocol,
-        "HARNESS_MOVE_MS": str(spec.move_ms),
+        "HARNESS_MOVE_MS": str(spec.game_ms if spec.move_ms == LONGEST_MS and spec.game_ms else spec.move_ms),
         "HARNESS_PYTHONPATH": os.pathsep.join(_import_roots()),
         "PYTHONUNBUFFERED": "1",
     }

@@ -11,7 +11,7 @@ from harness.reports.contenders import contenders
 from harness.reports.summary import Score, Summary
 from harness.reports.verdict import elo_text, forfeits_text, interval_text, seat_balance, verdict, zero_point
 from harness.stats.elo import Estimate
-from harness.text import counted, duration
+from harness.text import counted, duration, time_limit
 
 WIDEST_CROSS_TABLE = 10
 _MARKDOWN_SPECIALS = re.compile(r"[\\`*_\[\]<>|&~$]")
@@ -144,7 +144,7 @@ def _think_times(summary: Summary) -> Table:
     for entry in summary.entries:
         moves, mean_ms, _, most_ms = entry.thinking
         times = [duration(ms / 1000) if moves else "-" for ms in (mean_ms, most_ms)]
-        rows.append([entry.name, f"{moves:,}", *times, duration(entry.spec.move_ms / 1000)])
+        rows.append([entry.name, f"{moves:,}", *times, time_limit(entry.spec.move_ms)])
     return Table("Think time", ["engine", "moves", "mean", "longest", "limit"], rows, (0,))
 
 

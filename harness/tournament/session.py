@@ -151,7 +151,8 @@ def _workers(setup: Setup, competition: Competition, options: Options, observer:
         )
     if referee.__file__.endswith(".py") and any(spec.builtin for spec in competition.entrants):
         observer.warn(
-            "the bundled engines are not compiled, so they are slow; install a C compiler, then harness again."
+            "the bundled engines are not compiled, so they are slow; install a C compiler, then, in the"
+            " checkout, run: pip install ."
         )
     cores, threads = usable_cores(), max(spec.threads for spec in competition.entrants)
     count = options.jobs or setup.config.concurrency or max(1, cores // threads)

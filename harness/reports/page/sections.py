@@ -10,7 +10,7 @@ from harness.protocols.spec import EngineSpec
 from harness.reports.summary import Entry, Score, Summary
 from harness.reports.verdict import elo_text, forfeits_text, interval_text, seat_balance, zero_point
 from harness.stats.elo import Estimate
-from harness.text import counted, duration, printable
+from harness.text import counted, duration, printable, time_limit
 
 Cell = tuple[str, float | str]  # what is shown, and the figure to sort by: "" where there is none
 _MISSING: Cell = ("\N{EN DASH}", "")
@@ -97,7 +97,9 @@ def _think_times(summary: Summary) -> Table:
     for entry in summary.entries:
         moves, mean_ms, _, most_ms = entry.thinking
         times = (_time(ms) if moves else _MISSING for ms in (mean_ms, most_ms))
-        rows.append([(entry.name, ""), _count(moves), *times, _time(entry.spec.move_ms)])
+        rows.append(
+            [(entry.name, ""), _count(moves), *times, (time_limit(entry.spec.move_ms), entry.spec.move_ms)]
+        )
     headers = [("Engine", "name"), *((title, "figure") for title in ("Moves", "Mean", "Longest", "Limit"))]
     return Table(headers, rows, "For one move. Under the argv protocol, start-up counts.")
 

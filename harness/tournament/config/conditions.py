@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from harness.text import duration
+from harness.text import LONGEST_MS, duration
 from harness.tournament.config import values
 from harness.tournament.config.document import Document, Place
 from harness.tournament.config.schema import Limits, Section, Time
@@ -54,7 +54,7 @@ def spec_fields(given: Conditions, document: Document) -> dict[str, Any]:
         problem = "a move with no cap needs a game clock, such as `game: 1m`"
         raise document.error(given["time.move"].place, problem)
     return {
-        "move_ms": move or values.LONGEST_MS,
+        "move_ms": move or LONGEST_MS,
         "margin_ms": _value(given, "time.margin"),
         "startup_ms": _value(given, "time.startup"),
         "game_ms": game or increment,  # a clock of 0 starts with the first move's increment

@@ -7,9 +7,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from harness.text import printable, shorten, suggest
+from harness.text import LONGEST_MS, printable, shorten, suggest
 
-LONGEST_MS = 2**31 - 1
 NO_CAP = 0  # `move: none`; in a spec it is LONGEST_MS
 LONGEST_KEY = 1000
 _MILLISECONDS = {
