@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from calibration_players import Field, name_of, referee_of
-from harness.protocols.spec import EngineSpec
-from harness.records import GameJob, GameRecord, Opening, Rules
+from harness.competitions.base import Competition
+from harness.competitions.comparison import Comparison
+from harness.competitions.round_robin import RoundRobin
+from harness.competitions.rounds import Rounds
+from harness.competitions.tuning import Knob, Tuning
+from harness.competitions.until_best import UntilBest
+from harness.config.schema import Compare
+from harness.entrants.entrant import EngineSpec
+from harness.referee.records import GameJob, GameRecord, Opening, Rules
 from harness.reports.summary import Summary, summarise
+from harness.runs.runner import Observer, Runner
 from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
-from harness.tournament.competitions.base import Competition
-from harness.tournament.competitions.comparison import Comparison
-from harness.tournament.competitions.round_robin import RoundRobin
-from harness.tournament.competitions.rounds import Rounds
-from harness.tournament.competitions.tuning import Knob, Tuning
-from harness.tournament.competitions.until_best import UntilBest
-from harness.tournament.config.schema import Compare
-from harness.tournament.runner import Observer, Runner
-from harness.tournament.workers.base import Workers
+from harness.workers.base import Workers
 
 RULES = Rules("tictactoe", "tictactoe")
 

@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from harness.protocols.faults import Reason
-from harness.records import Fault, GameJob, GameRecord, short_hash
+from harness.processes.faults import Reason
+from harness.referee.records import Fault, GameJob, GameRecord, short_hash
 from harness.stats.elo import ELO_PER_LOGIT, expected_score
 from harness.stats.samples import Array
 

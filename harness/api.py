@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from harness.competitions.plans import plan_tournament
+from harness.config.setup import load_setup
 from harness.reports.advice import advice
 from harness.reports.page import write_report
 from harness.reports.summary import Summary, summarise
 from harness.reports.values import Pairing, PlayedGame, Standing, played_game
 from harness.reports.verdict import verdict
+from harness.runs.execution import Options, conducted
+from harness.runs.runner import Observer
 from harness.store.reader import Reader
-from harness.tournament.config.setup import load_setup
-from harness.tournament.plans import plan_tournament
-from harness.tournament.runner import Observer
-from harness.tournament.session import Options, conducted
 
 __all__ = ["Pairing", "PlayedGame", "Results", "Standing", "load", "run"]
 

@@ -3,13 +3,13 @@
 import struct
 from itertools import islice
 
+from harness.competitions.round_robin import interleaved_pairings
+from harness.entrants.entrant import EngineSpec
 from harness.games import load_game
-from harness.protocols.faults import Reason
-from harness.protocols.spec import EngineSpec
-from harness.records import Fault, GameRecord, make_job, rules_of
+from harness.processes.faults import Reason
+from harness.referee.records import Fault, GameRecord, make_job, rules_of
 from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
-from harness.tournament.competitions.round_robin import interleaved_pairings
 
 # Tic-tac-toe games, by the winning seat.
 GAMES = {0: "X00 O03 X01 O04 X02", 1: "X00 O03 X01 O04 X08 O05", None: "X00 O01 X02 O04 X03 O05 X07 O06 X08"}

@@ -5,15 +5,15 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.cli.named_game import named_game
 from harness.cli.progress import note, warn
 from harness.cli.sittings import folder_name, played
+from harness.competitions.book_judges import plan_book
+from harness.config.setup import RESULTS
 from harness.errors import ConfigError, HarnessError
+from harness.games.naming import named_game
+from harness.runs.execution import Options
 from harness.store.reader import Reader
 from harness.text import counted, listed
-from harness.tournament.config.setup import RESULTS
-from harness.tournament.panels import plan_book
-from harness.tournament.session import Options
 
 
 def build(

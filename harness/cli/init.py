@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.config.schema import json_schema
+from harness.entrants.build import package_folders
 from harness.errors import ConfigError
-from harness.protocols.build import package_folders
 from harness.text import decode_output, listed, printable, suggest
-from harness.tournament.config.schema import json_schema
 
 CONFIG = "tournament.yaml"
 SCHEMA = "tournament.schema.json"

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from harness.cli.named_game import named_game
 from harness.errors import ConfigError
 from harness.games import Game, GameError, is_bundled
 from harness.games.base import replay
+from harness.games.naming import named_game
 from harness.reports.board import draw_board
 from harness.text import counted, printable
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+from harness.runs.runner import Observer, Progress
 from harness.text import duration, printable
-from harness.tournament.runner import Observer, Progress
 
 FIRST_LINE_SECONDS, LONGEST_GAP_SECONDS = 1.0, 60.0
 

@@ -8,7 +8,7 @@ from harness.cli.progress import note
 from harness.errors import ConfigError
 from harness.games import Game, GameError
 from harness.games.base import replay
-from harness.protocols.faults import FORFEITS
+from harness.processes.faults import FORFEITS
 from harness.reports.board import draw_board
 from harness.reports.moves import ask_again, reproduce_forfeit, requests_until, stored_rules
 from harness.store.folder import log_path

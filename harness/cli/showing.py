@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.cli.progress import note, warn
 from harness.errors import ConfigError
-from harness.protocols.faults import FORFEITS
+from harness.processes.faults import FORFEITS
 from harness.reports import tables
 from harness.reports.advice import advice
 from harness.reports.exports import write_csv

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from harness.cli.progress import note, warn, watching
+from harness.competitions.plans import plan_comparison, plan_tournament, plan_tuning
+from harness.config.setup import Setup, load_setup
+from harness.config.shorthand import engine_entries
+from harness.runs.execution import Kind, Options, conducted
 from harness.text import counted, printable
-from harness.tournament.config.setup import Setup, load_setup
-from harness.tournament.config.shorthand import engine_entries
-from harness.tournament.plans import plan_comparison, plan_tournament, plan_tuning
-from harness.tournament.session import Kind, Options, conducted
 
 
 def options(
@@ -37,7 +37,7 @@ def run(config: Path, out: Path | None, options: Options, dry_run: bool, until_b
         with played(setup, partial(plan_tournament, until_best=until_best), options):
             _conclude(setup)
         return
-    from harness.tournament.dry_run import forecast
+    from harness.runs.dry_run import forecast
 
     games, to_play, warnings = forecast(setup, options)
     for warning in [*setup.warnings, *warnings]:

@@ -58,12 +58,12 @@ def check(
       harness check ./mygame.py
     """
     if command:
-        from harness.cli.check.engine import check_engine
+        from harness.check.engine import check_engine
 
         time = {"move": f"{move_ms}ms", "startup": f"{startup_ms}ms"}
         check_engine(game, command, seat, {"protocol": protocol, "send_legal": send_legal, "time": time})
     else:
-        from harness.cli.check.rules import check_rules
+        from harness.check.rules import check_rules
 
         check_rules(game)
 
@@ -99,7 +99,7 @@ def play(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask whether you are ready.")] = False,
 ) -> None:
     """Play against an engine or a person, or watch two engines."""
-    from harness.cli.play.sitting import Wishes, sit_down
+    from harness.play.seating import Wishes, sit_down
 
     sit_down(game, Wishes(engine or [], protocol or [], two_people, seat, move_ms, seed, ready=yes))
 

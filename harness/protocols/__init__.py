@@ -1,1 +1,1 @@
-"""How a move is asked of a process, and how that process is contained."""
+"""How a move is asked of an engine: a module for each wire format."""

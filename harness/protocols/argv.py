@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from harness.entrants.entrant import STATE
 from harness.games import Game
-from harness.protocols.faults import FLOOD_BYTES, Forfeit, Reason
-from harness.protocols.player import NO_CLOCK, Player, first_words, quoted
-from harness.protocols.spec import STATE
+from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
+from harness.protocols.connection import NO_CLOCK, Player, first_words, quoted
 
 
 def move_variables(

@@ -1,6 +1,6 @@
 cimport cython
 
-from harness.protocols.player cimport Player
+from harness.protocols.connection cimport Player
 
 cdef long NO_CLOCK
 

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from time import monotonic
 from typing import Any
 
+from harness.entrants.entrant import EngineSpec
 from harness.games import Game
 from harness.games.gomoku import Gomoku
 from harness.games.grid import PIECES, move_text
-from harness.protocols import system
-from harness.protocols.faults import Forfeit, Reason
-from harness.protocols.player import KEPT_OUTPUT_BYTES, NO_CLOCK, QUIT_PATIENCE, Player, quoted
-from harness.protocols.spec import EngineSpec
-from harness.protocols.supervisor import Supervisor
+from harness.processes import system
+from harness.processes.faults import Forfeit, Reason
+from harness.processes.supervisor import Supervisor
+from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, QUIT_PATIENCE, Player, quoted
 from harness.text import duration
 
 RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4}

@@ -1,4 +1,4 @@
-from harness.protocols.player cimport Player
+from harness.protocols.connection cimport Player
 
 cdef long NO_CLOCK
 

@@ -6,12 +6,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from harness.entrants.entrant import EngineSpec
 from harness.games import Game
-from harness.protocols.faults import Forfeit
-from harness.protocols.launch import Launch
-from harness.protocols.player import KEPT_OUTPUT_BYTES, NO_CLOCK, Player, first_words, quoted
-from harness.protocols.spec import EngineSpec
-from harness.protocols.supervisor import Supervisor
+from harness.processes.faults import Forfeit
+from harness.processes.invocation import Launch
+from harness.processes.supervisor import Supervisor
+from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Player, first_words, quoted
 from harness.text import duration
 
 

@@ -6,13 +6,13 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from harness.entrants.entrant import STATE, EngineSpec
 from harness.games import Game
 from harness.games.base import replay
 from harness.games.gomoku import Gomoku
+from harness.processes.invocation import harness_variables
 from harness.protocols import argv, gomocup, line
-from harness.protocols.launch import harness_variables
-from harness.protocols.player import NO_CLOCK
-from harness.protocols.spec import STATE, EngineSpec
+from harness.protocols.connection import NO_CLOCK
 
 LONGEST_INLINE = 1200  # characters of requests
 _ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n"}

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from harness.protocols.faults import FORFEITS
+from harness.competitions.tuning import Knob
+from harness.processes.faults import FORFEITS
 from harness.reports import causes
 from harness.reports.contenders import gain_is_shown
 from harness.reports.summary import Summary
 from harness.text import counted, duration, listed
-from harness.tournament.competitions.tuning import Knob
 
 BLIND_SHARE, FEWEST_ROUNDS = 0.85, 10
 FEWEST_OPENINGS = 8  # to speak for openings at large

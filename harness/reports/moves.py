@@ -5,15 +5,15 @@ import sys
 from dataclasses import replace
 from typing import Any
 
+from harness.entrants.build import file_state, read_build
+from harness.entrants.entrant import EngineSpec
 from harness.errors import ConfigError
 from harness.games import Game, GameError, load_game
 from harness.games.base import replay
-from harness.protocols.build import file_state, read_build
-from harness.protocols.player import NO_CLOCK
+from harness.protocols.connection import NO_CLOCK
 from harness.protocols.reproduce import Request, line_requests, shell_command
-from harness.protocols.spec import EngineSpec
-from harness.records import rules_of
-from harness.referee import move_seed
+from harness.referee.game import move_seed
+from harness.referee.records import rules_of
 from harness.store.builds import Build
 from harness.store.folder import env_path
 from harness.store.reader import Reader, StoredGame

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.protocols.faults import FORFEITS
-from harness.protocols.spec import EngineSpec
+from harness.entrants.entrant import EngineSpec
+from harness.processes.faults import FORFEITS
 from harness.reports.values import Pairing, Standing
 from harness.stats.elo import TAIL
 from harness.stats.ratings import EARLY_STOP_TAIL, Ratings

@@ -5,7 +5,7 @@ import json
 import sqlite3
 from dataclasses import asdict, dataclass, field
 
-from harness.protocols.spec import EngineSpec, Pairs
+from harness.entrants.entrant import EngineSpec, Pairs
 
 States = dict[str, str]  # a hash for each file, by its label
 

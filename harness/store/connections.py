@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from harness.entrants.build import stamp_of
 from harness.errors import ConfigError, HarnessError
-from harness.protocols.build import stamp_of
 from harness.store.schema import APPLICATION_ID, FILE_NAME, LOCK_NAME, VERSION, migrate, show_as_current
 
 OLDEST_SQLITE = (3, 24)  # for upserts

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+from harness.entrants.entrant import EngineSpec
 from harness.errors import ConfigError, HarnessError
-from harness.protocols.spec import EngineSpec
 from harness.store.connections import explained
 from harness.store.schema import FILE_NAME, LOCK_NAME
 

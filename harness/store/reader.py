@@ -10,9 +10,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, NamedTuple, Self
 
+from harness.entrants.entrant import EngineSpec
 from harness.errors import ConfigError
-from harness.protocols.spec import EngineSpec
-from harness.records import ID_BYTES, Fault, Result, Rules
+from harness.referee.records import ID_BYTES, Fault, Result, Rules
 from harness.store.builds import BuildTable
 from harness.store.connections import connect_to_read, explained
 from harness.store.run_info import RunInfo

@@ -7,10 +7,10 @@ from pathlib import Path
 from time import monotonic, time
 from types import TracebackType
 
+from harness.entrants.build import stamp_of
+from harness.entrants.entrant import EngineSpec
 from harness.errors import HarnessError
-from harness.protocols.build import stamp_of
-from harness.protocols.spec import EngineSpec
-from harness.records import GameJob, GameRecord
+from harness.referee.records import GameJob, GameRecord
 from harness.store.builds import BuildTable
 from harness.store.connections import checkpoint, close_after_writing, connect_to_write, explained
 from harness.store.folder import log_path, write_env

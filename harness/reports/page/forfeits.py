@@ -5,8 +5,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from harness.games import Game
-from harness.protocols.faults import FORFEITS
-from harness.records import Fault
+from harness.processes.faults import FORFEITS
+from harness.referee.records import Fault
 from harness.reports.moves import reproduce_forfeit
 from harness.reports.summary import Summary
 from harness.store.reader import Reader, StoredGame

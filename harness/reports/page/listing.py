@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from harness.protocols.faults import FORFEITS
+from harness.processes.faults import FORFEITS
 from harness.reports.summary import Summary
 from harness.store.reader import Reader, StoredGame
 from harness.text import counted

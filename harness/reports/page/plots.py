@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.protocols.spec import EngineSpec
+from harness.entrants.entrant import EngineSpec
 from harness.reports.summary import Summary
 
 

@@ -7,7 +7,7 @@ from harness.games.base import replay
 from harness.games.gomoku import Gomoku
 from harness.games.grid import EMPTY, GridGame, Position
 from harness.games.plugins import describe_bug
-from harness.records import rules_of
+from harness.referee.records import rules_of
 from harness.reports.board import labels
 from harness.store.reader import StoredGame
 from harness.store.run_info import RunInfo

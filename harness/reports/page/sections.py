@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.protocols.spec import EngineSpec
+from harness.entrants.entrant import EngineSpec
 from harness.reports.summary import Entry, Score, Summary
 from harness.reports.verdict import elo_text, forfeits_text, interval_text, seat_balance, zero_point
 from harness.stats.elo import Estimate

@@ -1,0 +1,228 @@
+"""The checks of an engine, in order. Once one fails, the later ones would only repeat it."""
+
+import math
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from typing import Any
+
+from harness.check.diagnosis import ANSWER_EVERY_REQUEST, START_ONCE, diagnose, never_started
+from harness.check.findings import Findings
+from harness.check.positions import Position, spread
+from harness.check.trials import SEED, Bench, Trial, hurried
+from harness.config.schema import BUNDLED_ENGINES
+from harness.config.setup import load_setup
+from harness.config.shorthand import engine_entry
+from harness.entrants.entrant import EngineSpec
+from harness.errors import ConfigError, HarnessError
+from harness.games import Game
+from harness.games.base import replay
+from harness.games.naming import named_game, read_seat
+from harness.processes.faults import FORFEITS, Reason
+from harness.referee.game import move_seed
+from harness.referee.records import Answer, make_job
+from harness.text import counted, duration, printable
+from harness.workers.local import LocalWorkers
+from harness.workers.messages import Settings
+
+EARLY = 3  # positions
+HURRIED_MS = 50
+SLOW_ARGV_START = 0.1  # seconds, paid on every move
+SLOW_START = 1.0  # seconds, paid once
+SEED_POSITIONS, SEED_REPEATS = 4, 3
+
+
+def check_engine(
+    game_name: str, command: Sequence[str], seat: str | None, settings: Mapping[str, Any]
+) -> None:
+    """`settings` are keys of an engine's entry in a config. Raises HarnessError if a check fails."""
+    with named_game(game_name) as game, closing(LocalWorkers(1, Settings())) as workers:
+        seats = (0, 1) if seat is None else (read_seat(game, seat),)
+        spec, opponent = _specs(game, command, settings)
+        positions = spread(game, seats)
+        if not positions:
+            raise ConfigError(f"{seat} never had a move in {game_name}")
+        terms = f"under {spec.protocol}, with {duration(spec.move_ms / 1000)} a move"
+        print(printable(f"{shlex.join(command)} at {game_name}, {terms}"), end="\n\n", flush=True)
+        examination = _Examination(Bench(game, positions, workers), spec)
+        findings = examination.findings
+        if examination.legal_moves() and all(examination.whole_game(opponent, seat) for seat in seats):
+            examination.timing()
+            examination.seeds()
+    if findings.failures:
+        raise HarnessError("the engine failed a check; mend it and check again")
+    print(
+        f"\nThe engine passed, with {counted(findings.notes, 'note')}."
+        if findings.notes
+        else "\nThe engine passed."
+    )
+
+
+def _specs(game: Game[Any], command: Sequence[str], settings: Mapping[str, Any]) -> list[EngineSpec]:
+    """The engine, and an opponent for it."""
+    if command[0].lower() in BUNDLED_ENGINES:
+        entry = engine_entry(shlex.join(command))
+    else:
+        entry = engine_entry(command[0]) if len(command) == 1 else {"command": list(command)}
+    opponent = {"name": "opponent", "builtin": "random", "time": {"move": "1m", "startup": "1m"}}
+    engines = [{**entry, **settings, "name": "engine"}, opponent]
+    return load_setup({"game": game.name, "engines": engines, "openings": "none"}).specs
+
+
+class _Examination:
+    def __init__(self, bench: Bench, spec: EngineSpec) -> None:
+        self.findings = Findings(bench)
+        self._bench = bench
+        self._spec = spec
+        self._hurried = hurried(spec, HURRIED_MS)
+        self._unhurried: list[Trial] = []
+        self._quick: list[Trial] = []
+
+    def legal_moves(self) -> bool:
+        """The early positions get the whole time, since a search takes longest there."""
+        for trials, spec, positions in (
+            (self._unhurried, self._spec, self._bench.positions[:EARLY]),
+            (self._quick, self._hurried, self._bench.positions[EARLY:]),
+        ):
+            for position in positions:
+                trials.append(trial := self._bench.ask(spec, position))
+                if trial.answer.reason in (Reason.TIMEOUT, Reason.FLOOD, Reason.MEMORY) or never_started(
+                    trial
+                ):
+                    return self._fail([*self._unhurried, *self._quick])
+        trials = [*self._unhurried, *self._quick]
+        if any(trial.failed for trial in trials):
+            return self._fail(trials)
+        if any(trial.answer.startup_seconds for trial in self._unhurried[1:] + self._quick[1:]):
+            if self._spec.protocol == "line":
+                problem = (
+                    "It had to be started again between two moves: it exits, or prints more, after a move."
+                )
+                self.findings.fail(problem, ANSWER_EVERY_REQUEST)
+                return False
+            self.findings.note("It does not answer RESTART with OK, so it is started anew for every game.")
+        resigned = sum(trial.answer.reason is Reason.RESIGN for trial in trials)
+        self.findings.ok(
+            f"It gave a legal answer, in time, in {counted(len(trials), 'position')} from early to late."
+        )
+        if resigned:
+            self.findings.note(f"It resigned in {resigned} of them.")
+        return True
+
+    def whole_game(self, opponent: EngineSpec, seat: int) -> bool:
+        """Shows the faults of an engine that carries something over from move to move."""
+        game = self._bench.game
+        first, second = (opponent, self._hurried) if seat else (self._hurried, opponent)
+        record = self._bench.play(make_job(self._bench.rules, first, second, (), SEED))
+        if record.fault is not None and record.reason in FORFEITS and record.winner != seat:
+            history = tuple(record.moves.split())
+            position = Position(history, replay(game, history)[-1])
+            answer = Answer(None, record.reason, record.fault, 0.0, 0.0, "")
+            return self._fail_in_game(Trial(self._hurried, position, move_seed(SEED, len(history)), answer))
+        result = "drew" if record.winner is None else "won" if record.winner == seat else "lost"
+        self.findings.ok(f"It played a whole game as {game.seats[seat]} against random moves, and {result}.")
+        return True
+
+    def timing(self) -> None:
+        spec = self._spec
+        if spec.protocol == "argv":
+            trials = [self._bench.quickest(spec), *self._quick, *self._unhurried]
+            seconds = min(trial.answer.seconds for trial in trials if not trial.failed)
+            is_slow = seconds > min(SLOW_ARGV_START, spec.move_ms / 4000)
+            text = f"Its quickest answer, start-up included, took {duration(seconds)}."
+            advice = f"A slow start-up is paid on every move under argv. {START_ONCE}"
+        else:
+            seconds = self._unhurried[0].answer.startup_seconds
+            is_slow = seconds > min(SLOW_START, spec.startup_ms / 2000)
+            text = f"It was ready {duration(seconds)} after it was started."
+            advice = (
+                f"A slow start-up is off the clock, but it loses past {duration(spec.startup_ms / 1000)}."
+            )
+        if is_slow:
+            self.findings.note(f"{text} {advice}")
+        else:
+            self.findings.ok(text)
+        slowest = max((trial.answer.seconds for trial in self._quick), default=0.0)
+        if slowest > (self._hurried.move_ms + spec.margin_ms) / 1000 and slowest > 2 * seconds * (
+            spec.protocol == "argv"
+        ):
+            self.findings.note(
+                f"Told that it had {self._hurried.move_ms}ms, it took up to {duration(slowest)}."
+                " It does not seem to watch the clock, so it will lose on time in quicker games."
+            )
+
+    def seeds(self) -> None:
+        if self._spec.protocol == "gomocup":  # which carries no seed
+            return
+        source = "HARNESS_SEED" if self._spec.protocol == "argv" else "the request's seed field"
+        # An engine that is quick anyway is not hurried, lest the clock cut its search and change its move.
+        spec = self._hurried if self._uses_its_time(self._unhurried) else self._spec
+        varies = False
+        positions = self._bench.positions
+        for position in positions[:: math.ceil(len(positions) / SEED_POSITIONS)]:
+            same = [self._bench.ask(spec, position) for _ in range(SEED_REPEATS)]
+            others = [self._bench.ask(spec, position, seed) for seed in (0, 1, 2**31 - 2)]
+            if any(trial.failed for trial in same + others):
+                self._fail(same + others)
+                return
+            if len(moves := {trial.answer.move or "resign" for trial in same}) > 1:
+                self._unrepeatable(same, sorted(moves), source)
+                return
+            varies |= any(trial.answer.move != same[0].answer.move for trial in others)
+        if varies:
+            self.findings.ok("It uses the seed: one seed gives one move, and others give others.")
+        else:
+            self.findings.note(
+                "It played the same moves whatever the seed. That is allowed, but its games then differ"
+                f" only by their openings. For variety, break ties with a generator seeded from {source}."
+            )
+
+    def _uses_its_time(self, trials: Sequence[Trial]) -> bool:
+        return max(trial.answer.seconds for trial in trials) > self._spec.move_ms / 1000 / 4
+
+    def _unrepeatable(self, same: Sequence[Trial], moves: list[str], source: str) -> None:
+        problem = (
+            f"With the same state and seed it played {' and '.join(moves)}, so its games cannot be replayed."
+        )
+        if self._uses_its_time([*self._unhurried, *same]):
+            self.findings.note(
+                f"{problem} That is natural in a search that the clock stops; a depth or node limit"
+                f" would end it. Any randomness should come from {source}."
+            )
+        else:
+            fix = f"The seed is ignored. Seed its random generator from {source} on every move."
+            self.findings.fail(problem, fix, same[0])
+
+    def _fail(self, trials: Sequence[Trial]) -> bool:
+        failed = [trial for trial in trials if trial.failed]
+        where = (
+            f"In {len(failed)} of {len(trials)} positions it failed. First, it" if len(trials) > 1 else "It"
+        )
+        self.findings.fail(f"{where} {_fault(failed[0])}", diagnose(self._bench, trials), failed[0])
+        return False
+
+    def _fail_in_game(self, trial: Trial) -> bool:
+        alone = self._bench.ask(trial.spec, trial.position, trial.seed)
+        problem = f"At move {len(trial.position.history) + 1} of a whole game it {_fault(trial)}"
+        if alone.failed:
+            self.findings.fail(problem, diagnose(self._bench, [*self._unhurried, alone]), alone)
+        else:
+            memory = (
+                "mark each TURN and each move of its own"
+                if trial.spec.protocol == "gomocup"
+                else "go by the state alone"
+            )
+            fix = f"Started afresh it handles this position, so the fault builds up as it plays: {memory}."
+            self.findings.fail(problem, fix, trial)
+        return False
+
+
+def _fault(trial: Trial) -> str:
+    """What the referee said, with a hurried engine's deadline as one figure and no guess at the cause."""
+    assert trial.answer.fault is not None
+    move, margin = trial.spec.move_ms / 1000, trial.spec.margin_ms / 1000
+    deadline = f"{duration(move)} plus the margin of {duration(margin)}"
+    detail = trial.answer.fault.detail.replace(deadline, duration(move + margin))
+    detail = detail.removesuffix(" [the machine was busy]").partition(". Under argv")[0]
+    busy = " The machine was busy, which may be the cause." if trial.answer.fault.starved else ""
+    return f"{detail}. In a game it would lose by `{trial.answer.reason}`.{busy}"

@@ -1,0 +1,51 @@
+"""A spread of positions, from the empty board to a crowded one."""
+
+from random import Random
+from typing import Any, NamedTuple
+
+from harness.games import Game
+from harness.games.grid import GridGame
+from harness.referee.records import Opening
+
+STAGES = (0.2, 0.4, 0.6, 0.8)  # shares of a long game
+LONGEST_GAME = 500
+
+
+class Position(NamedTuple):
+    history: Opening
+    state: Any
+
+
+def spread(game: Game[Any], seats: tuple[int, ...]) -> list[Position]:
+    """For each seat: its first turn, some from the middle, and its last. The same at every call."""
+    chance = Random(1)
+    games = [_long_game(game, chance, corner_first) for corner_first in (False, True)]
+    chosen: dict[Opening, Position] = {}
+    for positions in games:
+        for seat in seats:
+            turns = [position for position in positions if game.turn(position.state) == seat]
+            middle = [turns[int(stage * len(turns))] for stage in STAGES] if turns else []
+            # The two games take alternate stages.
+            for position in [*turns[:1], *middle[positions is games[1] :: 2], *turns[-1:]]:
+                chosen[position.history] = position
+    return sorted(chosen.values(), key=lambda position: len(position.history))
+
+
+def _long_game(game: Game[Any], chance: Random, corner_first: bool) -> list[Position]:
+    """Random moves that do not end the game, for as long as there are any.
+
+    One game fills the first cell at once and the other leaves it, so only some states start with a space.
+    """
+    positions = [Position((), game.start())]
+    while len(positions) <= min(game.max_plies, LONGEST_GAME):
+        history, state = positions[-1]
+        moves = list(game.legal_moves(state))
+        chance.shuffle(moves)
+        if isinstance(game, GridGame):
+            moves.sort(key=lambda move: (int(move[1:]) == 0) != corner_first)
+        following = (Position((*history, move), game.play(state, move)) for move in moves)
+        position = next((p for p in following if game.outcome(p.state) is None), None)
+        if position is None:
+            break
+        positions.append(position)
+    return positions

@@ -1,0 +1,158 @@
+"""Finds openings on which the better engine wins: those whose games do not all end alike."""
+
+from collections.abc import Generator, Iterator, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+from harness.competitions.base import Competition, Group
+from harness.competitions.rounds import Rounds
+from harness.entrants.entrant import EngineSpec
+from harness.games import Game
+from harness.games.base import replay
+from harness.openings.sources import is_undecided, random_moves
+from harness.referee.records import Opening, Result, short_hash
+
+BATCH_CANDIDATES = 200
+MOST_FRUITLESS = 1000  # candidates in a row, after which no more openings are expected
+
+
+class Recipe(NamedTuple):
+    """How to make a candidate: some random plies, then the start of a game. A guided seat is an engine's."""
+
+    random_plies: int
+    guided: tuple[bool, bool]
+
+
+class BookBuild(Competition):
+    """Random moves favour one seat in most games, so it tries several recipes and keeps to the most fruitful."""
+
+    kind = "book"
+
+    def __init__(
+        self,
+        game: Game[Any],
+        panel: Sequence[EngineSpec],
+        chance: EngineSpec,
+        rounds: Rounds,
+        plies: int,
+        wanted: int,
+    ) -> None:
+        super().__init__(panel, rounds.warnings)
+        self.live_engines += 1
+        self.most_games = 12 * wanted + 400
+        self.openings: list[Opening] = []
+        self.tried = 0
+        self._game, self._chance, self._rounds, self._plies, self._wanted = (
+            game,
+            chance,
+            rounds,
+            plies,
+            wanted,
+        )
+        self._numbers = count()
+        self._seen: set[object] = set()
+        self._results: list[Sequence[Result]] = []
+        self._games = self._pilot_games = self._judged_games = 0
+
+    def groups(self) -> Iterator[Group | None]:
+        head = min(4, self._plies // 2 + 1)
+        recipes = [Recipe(self._plies, (False, False))]
+        recipes += [Recipe(0, (False, True)), Recipe(1, (True, False)), Recipe(head, (True, True))]
+        yields = []
+        for recipe in recipes:
+            yields.append((yield from self._batch(recipe, min(BATCH_CANDIDATES, 20 + self._wanted // 40))))
+        best = recipes[yields.index(max(yields))]
+        self.tried = 0
+        self._pilot_games = self._games
+        del self.openings[:]  # a book of one recipe is alike throughout
+        self._seen.clear()
+        fruitless = 0
+        while len(self.openings) < self._wanted and fruitless < MOST_FRUITLESS:
+            size = min(BATCH_CANDIDATES, 2 * (self._wanted - len(self.openings)) + 10)
+            fruitless = 0 if (yield from self._batch(best, size)) else fruitless + size
+        del self.openings[self._wanted :]
+
+    def accept(self, jobs: Group, results: Sequence[Result]) -> None:
+        self._results.append(results)
+        self._games += len(results)
+
+    def expected_games(self) -> int:
+        if not (self._pilot_games and self.openings):
+            return self.most_games
+        return self._pilot_games + (self._judged_games - self._pilot_games) * self._wanted // len(
+            self.openings
+        )
+
+    def status(self) -> str:
+        return (
+            f"{len(self.openings):,} of {self._wanted:,} openings" if self._pilot_games else "trying recipes"
+        )
+
+    def outcome(self) -> dict[str, Any]:
+        return {"openings": len(self.openings), "candidates": self.tried}
+
+    def _batch(self, recipe: Recipe, size: int) -> Generator[Group | None, None, int]:
+        """Tries this many candidates, and returns how many it kept."""
+        numbers = [next(self._numbers) for _ in range(size)]
+        openings = [self._random_start(recipe.random_plies, number) for number in numbers]
+        if any(recipe.guided):
+            scouts = [self._scout(recipe, *pair) for pair in zip(numbers, openings, strict=True)]
+            games = yield from self._play(scouts)
+            openings = [(*start, *game.moves.split()) for start, (game,) in zip(openings, games, strict=True)]
+        candidates = {n: opening[: self._plies] for n, opening in zip(numbers, openings, strict=True)}
+        candidates = {n: opening for n, opening in candidates.items() if self._is_new_and_open(opening)}
+        trials = yield from self._play([self._trial(*candidate) for candidate in candidates.items()])
+        kept = [
+            opening for opening, games in zip(candidates.values(), trials, strict=True) if _are_mixed(games)
+        ]
+        self.tried += len(candidates)
+        self._judged_games = self._games
+        self.openings += kept
+        return len(kept)
+
+    def _play(self, groups: Sequence[Group]) -> Generator[Group | None, None, list[Sequence[Result]]]:
+        self._results = []
+        yield from groups
+        while len(self._results) < len(groups):
+            yield None
+        return self._results
+
+    def _random_start(self, plies: int, number: int) -> Opening:
+        return random_moves(
+            self._game, self._game.opening_moves, plies, f"book {self._rounds.seed} {number}"
+        )[0]
+
+    def _scout(self, recipe: Recipe, number: int, start: Opening) -> Group:
+        first, second = (
+            engine if guided else self._chance
+            for engine, guided in zip(self._judges(number), recipe.guided, strict=False)
+        )
+        return [self._rounds.job(first, second, 3 * number, start)]
+
+    def _trial(self, number: int, opening: Opening) -> Group:
+        one, two, three, four = self._judges(number)
+        rounds = self._rounds
+        return [
+            *rounds.both_seats(one, two, 3 * number + 1, opening),
+            *rounds.both_seats(three, four, 3 * number + 2, opening),
+        ]
+
+    def _judges(self, number: int) -> list[EngineSpec]:
+        """Four of the panel, all different if it is large enough. A large panel changes them seldom."""
+        turn = number if len(self.entrants) < self.live_engines else number // 20
+        shuffled = sorted(self.entrants, key=lambda spec: short_hash(f"{turn} {spec.name}"))
+        return [shuffled[place % len(shuffled)] for place in range(4)]
+
+    def _is_new_and_open(self, opening: Opening) -> bool:
+        state = replay(self._game, opening)[-1]
+        position = self._game.canonical(state)
+        if len(opening) < self._plies or position in self._seen:
+            return False
+        self._seen.add(position)
+        return is_undecided(self._game, state, self._plies)
+
+
+def _are_mixed(games: Sequence[Result]) -> bool:
+    return len({game.winner for game in games}) > 1 and all(
+        game.reason in ("rules", "resign") for game in games
+    )

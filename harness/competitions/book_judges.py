@@ -1,0 +1,71 @@
+"""The engines that judge the candidates for a book."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from harness.competitions.book import BookBuild
+from harness.competitions.plans import in_both_seats, rounds_of
+from harness.config import bundled
+from harness.config.document import Document
+from harness.config.entrants import read_entrants
+from harness.config.setup import Setup, load_setup, validate
+from harness.config.shorthand import engine_entries
+from harness.errors import ConfigError
+from harness.games import Game
+from harness.referee.records import short_hash
+
+PANEL_SIZE = 6
+JITTER = 0.07  # of a weight's range, each way; with more, the worst judges lose whatever the opening
+_SEARCHES = {"order-chaos": {"depth": 4}, "gomoku": {"nodes": 500}}
+_PLIES = {"order-chaos": 10, "gomoku": 6}
+
+
+def plan_book(
+    game: Game[Any], panel: Path | Sequence[str], wanted: int, plies: int | None, seed: int, out: Path
+) -> tuple[Setup, Callable[[Setup], BookBuild]]:
+    """`panel` is a config, or engines as they are typed; with neither, the bundled engines judge."""
+    family = game.name.partition(":")[0]
+    if isinstance(panel, Path):
+        setup = load_setup(panel, out)
+        if setup.game.name != game.name:
+            raise ConfigError(f"{panel} is for {setup.game.name}, not {game.name}")
+        setup = replace(setup, config=setup.config.model_copy(update={"seed": seed}))
+    else:
+        engines = engine_entries(panel) if panel else [_bundled_panel(game.name, family)]
+        config = {"name": "book", "game": game.name, "engines": engines, "seed": seed, "openings": "none"}
+        setup = load_setup({**config, "time": {"move": "1s" if panel else "10s"}}, out)
+    return setup, partial(_book, wanted=wanted, plies=plies or _PLIES.get(family, game.opening_plies))
+
+
+def _book(setup: Setup, wanted: int, plies: int) -> BookBuild:
+    game = setup.game
+    judges = [in_both_seats(setup, spec.name, ["engines"]) for spec in setup.specs]
+    if len(judges) == 1:
+        judges.append(judges[0].with_options(f"{judges[0].name} (2)", {}))
+    document = Document({"game": game.name, "engines": [{"name": "(chance)", "builtin": "random"}]})
+    (chance,) = read_entrants(validate(document), document, game, setup.out)
+    return BookBuild(game, judges, chance.spec, rounds_of(setup), plies, wanted)
+
+
+def _bundled_panel(game_name: str, family: str) -> dict[str, Any]:
+    if family == "tictactoe":
+        return {"builtin": "mcts", "sweep": {"nodes": [4, 8, 16, 32]}}
+    if family not in _SEARCHES:
+        return {"builtin": "random"}
+    options = bundled.describe("alphabeta", game_name)["options"]
+    weights = {key: option for key, option in options.items() if "tune" in option}
+    variants = {
+        str(number): {key: _jittered(option, f"{number} {key}") for key, option in weights.items()}
+        for number in range(1, PANEL_SIZE + 1)
+    }
+    return {"builtin": "alphabeta", "options": _SEARCHES[family], "variants": variants}
+
+
+def _jittered(option: Mapping[str, Any], seed: str) -> float:
+    low, high = option["tune"]
+    value = min(high, max(low, option["default"] + JITTER * (high - low) * short_hash(seed) / 2**63))
+    return float(math.floor(value * 1000) / 1000)

@@ -1,0 +1,66 @@
+"""A round-robin or a gauntlet: every pairing plays the same rounds."""
+
+from collections.abc import Iterator, Sequence
+
+from harness.competitions.base import MOST_LIVE_ENGINES, Competition, Group
+from harness.competitions.rounds import Rounds
+from harness.entrants.entrant import EngineSpec
+from harness.referee.records import Result, short_hash
+
+Pairing = tuple[int, int]
+LONGEST_BLOCK = 8
+_OPENINGS_CHECKED_AHEAD = 200
+
+
+class RoundRobin(Competition):
+    """`hubs` is 0 for a round-robin. In a gauntlet that many entrants, the first, meet each of the others."""
+
+    def __init__(self, entrants: Sequence[EngineSpec], rounds: Rounds, games: int, hubs: int = 0) -> None:
+        super().__init__(entrants, rounds.warnings)
+        self.kind = "gauntlet" if hubs else "round-robin"
+        self.rounds = rounds
+        self.games = games
+        self.hubs = hubs
+        self.pairings = [
+            (one, other)
+            for one, other in interleaved_pairings(len(entrants))
+            if (not hubs or one < hubs <= other) and self._seatings(one, other)
+        ]
+        self.most_games = games * len(self.pairings)
+        plan = [rounds.rules.identity, rounds.openings.digest, rounds.seed, games, hubs]
+        self.plan_digest = str(short_hash(repr([*plan, *(spec.digest for spec in entrants)])))
+        rounds.need(min(games // 2, _OPENINGS_CHECKED_AHEAD))
+
+    def groups(self) -> Iterator[Group | None]:
+        return self.schedule(self.pairings, 0, self.games // 2)
+
+    def accept(self, jobs: Group, results: Sequence[Result]) -> None:
+        """The tables are made from the store."""
+
+    def schedule(self, pairings: Sequence[Pairing], start: int, stop: int) -> Iterator[Group]:
+        # In a large field a pairing plays a few rounds at a time, as each change of pairing starts two engines.
+        block = 1 if len(self.entrants) <= MOST_LIVE_ENGINES else max(1, min(LONGEST_BLOCK, self.games // 50))
+        seated = [self._seatings(*pairing) for pairing in pairings]
+        for begin in range(start, stop, block):
+            for seatings in seated:
+                for number in range(begin, min(begin + block, stop)):
+                    if len(seatings) == 2:
+                        yield self.rounds.both_seats(*seatings[0], number)
+                    else:
+                        yield [self.rounds.job(*seatings[0], 2 * number + leg) for leg in (0, 1)]
+
+    def _seatings(self, one: int, other: int) -> list[tuple[EngineSpec, EngineSpec]]:
+        specs = self.entrants[one], self.entrants[other]
+        return [
+            (first, second)
+            for first, second in (specs, specs[::-1])
+            if first.commands[0] and second.commands[1]
+        ]
+
+
+def interleaved_pairings(count: int) -> Iterator[Pairing]:
+    """By the circle method: nobody plays again until all the others have."""
+    ring = count - 1 + count % 2
+    for turn in range(ring):
+        pairs = [(turn, ring), *(((turn + k) % ring, (turn - k) % ring) for k in range(1, ring // 2 + 1))]
+        yield from ((min(pair), max(pair)) for pair in pairs if max(pair) < count)

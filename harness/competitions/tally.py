@@ -1,0 +1,122 @@
+"""One engine's rounds against another, weighed for what repeated openings can tell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from harness.competitions.base import Group
+from harness.competitions.rounds import half_points
+from harness.processes.faults import FORFEITS
+from harness.referee.records import Result
+from harness.stats.anova import MOST_UNANIMOUS_BY_LUCK, OPENING_TEST_LEVEL, Anova
+from harness.stats.elo import (
+    FEWEST_SAMPLES,
+    TAIL,
+    Estimate,
+    forfeits_decide,
+    mean_score,
+    pentanomial_estimate,
+    t_quantile,
+)
+
+MOST_REPEATS = 50  # rounds in a row on old openings, after which play that has not varied is not expected to
+SPENT_DESIGN_EFFECT = 20  # endless rounds on these openings would then add a twentieth to the evidence
+_SEQUENTIAL_TEST_LEVEL = 0.01  # strict, as it is tried after every round and a false alarm costs games
+
+
+@dataclass(slots=True)
+class _Opening:
+    play: int  # a hash of its first round
+    rounds: int = 0
+    half_points: int = 0
+
+
+class Tally:
+    """Until some opening has gone two ways, play may be deterministic, and only an opening's first round counts.
+
+    After that every round counts, since a random engine's short games repeat by chance.
+    """
+
+    def __init__(self) -> None:
+        self.games = 0
+        self._all, self._firsts, self._unforfeited = [0] * 5, [0] * 5, [0] * 5
+        self._openings: dict[int, _Opening] = {}
+        self._varies = False
+        self._repeats = 0
+        self._squared_means = 0.0  # of the openings' half-points, each times its rounds
+
+    @property
+    def pentanomial(self) -> list[int]:
+        return self._all if self._counts_repeats else self._firsts
+
+    @property
+    def has_run_dry(self) -> bool:
+        return self._repeats >= MOST_REPEATS and (
+            not self._counts_repeats or self._anova().design_effect >= SPENT_DESIGN_EFFECT
+        )
+
+    @property
+    def _counts_repeats(self) -> bool:
+        """Moves that vary prove little while a few openings have all given one side the same lead."""
+        is_unanimous = self.games // 2 in (*self._all[:2], *self._all[3:])
+        return self._varies and not (is_unanimous and 1 < len(self._openings) <= MOST_UNANIMOUS_BY_LUCK)
+
+    def add(self, jobs: Group, results: Sequence[Result]) -> None:
+        """The engine sat first in the round's first game."""
+        self.games += 2
+        taken, play = half_points(results), hash((results[0].fingerprint, results[1].fingerprint))
+        opening = self._openings.setdefault(hash(jobs[0].opening), _Opening(play))
+        self._all[taken] += 1
+        self._unforfeited[taken] += not any(result.reason in FORFEITS for result in results)
+        if opening.rounds:
+            self._repeats += 1
+            self._varies |= play != opening.play
+            self._squared_means -= opening.half_points**2 / opening.rounds
+        else:
+            self._repeats = 0
+            self._firsts[taken] += 1
+        opening.rounds += 1
+        opening.half_points += taken
+        self._squared_means += opening.half_points**2 / opening.rounds
+
+    def weight(self) -> float:
+        """What a counted round is worth to a sequential test: less than 1 once openings are seen to matter."""
+        anova, openings = self._anova(), len(self._openings)
+        if not self._counts_repeats or anova.p_value >= _SEQUENTIAL_TEST_LEVEL:
+            return 1.0
+        if openings < FEWEST_SAMPLES:
+            return 0.0
+        doubt = t_quantile(TAIL, openings - 1) / t_quantile(TAIL, float("inf"))
+        return float(1 / anova.design_effect / doubt**2)
+
+    def is_moved_by_forfeits(self, watershed: float) -> bool:
+        """Whether forfeits are most of what put the score on its side of `watershed`."""
+        if self._unforfeited == self._all:
+            return False
+        lead = mean_score(self._all) - watershed
+        side = 1 if lead > 0 else -1
+        without = side * (mean_score(self._unforfeited) - watershed) if any(self._unforfeited) else None
+        return forfeits_decide(abs(lead), without)
+
+    def figures(self, estimate: Estimate) -> dict[str, object]:
+        return {
+            "games": self.games,
+            "elo": estimate.elo,
+            "elo_low": estimate.low,
+            "elo_high": estimate.high,
+            "pentanomial": list(self.pentanomial),
+            "repeated_rounds": self.games // 2 - sum(self.pentanomial),
+        }
+
+    def estimate(self) -> Estimate:
+        anova, openings = self._anova(), len(self._openings)
+        if self._counts_repeats and anova.p_value < OPENING_TEST_LEVEL:
+            return pentanomial_estimate(self._all, anova.design_effect, openings)
+        return pentanomial_estimate(self.pentanomial)
+
+    def _anova(self) -> Anova:
+        rounds, openings = self.games // 2, len(self._openings)
+        total, squares = (
+            sum(count * taken**power for taken, count in enumerate(self._all)) for power in (1, 2)
+        )
+        between = self._squared_means - total**2 / max(rounds, 1)
+        return Anova(between, openings - 1, squares - self._squared_means, rounds - openings)

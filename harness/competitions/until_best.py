@@ -1,0 +1,108 @@
+"""A round-robin that drops entrants as they fall clearly behind."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from harness.competitions.base import Group
+from harness.competitions.round_robin import Pairing, RoundRobin, interleaved_pairings
+from harness.competitions.rounds import Rounds
+from harness.entrants.entrant import EngineSpec
+from harness.referee.records import Result, short_hash
+from harness.stats.ratings import Ratings
+from harness.stats.samples import GAME, Array, Samples
+
+RISK = 0.05  # of ever dropping one that nobody is better than
+FIRST_LOOK, LOOK_GROWTH = 8, 1.5  # in rounds
+
+
+class UntilBest(RoundRobin):
+    def __init__(self, entrants: Sequence[EngineSpec], rounds: Rounds, games: int, hubs: int = 0) -> None:
+        super().__init__(entrants, rounds, games, hubs)
+        self.plan_digest = ""
+        self._numbers = {spec.digest: number for number, spec in enumerate(entrants)}
+        self._contenders = {number for pairing in self.pairings for number in pairing}
+        self._dropped: dict[str, int] = {}  # after how many games a pairing
+        self._rows: list[tuple[int, ...]] = []
+        self._games: Array = np.zeros(0, GAME)
+        self._awaited = 0
+        self._contenders_meet = not hubs
+        self._rounds_played = 0
+
+    def groups(self) -> Iterator[Group | None]:
+        looks = _looks(self.games // 2)
+        for look in looks:
+            for group in self.schedule(self._live_pairings(), self._rounds_played, look):
+                self._awaited += 1
+                yield group
+            while self._awaited:
+                yield None
+            self._rounds_played = look
+            self._look(RISK / len(looks), is_last=look == looks[-1])
+            if len(self._contenders) == 1:
+                return
+
+    def accept(self, jobs: Group, results: Sequence[Result]) -> None:
+        self._awaited -= 1
+        for job, result in zip(jobs, results, strict=True):
+            first, second = (self._numbers[spec.digest] for spec in job.players)
+            opening = short_hash(" ".join(job.opening))
+            self._rows.append(
+                (first, second, result.half_points(0), job.round_id, result.fingerprint, opening)
+            )
+
+    def expected_games(self) -> int:
+        return len(self._games) + (self.games - 2 * self._rounds_played) * len(self._live_pairings())
+
+    def status(self) -> str:
+        return f"{len(self._contenders)} of {len(self.entrants)} still in"
+
+    def outcome(self) -> dict[str, Any]:
+        contenders = [self.entrants[number].name for number in sorted(self._contenders)]
+        return {"contenders": contenders, "dropped": self._dropped}
+
+    def _live_pairings(self) -> list[Pairing]:
+        """In a gauntlet, a side that has no contender left plays on as the yardstick of the other."""
+        hubs = set(range(self.hubs))
+        playing = self._contenders | hubs if not self._contenders & hubs else self._contenders
+        if not playing - hubs:
+            playing = playing | set(range(self.hubs, len(self.entrants)))
+        direct = [
+            pairing
+            for pairing in interleaved_pairings(len(self.entrants))
+            if self._contenders_meet and self._contenders.issuperset(pairing) and self._seatings(*pairing)
+        ]
+        if direct:
+            return direct
+        # Those that take the same one seat can be compared only through others.
+        planned = [pairing for pairing in self.pairings if playing.issuperset(pairing)]
+        return planned or [pairing for pairing in self.pairings if self._contenders.intersection(pairing)]
+
+    def _look(self, risk: float, is_last: bool) -> None:
+        self._games = np.concatenate([self._games, np.array(self._rows, GAME)])
+        self._rows.clear()
+        ratings = Ratings(Samples(self._games, len(self.entrants)))
+        leader, *rivals = ratings.contenders(sorted(self._contenders), risk)
+        # A new leader must answer to a dropped entrant that was beating it.
+        rivals += [n for n in range(len(self.entrants)) if ratings.head_to_head.leads(n, leader)]
+        self._contenders = {leader, *rivals}
+        if not is_last:
+            self._contenders |= ratings.head_to_head.suspects()
+        for number, spec in enumerate(self.entrants):
+            if number in self._contenders:
+                self._dropped.pop(spec.name, None)
+            else:
+                self._dropped.setdefault(spec.name, 2 * self._rounds_played)
+        # A yardstick that they all sweep, or that sweeps them, cannot tell them apart.
+        sides = {number < self.hubs for number in self._contenders}
+        if len(sides) == 1 and any(ratings.gap(leader, rival).elo is None for rival in rivals):
+            self._contenders_meet = True
+
+
+def _looks(rounds: int) -> list[int]:
+    looks = [FIRST_LOOK]
+    while looks[-1] < rounds:
+        looks.append(math.ceil(looks[-1] * LOOK_GROWTH))
+    return [*looks[:-1], rounds]

@@ -1,0 +1,72 @@
+"""What a bundled engine says of its options. It is asked as a process, like any engine."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from harness.config import conditions, values
+from harness.entrants.entrant import BUNDLED_COMMAND
+from harness.errors import HarnessError
+from harness.text import decode_output, suggest
+
+Described = Mapping[str, Any]
+
+
+@cache
+def describe(engine: str, game_name: str) -> Described:
+    """Raises ValueError if the engine does not play the game."""
+    command = [sys.executable, *BUNDLED_COMMAND[1:], engine, "--game", game_name, "--describe"]
+    answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+    complaint = decode_output(answer.stderr).removeprefix("harness-engine: ")
+    if answer.returncode == 2:
+        raise ValueError(complaint)
+    if answer.returncode:
+        raise HarnessError(
+            f"the bundled engine {engine} cannot start; in the checkout of harness, run: pip install ."
+            f"\nIt said:\n{complaint}"
+        )
+    described: Described = json.loads(answer.stdout)
+    return described
+
+
+def option_of(described: Described, key: str) -> Described:
+    known = described["options"]
+    if key not in known:
+        if advice := conditions.mistaken_option(key):
+            raise ValueError(f"{described['engine']} has no option {key!r}; {advice}")
+        nested = [name for name in known if name.endswith(f".{key}")]
+        raise ValueError(f"{described['engine']} has no option {key!r}; {suggest([*nested, key][0], known)}")
+    option: Described = known[key]
+    return option
+
+
+def check_option(described: Described, key: str, text: str) -> None:
+    option = option_of(described, key)
+    if option["type"] == "bool":
+        values.switch(text)
+    elif option["type"] == "choice":
+        values.choice(*option["choices"])(text)
+    else:
+        number = values.number(text)
+        if option["type"] == "int" and not number.is_integer():
+            raise ValueError(f"{key} takes a whole number, not {text}")
+        if not option.get("min", number) <= number <= option.get("max", number):
+            raise ValueError(
+                f"{key} runs from {option.get('min')} to {option.get('max')}, so it cannot be {text}"
+            )
+
+
+def current_value(described: Described, options: Mapping[str, str], key: str) -> float:
+    preset = described["presets"].get(options.get("preset", "").strip().lower(), {})
+    return float(options.get(key, preset.get(key, described["options"][key]["default"])))
+
+
+def origin(described: Described, options: Mapping[str, str], key: str) -> str:
+    """Where `current_value` comes from, in words that follow it."""
+    if key in options:
+        return ""
+    preset = options.get("preset", "").strip().lower()
+    return f" in the preset {preset}" if key in described["presets"].get(preset, {}) else " by default"

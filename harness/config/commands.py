@@ -1,0 +1,108 @@
+"""An engine's `command`, split into words and checked. Each function raises ValueError with the fix."""
+
+import json
+import os
+import re
+import shlex
+from typing import Any
+
+from harness.config import values
+from harness.config.schema import BUNDLED_ENGINES
+from harness.entrants.entrant import STATE, Command, EngineSpec
+from harness.text import size, suggest
+
+MOST_COMMAND_BYTES = 4 * 2**20  # more than a system passes on
+_SHELL_OPERATORS = ("|", "||", "&&", ";", "&", ">", ">>", "<", "2>", "2>&1", "2>/dev/null", ">/dev/null")
+
+
+def read_commands(
+    given: Any, seats: tuple[str, str], directory: str
+) -> tuple[Command | None, Command | None]:
+    if not isinstance(given, dict):
+        command = _words(given, directory)
+        return command, command
+    names = [seat.lower() for seat in seats]
+    by_seat: dict[str, Command] = {}
+    for seat, inner in given.items():
+        if seat.lower() not in names:
+            raise ValueError(f"this game has no seat {seat!r}; {suggest(seat, names)}")
+        if seat.lower() in by_seat:
+            raise ValueError(f"the seat {seat} is given twice; remove one")
+        by_seat[seat.lower()] = _words(inner, directory)
+    if not by_seat:
+        raise ValueError("the command is empty")
+    return by_seat.get(names[0]), by_seat.get(names[1])
+
+
+def check_length(spec: EngineSpec) -> None:
+    """Without putting the options in place, which is what could fill the memory."""
+    options = dict(spec.options)
+    for command in spec.commands:
+        keys = [key for word in command or () for key in re.findall(r"\{([^{}]+)\}", word)]
+        if (length := sum(len(options.get(key, "")) for key in keys)) > MOST_COMMAND_BYTES:
+            raise ValueError(
+                f"with its options in place this is {size(length)} long, and the limit is {size(MOST_COMMAND_BYTES)}"
+            )
+
+
+def check_program(spec: EngineSpec, seat: int) -> None:
+    program, *arguments = spec.arguments(seat)
+    if spec.protocol != "argv" and any(STATE in word for word in [program, *arguments]):
+        raise ValueError(f"{STATE} is for the argv protocol; under {spec.protocol} the state comes on stdin")
+    path = spec.locate(program)
+    if path is None:
+        if os.path.isfile(os.path.join(spec.directory, program)):
+            raise ValueError(f"{program} is not on PATH; for the file in {spec.directory}, write ./{program}")
+        if program in BUNDLED_ENGINES:
+            raise ValueError(f"{program} is not on PATH; for the bundled engine, write `builtin: {program}`")
+        fix = "set variables under `env`" if "=" in program else "install it, or give its path"
+        raise ValueError(f"the command {program} is not found on PATH; {fix}")
+    if not os.path.exists(path):
+        raise ValueError(
+            f"the command {program} does not exist in {spec.directory}; build it, or mend the path"
+        )
+    if os.path.isdir(path):
+        raise ValueError(f"{program} is a folder; name the program in it")
+    if not os.access(path, os.X_OK):
+        raise ValueError(
+            f"{program} is not executable; run chmod +x {shlex.quote(program)}, or put its interpreter first"
+        )
+
+
+def _words(given: Any, directory: str) -> Command:
+    words = (
+        [_word(item) for item in given] if isinstance(given, list) else _split(values.text(given), directory)
+    )
+    if not words or not words[0]:
+        raise ValueError("the command is empty")
+    return tuple(os.path.expanduser(word) if word.startswith("~/") else word for word in words)
+
+
+def _word(item: Any) -> str:
+    if isinstance(item, dict) and list(item.values()) == [""]:  # to YAML an unquoted {state} is a mapping
+        return f"{{{next(iter(item))}}}"
+    return values.text(item)
+
+
+def _split(text: str, directory: str) -> list[str]:
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise ValueError(f"cannot split the command into words: {str(error).lower()}") from None
+    for operator in _SHELL_OPERATORS:
+        if operator in words and re.search(rf"\s{re.escape(operator)}(\s|$)", text):
+            wrapped = json.dumps(["sh", "-c", f'{text} "$@"', "sh"], ensure_ascii=False)
+            raise ValueError(
+                f"no shell runs the command, so {operator} means nothing; use a script, or {wrapped}"
+            )
+    for start in range(min(len(words), 4)):
+        for end in range(start + 2, min(len(words), start + 12) + 1):
+            path = " ".join(words[start:end])
+            if os.path.isfile(os.path.join(directory, path)) and not os.path.isfile(
+                os.path.join(directory, words[start])
+            ):
+                form = json.dumps([*words[:start], path, *words[end:]], ensure_ascii=False)
+                raise ValueError(
+                    f"a command is split at spaces, and the path {path!r} has one; write command: {form}"
+                )
+    return words

@@ -1,0 +1,183 @@
+"""A YAML file as plain dicts, lists and strings, with the line of each. Nothing is converted: `no` stays `no`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from harness.errors import ConfigError
+from harness.text_files import read_text
+
+MOST_BYTES = 2**20
+MOST_NESTING = 32
+MOST_VALUES = 200_000  # with aliases expanded
+MOST_TEXT = 16 * 2**20  # likewise
+Place = Sequence[str | int]
+_TOO_DEEP = f"values are nested deeper than the limit of {MOST_NESTING}"
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_PASTED_BLANKS = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)?|[:,][ \xa0]+", re.MULTILINE)
+
+
+class _Node(NamedTuple):
+    value: Any
+    line: int
+    children: dict[str | int, "_Node"]
+    size: int = 1
+    depth: int = 0
+    characters: int = 0
+
+
+class Document:
+    """`source` is None for settings that come from a command line or a program."""
+
+    def __init__(self, values: Any, source: Path | None = None, root: _Node | None = None) -> None:
+        self.values = values
+        self.source = source
+        self._root = root
+
+    @classmethod
+    def read(cls, path: Path) -> "Document":
+        return cls.parse(read_text(path, MOST_BYTES), path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path) -> "Document":
+        text = _PASTED_BLANKS.sub(lambda match: match[0].replace("\xa0", " "), text)
+        try:
+            root = _Builder(text, path).document()
+        except yaml.MarkedYAMLError as error:
+            raise ConfigError(_syntax_message(error, text, path)) from None
+        except (yaml.YAMLError, ValueError) as error:
+            raise ConfigError(f"{path}: this is not valid YAML: {str(error).splitlines()[0]}") from None
+        return cls(root.value, path, root)
+
+    @property
+    def folder(self) -> Path:
+        return self.source.absolute().parent if self.source else Path.cwd()
+
+    def error(self, place: Place, problem: str) -> ConfigError:
+        return ConfigError(self.located(place, problem))
+
+    def located(self, place: Place, problem: str) -> str:
+        """Names the file, the line and the key."""
+        key = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place).lstrip(".")
+        node = self._root
+        if node is None:
+            return problem
+        wanted = ""
+        for step in place:
+            wanted += str(step)
+            matches = (child for name, child in node.children.items() if str(name).lower() == wanted.lower())
+            child = node.children.get(wanted) or next(matches, None)
+            node, wanted = (child, "") if child else (node, f"{wanted}.")  # `a.b` may be one key or two
+        return f"{self.source}, line {node.line}: {f'{key}: ' if key else ''}{problem}"
+
+
+class _Builder:
+    def __init__(self, text: str, path: Path) -> None:
+        self._events: Iterator[Any] = iter(yaml.parse(text, _LOADER))
+        self._path = path
+        self._anchors: dict[str, _Node] = {}
+        self._aliased_values = self._aliased_text = 0
+
+    def document(self) -> _Node:
+        roots = [
+            self._node(next(self._events), 0)
+            for event in self._events
+            if isinstance(event, yaml.DocumentStartEvent)
+        ]
+        roots = [root for root in roots if root.value != ""]
+        if len(roots) > 1:
+            raise self._error(roots[1].line, "a second YAML document starts here; remove the --- above it")
+        return roots[0] if roots else _Node({}, 1, {})
+
+    def _node(self, event: Any, depth: int) -> _Node:
+        line = event.start_mark.line + 1
+        if depth > MOST_NESTING:
+            raise self._error(line, _TOO_DEEP)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise self._error(
+                    line, f"no anchor &{event.anchor} stands above; quote text that starts with *"
+                )
+            node = self._anchors[event.anchor]
+            if depth + node.depth > MOST_NESTING:
+                raise self._error(line, _TOO_DEEP)
+            # Counted as they come, since merging copies.
+            self._aliased_values += node.size - 1
+            self._aliased_text += node.characters
+            self._check_size(line, self._aliased_values, self._aliased_text)
+            return node._replace(line=line)
+        if isinstance(event, yaml.ScalarEvent):
+            # To YAML an unquoted `!bot.log` is a tag on nothing.
+            is_bare_tag = event.tag and event.tag.startswith("!") and not event.value
+            node = _Node(event.tag if is_bare_tag else event.value, line, {}, characters=len(event.value))
+        elif isinstance(event, yaml.SequenceStartEvent):
+            items = list(self._members(depth))
+            node = self._container([item.value for item in items], line, dict(enumerate(items)))
+        else:
+            entries = self._entries(depth)
+            node = self._container({key: entry.value for key, entry in entries.items()}, line, entries)
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _members(self, depth: int) -> Iterator[_Node]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield self._node(event, depth + 1)
+
+    def _entries(self, depth: int) -> dict[str | int, _Node]:
+        own: dict[str | int, _Node] = {}
+        merged: dict[str | int, _Node] = {}
+        members = self._members(depth)
+        for key, entry in zip(members, members, strict=True):
+            if not isinstance(key.value, str):
+                raise self._error(key.line, "a key must be plain text")
+            name = key.value.strip()
+            if name == "<<":
+                for source in entry.children.values() if isinstance(entry.value, list) else [entry]:
+                    if not isinstance(source.value, dict):
+                        raise self._error(key.line, "<< merges a mapping, as in <<: *base")
+                    merged = source.children | merged
+            elif name in own:
+                raise self._error(
+                    key.line, f"duplicate key {name!r}, also on line {own[name].line}; remove one"
+                )
+            else:
+                own[name] = entry._replace(line=key.line)
+        return merged | own
+
+    def _container(self, value: Any, line: int, children: dict[str | int, _Node]) -> _Node:
+        size = 1 + sum(child.size for child in children.values())
+        characters = sum(len(str(key)) + child.characters for key, child in children.items())
+        self._check_size(line, size, characters)
+        depth = 1 + max((child.depth for child in children.values()), default=0)
+        return _Node(value, line, children, size, depth, characters)
+
+    def _check_size(self, line: int, values: int, characters: int) -> None:
+        if values > MOST_VALUES or characters > MOST_TEXT:
+            limit = f"{MOST_VALUES:,} values" if values > MOST_VALUES else f"{MOST_TEXT // 2**20}MB of text"
+            raise self._error(line, f"with its aliases expanded this exceeds the limit of {limit}")
+
+    def _error(self, line: int, problem: str) -> ConfigError:
+        return ConfigError(f"{self._path}, line {line}: {problem}")
+
+
+def _syntax_message(error: yaml.MarkedYAMLError, text: str, path: Path) -> str:
+    lines = text.rstrip().split("\n")
+    marks = [min(mark.line, len(lines) - 1) for mark in (error.problem_mark, error.context_mark) if mark] or [
+        0
+    ]
+    # An unclosed bracket or quote, or a key with no colon, is noticed only further on.
+    number = marks[0] if "block" in (error.context or "") or "\t" in lines[marks[0]] else marks[-1]
+    line = lines[number]
+    if "nesting depth" in (error.problem or ""):  # the parser reads ahead, and may meet its own limit first
+        return f"{path}, line {number + 1}: {_TOO_DEEP}"
+    if "\t" in line[: len(line) - len(line.lstrip())]:
+        fix = "indent with spaces, not tabs"
+    elif re.search(r"[\s\[,][*!@`%]|: .*: |: \{\w+\} ", line) and "indent" not in (error.problem or ""):
+        fix = "put quotes around a value that holds ': ' or starts with * ! { @ or %"
+    else:
+        fix = "check the indentation, brackets and quotes, and that a space follows each colon"
+    return f"{path}, line {number + 1}: this is not valid YAML ({error.problem}); {fix}"

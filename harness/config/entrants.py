@@ -1,0 +1,232 @@
+"""Turns each entry of `engines` into the entrants that it stands for."""
+
+import math
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness.config import bundled, conditions
+from harness.config.commands import check_length, check_program, read_commands
+from harness.config.document import Document, Place
+from harness.config.schema import Config
+from harness.entrants.build import matching_files, read_build
+from harness.entrants.entrant import BUNDLED_COMMAND, EngineSpec, Pairs
+from harness.games import Game, is_bundled
+from harness.games.gomoku import Gomoku
+from harness.protocols.gomocup import RULE_CODES
+from harness.text import printable, shorten, size
+
+MOST_ENTRANTS = 1000
+MOST_SETTINGS_BYTES = 64 * 2**20  # of all entrants together
+LONGEST_LABEL = 10_000
+
+
+class Entrant(NamedTuple):
+    spec: EngineSpec
+    entry: int  # its index in `engines`
+    varied: Pairs = ()  # the times and limits that its variant and sweep set, as typed
+
+
+class _Setting(NamedTuple):
+    key: str
+    text: str
+    place: Place
+
+
+def read_entrants(
+    config: Config, document: Document, game: Game[Any], out: Path, warnings: list[str] | None = None
+) -> list[Entrant]:
+    """Adds to `warnings` what is allowed, but may not be what was meant."""
+    _check_size(config, document)
+    entrants: dict[str, Entrant] = {}
+    doubts: list[str] = []
+    for index in range(len(config.engines)):
+        for entrant in _Entry(config, document, game, index, doubts).entrants(out):
+            if (name := entrant.spec.name) in entrants:
+                problem = f"duplicate engine name {name!r}; give each engine a `name` of its own"
+                raise document.error(["engines", index, "name"], problem)
+            entrants[name] = entrant
+    if warnings is not None:
+        warnings += dict.fromkeys(doubts)
+    return list(entrants.values())
+
+
+def _check_size(config: Config, document: Document) -> None:
+    counts = [max(1, len(e.variants)) * math.prod(map(len, e.sweep.values())) for e in config.engines]
+    if (count := sum(counts)) > MOST_ENTRANTS:
+        shown = f"{count:,}" if count < 10**12 else "over a trillion"
+        raise document.error(["engines"], f"these make {shown} entrants, and the limit is {MOST_ENTRANTS:,}")
+    length = sum(
+        count * len(repr([e.command, e.options, e.env, e.files]))
+        + count // max(1, len(e.variants)) * len(repr(e.variants))
+        for count, e in zip(counts, config.engines, strict=True)
+    )
+    if length > MOST_SETTINGS_BYTES:
+        problem = (
+            f"the entrants' settings come to {size(length)}, and the limit is {size(MOST_SETTINGS_BYTES)}"
+        )
+        raise document.error(["engines"], problem)
+
+
+class _Entry:
+    def __init__(
+        self, config: Config, document: Document, game: Game[Any], index: int, warnings: list[str]
+    ) -> None:
+        self._config = config
+        self._document = document
+        self._game = game
+        self._index = index
+        self._engine = config.engines[index]
+        self._warnings = warnings
+
+    def entrants(self, out: Path) -> Iterator[Entrant]:
+        plain = self._plain_spec(out)
+        self._check_protocol(plain)
+        self._check_options()
+        for label, settings in self._expansions():
+            entrant = self._varied(plain, label, settings)
+            spec = entrant.spec
+            with self._at("command"):
+                check_length(spec)
+                for seat in (0, 1):
+                    if spec.commands[seat] and not spec.builtin:
+                        check_program(spec, seat)
+                try:
+                    yield entrant._replace(spec=replace(spec, build=read_build(spec)))
+                except OSError as error:
+                    raise ValueError(
+                        f"cannot read {error.filename} to hash the build: {error.strerror}"
+                    ) from None
+
+    def _expansions(self) -> Iterator[tuple[str, list[_Setting]]]:
+        swept = [
+            [_setting(["sweep"], key, text) for text in texts] for key, texts in self._engine.sweep.items()
+        ]
+        for variant, options in (self._engine.variants or {"": {}}).items():
+            own = [_setting(["variants", variant], *item) for item in options.items()]
+            for combination in product(*swept):
+                labels = [variant, *(printable(f"{key}={text}") for key, text, _ in combination)]
+                label = ",".join(filter(None, labels))
+                if len(label) > LONGEST_LABEL:
+                    problem = (
+                        f"this makes a name of {len(label):,} characters, and the limit is {LONGEST_LABEL:,}"
+                    )
+                    raise self._error("sweep", f"{problem}; give such values names with `variants`")
+                yield label, [*own, *combination]
+
+    def _varied(self, plain: EngineSpec, label: str, settings: list[_Setting]) -> Entrant:
+        config, engine = self._config, self._engine
+        here: Place = ["engines", self._index]
+        given = conditions.given_in(config.time, config.limits, [])
+        given |= conditions.given_in(engine.time, engine.limits, here)
+        options: dict[str, str] = {}
+        varied: dict[str, str] = {}
+        for setting in settings:
+            texts = self._conditions_in(setting)
+            if not texts:
+                options[setting.key] = setting.text
+            for key, text in texts.items():
+                with self._at(*setting.place):
+                    given[key] = conditions.Given(
+                        conditions.read_condition(key, text), [*here, *setting.place]
+                    )
+            varied |= texts
+        spec = replace(plain, **conditions.spec_fields(given, self._document))
+        if warning := conditions.unseen_cap(given, self._document):
+            self._warnings.append(warning)
+        name = f"{plain.name}[{label}]" if label else plain.name
+        return Entrant(spec.with_options(name, options), self._index, tuple(varied.items()))
+
+    def _conditions_in(self, setting: _Setting) -> dict[str, str]:
+        texts = conditions.as_conditions(setting.key, setting.text) if setting.place[0] != "options" else {}
+        return {} if texts and self._is_placed(setting.key) else texts
+
+    def _is_placed(self, key: str) -> bool:
+        """A `{key}` in the command says that the option is the engine's own."""
+        command = repr(self._engine.command)
+        return f"{{{key}}}" in command or repr({key: ""}) in command
+
+    def _plain_spec(self, out: Path) -> EngineSpec:
+        engine, config = self._engine, self._config
+        cwd = os.path.normpath(os.path.expanduser(engine.cwd))
+        directory = os.path.normpath(self._document.folder / cwd)
+        if not os.path.isdir(directory):
+            raise self._error("cwd", f"there is no folder {directory}")
+        for pattern in engine.files:
+            with self._at("files"):
+                if not pattern.startswith("!") and not matching_files(pattern, directory):
+                    raise ValueError(f"no file in {directory} matches {pattern!r}")
+        with self._at("command"):
+            given = [*BUNDLED_COMMAND, engine.builtin] if engine.builtin else engine.command
+            commands = read_commands(given, self._game.seats, directory)
+        return EngineSpec(
+            name=engine.name
+            or engine.builtin
+            or shorten(printable(shlex.join(commands[0] or commands[1] or ())), 60),
+            commands=commands,
+            protocol=engine.protocol or ("line" if engine.builtin else "argv"),
+            builtin=engine.builtin,
+            options=tuple(engine.options.items()),
+            env=tuple(sorted(engine.env.items())),
+            cwd=cwd,
+            pause_ms=engine.pause,
+            threads=engine.threads,
+            restart=engine.restart,
+            send_legal=engine.send_legal or (engine.builtin == "random" and not is_bundled(self._game.name)),
+            sandbox=config.sandbox,
+            folder=str(self._document.folder),
+            files=tuple(engine.files),
+            hidden=tuple(
+                str(path)
+                for path in (out.resolve(), out.resolve().parent)
+                if path == out.resolve() or path.name == "results"
+            ),
+        )
+
+    def _check_protocol(self, spec: EngineSpec) -> None:
+        if spec.protocol != "gomocup":
+            if spec.pause_ms is not None:
+                raise self._error("pause", "this applies only to `protocol: gomocup`; remove it")
+        elif not isinstance(self._game, Gomoku):
+            raise self._error("protocol", f"gomocup is for gomoku; {self._game.name} needs argv or line")
+        elif self._game.rule not in RULE_CODES:
+            raise self._error("protocol", "gomocup has no code for the omok rule; use gomoku:rule=standard")
+
+    def _check_options(self) -> None:
+        engine, described = self._engine, None
+        if engine.builtin:
+            with self._at("builtin"):
+                described = bundled.describe(engine.builtin, self._game.name)
+        settings = [_setting(["options"], *item) for item in engine.options.items()]
+        settings += [_setting(["sweep"], key, text) for key, texts in engine.sweep.items() for text in texts]
+        settings += [
+            _setting(["variants", n], *item)
+            for n, options in engine.variants.items()
+            for item in options.items()
+        ]
+        for key, text, place in (setting for setting in settings if not self._conditions_in(setting)):
+            if described:
+                with self._at(*place):
+                    bundled.check_option(described, key, text)
+            elif (advice := conditions.mistaken_option(key)) and not self._is_placed(key):
+                doubt = f"this only goes to the engine, as an option of its own; {advice}"
+                self._warnings.append(self._document.located(["engines", self._index, *place], doubt))
+
+    @contextmanager
+    def _at(self, *place: str | int) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise self._document.error(["engines", self._index, *place], str(error)) from None
+
+    def _error(self, key: str, problem: str) -> Exception:
+        return self._document.error(["engines", self._index, key], problem)
+
+
+def _setting(place: Place, key: str, text: str) -> _Setting:
+    return _Setting(key, text, [*place, *key.split(".")])

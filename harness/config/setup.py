@@ -1,0 +1,179 @@
+"""A config that has passed every check, with its game, entrants and openings ready."""
+
+import os
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from harness.config.conditions import merged_into
+from harness.config.document import Document, Place
+from harness.config.entrants import Entrant, read_entrants
+from harness.config.schema import Config
+from harness.entrants.entrant import EngineSpec
+from harness.errors import ConfigError
+from harness.games import Game, GameError
+from harness.games.conformance import load_checked
+from harness.openings.files import openings_from
+from harness.openings.sources import ListedOpenings, Openings, RandomOpenings, automatic_openings
+from harness.processes.invocation import require_sandbox
+from harness.referee.records import Rules, rules_of
+from harness.text import suggest
+
+RESULTS = Path("results")
+_EXAMPLES = {"game": "game: order-chaos", "engines": "engines: [{builtin: random}, {command: ./bot}]"}
+
+
+@dataclass(frozen=True)
+class Setup:
+    config: Config
+    document: Document
+    name: str
+    out: Path
+    game: Game[Any]
+    rules: Rules
+    entrants: list[Entrant]
+    openings: Openings
+    warnings: list[str] = field(default_factory=list)  # allowed, but perhaps not what was meant
+
+    @property
+    def specs(self) -> list[EngineSpec]:
+        return [entrant.spec for entrant in self.entrants]
+
+    def entrant(self, name: str, place: Place) -> EngineSpec:
+        specs = {spec.name: spec for spec in self.specs}
+        if name not in specs:
+            expanded = [known for known in specs if known.startswith(f"{name}[")]
+            raise self.document.error(
+                place, f"no entrant is named {name!r}; {suggest(name, expanded or specs)}"
+            )
+        return specs[name]
+
+    def shareable_text(self) -> str:
+        """The config as YAML, without the values of `env`."""
+        values = {
+            key: [_without_env(e) for e in v] if key.lower() == "engines" else v
+            for key, v in self.document.values.items()
+        }
+        return _as_yaml(values)
+
+    def entry_text(self, name: str, tuned: EngineSpec) -> str:
+        """The entry of the entrant with this name, with the options of `tuned`, ready to paste in `engines`."""
+        entries = next(value for key, value in self.document.values.items() if key.lower() == "engines")
+        entrant = next(entrant for entrant in self.entrants if entrant.spec.name == name)
+        entry = merged_into(entries[entrant.entry], dict(entrant.varied))
+        kept = {
+            key: v for key, v in entry.items() if key.lower() not in ("name", "options", "sweep", "variants")
+        }
+        return textwrap.indent(
+            _as_yaml([{"name": f"{name}-tuned", **kept, "options": dict(tuned.options)}]), "  "
+        )
+
+
+def load_setup(source: Path | Mapping[str, Any], out: Path | None = None) -> Setup:
+    """From a file, or from the same keys as Python values. Raises ConfigError."""
+    document = Document.read(source) if isinstance(source, Path) else Document(_as_text(source))
+    config = validate(document)
+    name = config.name or (document.source.stem if document.source else "tournament")
+    if out is None and ("/" in name or name in (".", "..")):
+        raise document.error(["name"], "this names a folder in results/, so it cannot be a path; use --out")
+    out = out or RESULTS / name
+    try:
+        game = find_game(config.game, document.folder)
+    except GameError as error:
+        raise document.error(["game"], str(error)) from None
+    warnings: list[str] = []
+    entrants = read_entrants(config, document, game, out, warnings)
+    openings = _openings(config, document, game)
+    setup = Setup(config, document, name, out, game, rules_of(game), entrants, openings, warnings)
+    if config.anchor:
+        setup.entrant(config.anchor, ["anchor"])
+    if config.sandbox:
+        _check_sandbox(setup)
+    return setup
+
+
+def validate(document: Document) -> Config:
+    try:
+        return Config.model_validate(document.values)
+    except ValidationError as failure:
+        error = failure.errors(include_url=False)[0]
+    place, context = list(error["loc"]), error.get("ctx", {})
+    if error["type"] == "missing":
+        raise document.error(
+            [], f"the key `{place[-1]}` is missing; add a line like {_EXAMPLES[str(place[-1])]}"
+        )
+    if error["type"] == "at_key":
+        raise document.error([*place, context["key"]], context["problem"])
+    if "error" in context:
+        raise document.error(place, str(context["error"]))
+    raise document.error(place, "expected a list of engines, each on a line that starts with '- '")
+
+
+def find_game(name: str, folder: Path) -> Game[Any]:
+    """A game's file is looked up from `folder`."""
+    is_file = name.partition(":")[0].strip().lower().endswith(".py")
+    return load_checked(os.path.join(folder, os.path.expanduser(name)) if is_file else name)
+
+
+def _openings(config: Config, document: Document, game: Game[Any]) -> Openings:
+    kind, setting = config.openings
+    try:
+        if kind == "file":
+            path = Path(os.path.expanduser(setting))
+            path = document.source.parent / path if document.source else path
+            if not path.exists():
+                raise ValueError(f"there is no file {path}")
+            return openings_from(path, game, f"from {setting}")
+        if kind == "auto":
+            return automatic_openings(game, config.seed)
+        return RandomOpenings(game, setting, config.seed) if setting else ListedOpenings([()], "none")
+    except ValueError as error:
+        raise document.error(["openings"], str(error)) from None
+
+
+def _check_sandbox(setup: Setup) -> None:
+    try:
+        require_sandbox()
+    except ConfigError as error:
+        raise setup.document.error(["sandbox"], str(error)) from None
+    for spec in setup.specs:
+        for folder in spec.hidden:
+            if Path(spec.directory).resolve().is_relative_to(folder):
+                problem = f"the sandbox hides {folder}, yet {spec.name} runs in it; keep results elsewhere with --out"
+                raise setup.document.error(["sandbox"], problem)
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _as_text(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_text, value))
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _without_env(entry: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: dict.fromkeys(v, "...") if key.lower() == "env" and isinstance(v, dict) else v
+        for key, v in entry.items()
+    }
+
+
+def _as_yaml(values: Any) -> str:
+    return yaml.dump(
+        values, Dumper=_AsTyped, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110
+    )
+
+
+class _AsTyped(yaml.SafeDumper):
+    """Writes text without the quotes that would keep other readers from taking it for a number."""
+
+    yaml_implicit_resolvers: dict[str, list[tuple[str, re.Pattern[str]]]] = {}  # noqa: RUF012
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True

@@ -1,0 +1,38 @@
+"""An engine typed on the command line, as the config entry that it stands for."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from harness.config.schema import BUNDLED_ENGINES
+from harness.errors import ConfigError
+from harness.text import printable, shorten
+
+
+def engine_entry(typed: str) -> dict[str, Any]:
+    """`alphabeta`, `alphabeta --depth 4`, or any command."""
+    try:
+        words = shlex.split(typed)
+    except ValueError:
+        words = []  # the config's own checks say what is wrong
+    if os.path.isfile(typed) and len(words) != 1:
+        return {"command": [typed]}
+    if not words or words[0].lower() not in BUNDLED_ENGINES:
+        return {"command": typed}
+    settings = [part for word in words[1:] for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    flags, values = settings[::2], settings[1::2]
+    if len(flags) != len(values) or not all(flag.startswith("--") for flag in flags):
+        raise ConfigError(f"write a bundled engine's options as in 'alphabeta --depth 4', not {typed!r}")
+    options = {flag[2:]: value for flag, value in zip(flags, values, strict=True)}
+    return {"name": " ".join(words), "builtin": words[0], "options": options}
+
+
+def engine_entries(typed: Sequence[str]) -> list[dict[str, Any]]:
+    """Each named as it was typed, with a number where one is given twice."""
+    entries = []
+    for number, text in enumerate(typed):
+        name = shorten(printable(text.strip()), 60)
+        copies = sum(shorten(printable(other.strip()), 60) == name for other in typed[:number])
+        entries.append({**engine_entry(text), "name": f"{name} ({copies + 1})" if copies else name})
+    return entries

@@ -1,0 +1,206 @@
+"""The part of an engine's build that its config declares: its program, its arguments' files, and `files`."""
+
+import glob
+import hashlib
+import importlib.util
+import json
+import os
+import stat
+from fnmatch import fnmatch
+from functools import cache, lru_cache
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.entrants.entrant import STATE, EngineSpec, Pairs
+
+BUNDLED_CODE, BUNDLED_BINARIES = "the bundled engines", "the compiled modules of the bundled engines"
+ABSENT = "-"  # the state of a file that is not there, or cannot be read
+LARGEST_HASHED_BYTES = 2**30  # an undeclared file past this, such as a tablebase, goes by its size and date
+MOST_LISTED = 100_000  # files and folders that one pattern of `files` may look through
+RESULT_FILES = ("games.sqlite*", "run.lock", "report.html", "logs/*", "env/*", "aside-*")
+
+
+class Stamp(NamedTuple):
+    """While this stays the same, so does a file's content."""
+
+    inode: int
+    size: int
+    modified: int
+    changed: int
+
+
+def read_build(spec: EngineSpec) -> Pairs:
+    """Raises OSError if a file cannot be read."""
+    hashes = {label: file_hash(path) for label, path in declared_files(spec).items() if os.path.isfile(path)}
+    if _is_bundled(spec):
+        hashes[BUNDLED_CODE] = _combined_hash(_bundled_sources())
+    return tuple(sorted(hashes.items()))
+
+
+def read_extras(spec: EngineSpec) -> dict[str, str]:
+    """Declared parts that a digest leaves out. Each machine of a cluster compiles its own binaries."""
+    extras = {
+        label: file_state(path)
+        for label, path in _named_files(spec).items()
+        if _lies_with_results(spec, path) and os.path.isfile(path) and not is_left_out(spec, label, path)
+    }
+    if _is_bundled(spec):
+        binaries = [source.removesuffix(".py") + EXTENSION_SUFFIXES[0] for source in _bundled_sources()]
+        extras[BUNDLED_BINARIES] = _combined_hash(tuple(filter(os.path.exists, binaries)))
+    return extras
+
+
+def declared_files(spec: EngineSpec) -> dict[str, str]:
+    """Label and path of all that would be part of the digest if it were a file, as it may yet become."""
+    return {
+        label: path
+        for label, path in _named_files(spec).items()
+        if not is_left_out(spec, label, path) and not _lies_with_results(spec, path)
+    }
+
+
+def declared_paths(spec: EngineSpec) -> list[str]:
+    """`read_build` gives the same for as long as these keep their stamps."""
+    return [*declared_files(spec).values(), *(_bundled_sources() if _is_bundled(spec) else ())]
+
+
+def program_labels(spec: EngineSpec) -> list[str]:
+    programs = (spec.arguments(seat)[0] for seat, command in enumerate(spec.commands) if command)
+    return [BUNDLED_CODE, *map(os.path.normpath, programs)]
+
+
+def is_left_out(spec: EngineSpec, label: str, path: str) -> bool:
+    """By a `!` in `files`, or as one of the results."""
+    rules = [os.path.normpath(pattern[1:]) for pattern in spec.files if pattern.startswith("!")]
+    if any(label == rule or fnmatch(label, rule) or label.startswith(f"{rule}/") for rule in rules):
+        return True
+    return any(
+        os.path.exists(folder / "run.lock") and any(fnmatch(inner, name) for name in RESULT_FILES)
+        for folder in Path(path).parents[:3]
+        for inner in [os.path.relpath(path, folder)]
+        if inner.startswith(("games.", "run.", "report.", "logs/", "env/", "aside-"))
+    )
+
+
+def changed_build_message(spec: EngineSpec, label: str, host: str) -> str:
+    message = (
+        f"engine {spec.name}: on {host}, {label} is not as it was when the run began."
+        " Games of different builds are never mixed, so the run stops.\nAfter an edit or a rebuild, just run"
+        " again; on a cluster, give every worker the same copy at the same path."
+    )
+    if label == BUNDLED_CODE:
+        return message
+    files = json.dumps([*spec.files, f"!{label}"], ensure_ascii=False)
+    return (
+        f"{message}\nIf this file has no bearing on its play, leave it out of the build:\n    files: {files}"
+    )
+
+
+def file_hash(path: str) -> str:
+    return _content_hash(path, stamp_of(path))
+
+
+def file_state(path: str, largest_hashed: int = LARGEST_HASHED_BYTES) -> str:
+    """A hash of a file's content, or ABSENT."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            return ABSENT
+        return (
+            f"{status.st_size}@{int(status.st_mtime)}" if status.st_size > largest_hashed else file_hash(path)
+        )
+    except OSError:
+        return ABSENT
+
+
+def stamp_of(path: str) -> Stamp | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return Stamp(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@cache
+def package_folders() -> tuple[Path, Path]:
+    """Where `harness` and `harness_engines` lie. The engines are found without importing them."""
+    engines = importlib.util.find_spec("harness_engines")
+    assert engines is not None and engines.origin is not None
+    return Path(__file__).parent.parent, Path(engines.origin).parent
+
+
+def matching_files(pattern: str, directory: str) -> list[str]:
+    """A folder stands for everything in it but Python's caches. Raises ValueError if that is too much."""
+    typed = pattern
+    if os.path.isdir(os.path.join(directory, pattern)):
+        pattern = os.path.join(glob.escape(pattern), "**")
+    if "**" in pattern and _is_vast(
+        glob.glob(pattern.partition("**")[0] or ".", root_dir=directory), directory
+    ):
+        raise ValueError(
+            f"{typed!r} takes in over {MOST_LISTED:,} files, or links that lead in a circle; name fewer."
+            " The files that an engine reads are found without `files`"
+        )
+    return [
+        name for name in glob.glob(pattern, root_dir=directory, recursive=True) if "__pycache__" not in name
+    ]
+
+
+def _is_vast(tops: list[str], directory: str) -> bool:
+    """Walks as `glob` would, but can stop."""
+    count = 0
+    for top in tops:
+        for _, folders, files in os.walk(os.path.join(directory, top), followlinks=True):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            count += 5 * len(folders) + len(files)  # entering a folder costs more than listing a file
+            if count > MOST_LISTED:
+                return True
+    return False
+
+
+def _is_bundled(spec: EngineSpec) -> bool:
+    words = [word for command in spec.commands if command for word in command]
+    return any(os.path.basename(word) in ("harness-engine", "harness_engines") for word in words)
+
+
+def _named_files(spec: EngineSpec) -> dict[str, str]:
+    if spec.builtin:
+        return {}
+    paths, names = {}, [value for _, value in spec.options]
+    for seat, command in enumerate(spec.commands):
+        if command:
+            program, *arguments = spec.arguments(seat)
+            if command[0] != "{python}":
+                paths[os.path.normpath(program)] = spec.locate(program) or ""
+            names += [word.partition("=")[2] if word.startswith("-") else word for word in arguments]
+    for pattern in spec.files:
+        if not pattern.startswith("!"):
+            names += matching_files(pattern, spec.directory)
+    for name in names:
+        if name and STATE not in name:
+            paths.setdefault(os.path.normpath(name), os.path.join(spec.directory, name))
+    return paths
+
+
+def _lies_with_results(spec: EngineSpec, path: str) -> bool:
+    """Format 1 kept all of results/ out of digests, so such a file counts among the extras."""
+    folders = [folder for folder in spec.hidden if not f"{spec.directory}/".startswith(f"{folder}/")]
+    return any(os.path.abspath(path).startswith(f"{folder}/") for folder in folders)
+
+
+@cache
+def _bundled_sources() -> tuple[str, ...]:
+    harness, engines = package_folders()
+    sources = [*sorted(engines.rglob("*.py")), *sorted((harness / "games").glob("*.py"))]
+    return tuple(str(path) for path in sources if path.parent.name != "starters")
+
+
+def _combined_hash(paths: tuple[str, ...]) -> str:
+    return hashlib.sha256("".join(map(file_hash, paths)).encode()).hexdigest()[:16]
+
+
+@lru_cache(maxsize=100_000)
+def _content_hash(path: str, _version: Stamp | None) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

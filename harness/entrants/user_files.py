@@ -1,0 +1,96 @@
+"""Which files are the user's, rather than the system's, a language's or our own, and what to call them."""
+
+import csv
+import glob
+import os
+import re
+from enum import Enum, auto
+from functools import cache, lru_cache
+
+from harness.entrants.build import package_folders
+
+# Not all of /usr and /var: people keep engines in /usr/local, /usr/src and /var/lib.
+SYSTEM_FOLDERS = tuple(
+    f"/{folder}/"
+    for folders in (
+        "bin sbin lib lib32 lib64 etc dev proc sys snap nix var/cache var/db var/run System Library",
+        "usr/bin usr/sbin usr/lib usr/lib32 usr/lib64 usr/libexec usr/include usr/share",
+    )
+    for folder in folders.split()
+)
+_TOOLCHAINS = re.compile(
+    r"/(\.(pyenv|rbenv|nvm|npm|volta|asdf|sdkman|rustup|gradle|m2|juliaup|dotnet|ghcup|opam|git)"
+    r"|\.cargo/(registry|git)|\.cache/(uv|pip|go-build|ccache)|hsperfdata_[^/]*)/|/bin/(python|pypy)[.\dt]*$"
+    r"|/lib/(lib)?(python|pypy)3[.\dt]*(/|\.zip$|\.so)|/(pyvenv\.cfg|pybuilddir\.txt|[^/]*\._pth|\.python-version)$"
+)
+_INSTALLED = re.compile(r"(.*/(?:site|dist)-packages)/(.+)")
+_BYTECODE = re.compile(r"/__pycache__/([^/.]+)\.[^/]*\.pyc$")
+_RUNTIME_MARKS = ("conda-meta", "lib/jrt-fs.jar", "src/runtime/proc.go")  # atop conda, a JDK, and Go
+
+
+class Access(Enum):
+    READ = auto()
+    EXECUTE = auto()
+    UPDATE = auto()  # opened both ways, as SQLite and C++ streams do even to read
+    WRITE = auto()  # also replacing or deleting
+
+
+@lru_cache(maxsize=2**14)
+def user_file(path: str, access: Access = Access.READ) -> str | None:
+    """The user's file that this use of an absolute path stands for, if any."""
+    if "/../" in path:  # after a link, .. leads elsewhere than it seems to
+        folder, _, rest = path.rpartition("/../")
+        path = os.path.join(os.path.realpath(f"{folder}/.."), rest)
+    path = os.path.normpath(path)
+    if "/__pycache__/" in path:  # Python opens the source only when its bytecode is out of date
+        path, found = _BYTECODE.subn(r"/\1.py", path)
+        if not found or access is not Access.READ:
+            return None
+    if path.startswith(_our_folders()):
+        return None
+    if installed := _INSTALLED.fullmatch(path):
+        return path if installed[2] in _installed_from_source(installed[1]) else None
+    if path.startswith(SYSTEM_FOLDERS) or _TOOLCHAINS.search(path) or _is_in_a_runtime(os.path.dirname(path)):
+        return None
+    return path
+
+
+def label_of(path: str, directory: str) -> str:
+    """Relative to the engine's folder where the two would be moved or copied together."""
+    for folder in (directory, os.path.realpath(directory)):
+        if path.startswith(f"{folder}/"):
+            return path[len(folder) + 1 :]
+    shared = os.path.commonpath([path, folder])
+    is_near = shared.count("/") > 1 and shared != os.path.expanduser("~")
+    return os.path.relpath(path, folder) if is_near else path
+
+
+@cache
+def _our_folders() -> tuple[str, ...]:
+    return tuple(f"{form}/" for folder in package_folders() for form in (folder, folder.resolve()))
+
+
+@lru_cache(maxsize=2**12)
+def _is_in_a_runtime(folder: str) -> bool:
+    if folder == os.path.dirname(folder):
+        return False
+    is_top = any(os.path.exists(os.path.join(folder, mark)) for mark in _RUNTIME_MARKS)
+    return is_top or _is_in_a_runtime(os.path.dirname(folder))
+
+
+@lru_cache(maxsize=16)
+def _installed_from_source(site_packages: str) -> frozenset[str]:
+    """The files of packages that pip took from a folder or a repository, as it takes a user's own."""
+    names: set[str] = set()
+    for origin in glob.glob(os.path.join(glob.escape(site_packages), "*.dist-info", "direct_url.json")):
+        metadata = os.path.dirname(origin)
+        try:
+            with open(os.path.join(metadata, "RECORD"), encoding="utf-8", newline="") as record:
+                listed = [row[0] for row in csv.reader(record) if row]
+            with open(os.path.join(metadata, "INSTALLER"), encoding="utf-8") as installer:
+                if installer.read().strip() == "conda":
+                    continue
+        except (OSError, ValueError, csv.Error):
+            continue
+        names.update(n for n in listed if not re.search(r"^__editable__|\.pth$|\.dist-info/", n))
+    return frozenset(names)

@@ -1,0 +1,1 @@
+"""Where openings come from: chance, files and the shipped books."""

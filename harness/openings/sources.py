@@ -1,0 +1,148 @@
+"""Where a run's openings come from. Opening n depends on the seed and n alone."""
+
+import hashlib
+import random
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol
+
+from harness.games import Game
+from harness.referee.records import Opening, short_hash
+
+BOOKS = Path(__file__).parent / "books"
+_SEEN_BITS = 2**26
+MoveLister = Callable[[Any], Sequence[str]]
+
+
+class Openings(Protocol):
+    description: str
+    digest: str
+
+    def available(self, wanted: int) -> int:
+        """How many different openings there are, up to `wanted`."""
+
+    def get(self, number: int) -> Opening:
+        """They start over when they run out."""
+
+
+class ListedOpenings:
+    """In the order given, unless a seed shuffles them."""
+
+    def __init__(self, openings: Sequence[Opening], description: str, seed: int | None = None) -> None:
+        self._openings = list(openings)
+        if seed is not None:
+            chance = random.Random(short_hash(f"book {seed}"))
+            self._openings.sort(key=lambda _: chance.random())  # only `random()` is promised not to change
+        self.description = description
+        self.digest = hashlib.sha256(repr(self._openings).encode()).hexdigest()[:16]
+
+    def available(self, wanted: int) -> int:
+        return min(wanted, len(self._openings))
+
+    def get(self, number: int) -> Opening:
+        return self._openings[number % len(self._openings)]
+
+
+class StreamedOpenings:
+    """In the order given, and taken from their source only as they are needed."""
+
+    def __init__(self, source: Iterator[Opening], description: str, digest: str) -> None:
+        self.description, self.digest = description, digest
+        self._source = source
+        self._openings: list[Opening] = []
+
+    def available(self, wanted: int) -> int:
+        self._openings += islice(self._source, max(0, wanted - len(self._openings)))
+        return min(wanted, len(self._openings))
+
+    def get(self, number: int) -> Opening:
+        count = self.available(number + 1)
+        return self._openings[number % count]
+
+
+class RandomOpenings:
+    """Distinct up to symmetry, and neither over nor won in one move. Raises ValueError if there is none."""
+
+    def __init__(self, game: Game[Any], plies: int, seed: int, moves: MoveLister | None = None) -> None:
+        self.description = f"{plies} random plies"
+        self.digest = f"{plies} {seed} {moves is None}"
+        self._game, self._plies, self._seed = game, plies, seed
+        self._moves = moves or game.legal_moves
+        # Only the attempts that succeeded are kept, and a bit for each position, so memory stays flat.
+        # Two positions on one bit cost an opening, and never let one repeat.
+        self._attempts = array("L")
+        self._seen = bytearray(_SEEN_BITS // 8)
+        self._tried = 0
+        self._exhausted = False
+        self._attempt = lru_cache(maxsize=64)(self._play_at_random)
+        if not self.available(1):
+            raise ValueError(f"no opening of {plies} plies leaves {game.name} undecided; use fewer")
+
+    def available(self, wanted: int) -> int:
+        misses = 0
+        while len(self._attempts) < wanted and not self._exhausted:
+            misses = 0 if self._try_another() else misses + 1
+            self._exhausted = misses > min(1000 + 20 * len(self._attempts), 20_000)
+        return min(wanted, len(self._attempts))
+
+    def get(self, number: int) -> Opening:
+        return self._attempt(self._attempts[number % self.available(number + 1)])[0]
+
+    def _try_another(self) -> bool:
+        self._tried += 1
+        opening, state = self._attempt(self._tried)
+        byte, bit = divmod(short_hash(repr(self._game.canonical(state))) % _SEEN_BITS, 8)
+        if len(opening) < self._plies or self._seen[byte] >> bit & 1:
+            return False
+        self._seen[byte] |= 1 << bit
+        if is_undecided(self._game, state, self._plies):
+            self._attempts.append(self._tried)
+            return True
+        return False
+
+    def _play_at_random(self, attempt: int) -> tuple[Opening, Any]:
+        return random_moves(self._game, self._moves, self._plies, f"{self._seed} {attempt}")
+
+
+def random_moves(game: Game[Any], moves: MoveLister, plies: int, seed: str) -> tuple[Opening, Any]:
+    """Fewer than `plies` if the game ends first. Returns the state that they lead to as well."""
+    state, opening = game.start(), []
+    for ply in range(plies):
+        if game.outcome(state) is not None:
+            break
+        choices = moves(state)
+        opening.append(choices[short_hash(f"{seed} {ply}") % len(choices)])
+        state = game.play(state, opening[-1])
+    return tuple(opening), state
+
+
+def is_undecided(game: Game[Any], state: Any, plies: int) -> bool:
+    """Neither over nor won in one move."""
+    if game.outcome(state) is not None:
+        return False
+    if plies + 1 < game.min_plies:
+        return True
+    outcomes = (game.outcome(game.play(state, move)) for move in game.legal_moves(state))
+    return not any(outcome is not None and outcome.winner == game.turn(state) for outcome in outcomes)
+
+
+def book_path(game: Game[Any]) -> Path:
+    """Where the game's shipped book lies, if it has one."""
+    return BOOKS / f"{game.name.replace(':size=', '-').replace(',rule=', '-').replace('/', '')[:100]}.txt"
+
+
+def automatic_openings(game: Game[Any], seed: int) -> Openings:
+    if book_path(game).is_file():
+        lines = book_path(game).read_text(encoding="utf-8").splitlines()
+        return ListedOpenings(
+            [tuple(line.split()) for line in lines if line[0] != "#"], "the shipped book", seed
+        )
+    for plies in range(game.opening_plies, 0, -1):
+        try:
+            return RandomOpenings(game, plies, seed, game.opening_moves)
+        except ValueError:
+            continue
+    return ListedOpenings([()], "none")

@@ -1,0 +1,158 @@
+"""One game at the board, from the first move to the announcement of its result."""
+
+import sys
+import textwrap
+import time
+from collections.abc import Sequence
+from random import Random
+from typing import Any, NamedTuple
+
+from harness.entrants.entrant import EngineSpec
+from harness.games import Game, GameError, MalformedMove
+from harness.games.naming import seat_label
+from harness.play.hints import pattern_counts
+from harness.play.notation import how_to_move, read_move, spell_move
+from harness.play.prompts import ask, say, say_why_not
+from harness.processes.faults import Reason
+from harness.protocols.reproduce import shell_command
+from harness.referee.game import move_seed
+from harness.referee.records import Answer, rules_of
+from harness.reports.board import draw_board
+from harness.text import duration
+from harness.workers.base import Workers
+from harness.workers.messages import Question
+
+YOU = "You"
+WATCHING_PACE = 0.3  # the least seconds a move, so that a watcher can follow quick engines
+COMMANDS = "undo takes back your move, hint suggests one, status counts the patterns, and quit leaves."
+
+
+class Occupant(NamedTuple):
+    name: str
+    engine: EngineSpec | None = None
+
+
+class Table:
+    def __init__(
+        self,
+        game: Game[Any],
+        occupants: Sequence[Occupant],
+        adviser: EngineSpec | None,
+        workers: Workers,
+        chance: Random,
+    ) -> None:
+        self._game = game
+        self._occupants = occupants  # by seat
+        self._adviser = adviser
+        self._workers = workers
+        self._seed = chance.getrandbits(31)
+        self._rules = rules_of(game)
+        self._is_watched = all(occupant.engine for occupant in occupants)
+        self._history: list[str] = []
+        self._states = [game.start()]
+
+    def play(self) -> None:
+        """Raises Leave."""
+        game = self._game
+        if not self._is_watched:
+            say(f"\nTo move, {how_to_move(game, self._states[-1])}.\n{COMMANDS}")
+        self._draw()
+        while (outcome := game.outcome(self._states[-1])) is None:
+            seat = game.turn(self._states[-1])
+            engine = self._occupants[seat].engine
+            if engine is None:
+                self._persons_turn(seat)
+            elif not self._engines_turn(seat, engine):
+                self._announce(1 - seat)
+                return
+        self._announce(outcome.winner)
+
+    def _persons_turn(self, seat: int) -> None:
+        """Takes one line: a move, a command or a mistake."""
+        state = self._states[-1]
+        name, label = self._occupants[seat].name, seat_label(self._game, seat)
+        typed = ask(f"Your move as {label}:" if name == YOU else f"{name}, your move as {label}:")
+        commands = {"undo": self._undo, "hint": self._hint, "status": self._status, "help": self._help}
+        if command := commands.get("help" if typed in ("", "?") else typed.lower()):
+            command()
+            return
+        try:
+            move = read_move(self._game, state, typed)
+        except MalformedMove as error:
+            say_why_not(f"{error}; {how_to_move(self._game, state)}")
+        except GameError as error:
+            say_why_not(error)
+        else:
+            self._make(move)
+
+    def _engines_turn(self, seat: int, engine: EngineSpec) -> bool:
+        """Whether it moved."""
+        answer = self._ask(engine)
+        if answer.move is None:
+            self._explain_loss(engine, answer)
+            return False
+        if self._is_watched and sys.stdout.isatty():
+            time.sleep(max(0.0, WATCHING_PACE - answer.seconds))
+        figures = ", ".join(filter(None, [duration(answer.seconds), answer.info.removeprefix("info ")]))
+        move = spell_move(self._game, answer.move)
+        say(f"{engine.name} as {seat_label(self._game, seat)} plays {move} ({figures}).")
+        self._make(answer.move)
+        return True
+
+    def _explain_loss(self, engine: EngineSpec, answer: Answer) -> None:
+        if answer.reason is Reason.RESIGN or answer.fault is None:
+            say(f"{engine.name} resigns.")
+            return
+        say(f"{engine.name} forfeits ({answer.reason}): {answer.fault.detail}")
+        if answer.fault.stderr:
+            say(textwrap.indent(answer.fault.stderr, "  | "))
+        seed = self._move_seed()
+        say(f"To ask it again:\n  {shell_command(engine, self._game, self._history, seed, f'{seed:016x}')}")
+
+    def _ask(self, engine: EngineSpec) -> Answer:
+        question = Question(self._rules, engine, tuple(self._history), self._move_seed())
+        return self._workers.ask([question])[0]
+
+    def _move_seed(self) -> int:
+        return move_seed(self._seed, len(self._history))
+
+    def _make(self, move: str) -> None:
+        self._states.append(self._game.play(self._states[-1], move))
+        self._history.append(move)
+        self._draw()
+
+    def _undo(self) -> None:
+        """Back to before the last move that a person made."""
+        movers = [self._occupants[self._game.turn(state)] for state in self._states[:-1]]
+        plies = [ply for ply, mover in enumerate(movers) if mover.engine is None]
+        if not plies:
+            say("There is no move of yours to take back.")
+            return
+        say(f"Took back {' and '.join(spell_move(self._game, move) for move in self._history[plies[-1] :])}.")
+        del self._history[plies[-1] :], self._states[plies[-1] + 1 :]
+        self._draw()
+
+    def _hint(self) -> None:
+        if self._adviser is None:
+            say("No bundled engine knows this game well enough; with --engine, that engine gives hints.")
+        elif (answer := self._ask(self._adviser)).move is not None:
+            say(f"Hint: {spell_move(self._game, answer.move)}")
+        else:
+            say(f"No hint: {self._adviser.name} {answer.fault.detail if answer.fault else 'resigned'}.")
+
+    def _status(self) -> None:
+        say(pattern_counts(self._game, self._states[-1]))
+
+    def _help(self) -> None:
+        say(f"To move, {how_to_move(self._game, self._states[-1])}.\n{COMMANDS}")
+
+    def _draw(self) -> None:
+        say(f"\n{draw_board(self._game, self._states[-1], self._states[-2] if self._history else None)}\n")
+
+    def _announce(self, winner: int | None) -> None:
+        if winner is None:
+            say("The game is a draw.")
+        else:
+            name = self._occupants[winner].name
+            say(f"{name} {'win' if name == YOU else 'wins'} as {seat_label(self._game, winner)}!")
+        say(f"The moves, for harness position: {' '.join(self._history) or 'none'}")

@@ -1,0 +1,104 @@
+"""A sitting at the board: who plays in which seat, and one game after another."""
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from random import Random
+from typing import Any, NamedTuple
+
+from harness.config.setup import load_setup
+from harness.config.shorthand import engine_entry
+from harness.entrants.entrant import EngineSpec
+from harness.errors import ConfigError
+from harness.games import Game, GameError
+from harness.games.naming import named_game, read_seat, seat_label, seat_noun
+from harness.play.game import YOU, Occupant, Table
+from harness.play.hints import strongest_engine
+from harness.play.prompts import Leave, ask, confirm, say, say_why_not, tolerate_any_bytes
+from harness.workers.local import LocalWorkers
+from harness.workers.messages import Settings
+
+MARGIN = "1s"  # nothing is at stake, so a busy machine should not spoil a game
+
+
+class Wishes(NamedTuple):
+    """What the command line asked for."""
+
+    engines: Sequence[str]
+    protocols: Sequence[str]
+    two_people: bool
+    seat: str | None
+    move_ms: int
+    seed: int | None
+    ready: bool
+
+
+def sit_down(game_name: str, wishes: Wishes) -> None:
+    _check(wishes)
+    tolerate_any_bytes()
+    with named_game(game_name) as game, closing(LocalWorkers(1, Settings())) as workers, suppress(Leave):
+        wanted_seat = None if wishes.seat is None else read_seat(game, wishes.seat)
+        first, second = _occupants(game, wishes)
+        adviser = _adviser(game, wishes, second) if first.engine is None else None
+        chance = Random(wishes.seed)
+        while True:
+            seat = wanted_seat
+            if seat is None:
+                seat = 0 if first.engine else _ask_for_seat(game, first.name)
+            seated = (second, first) if seat else (first, second)
+            say("  ".join(f"{seat_label(game, n)}: {seated[n].name}." for n in (0, 1)))
+            if not (first.engine or wishes.ready or confirm("Are you ready?")):
+                break
+            Table(game, seated, adviser, workers, chance).play()
+            if not confirm("Play again?"):
+                break
+    say("Goodbye.")
+
+
+def _check(wishes: Wishes) -> None:
+    if wishes.two_people and wishes.engines:
+        raise ConfigError("--two-people leaves no seat for an --engine; drop one of them")
+    if not all(typed.strip() for typed in wishes.engines):
+        raise ConfigError("--engine needs a command, or the name of a bundled engine")
+    if len(wishes.engines) > 2:
+        raise ConfigError("give --engine once to play against it, or twice to watch")
+    if len(wishes.engines) == 2 and wishes.seat is not None:
+        raise ConfigError("two engines leave no --seat for you; the first of them moves first")
+    if len(wishes.protocols) > max(1, len(wishes.engines)):
+        raise ConfigError("give --protocol once, or once for each --engine")
+
+
+def _occupants(game: Game[Any], wishes: Wishes) -> list[Occupant]:
+    """The one who picks a seat comes first."""
+    if wishes.two_people:
+        return [Occupant("Player 1"), Occupant("Player 2")]
+    typed = wishes.engines or [strongest_engine(game) or "random"]
+    protocols: Sequence[str | None] = [*wishes.protocols] * 2 or [None] * 2
+    engines = [_engine(game, wishes, *pair) for pair in zip(typed, protocols, strict=False)]
+    return [Occupant(YOU), *(Occupant(engine.name, engine) for engine in engines)][-2:]
+
+
+def _adviser(game: Game[Any], wishes: Wishes, opponent: Occupant) -> EngineSpec | None:
+    if typed := strongest_engine(game):
+        return _engine(game, wishes, typed, None)
+    return opponent.engine if wishes.engines else None
+
+
+def _engine(game: Game[Any], wishes: Wishes, typed: str, protocol: str | None) -> EngineSpec:
+    entry = engine_entry(typed) | {"protocol": protocol}
+    if typed not in wishes.engines:  # our own choice goes by its short name
+        entry["name"] = entry["builtin"]
+    time = {"move": f"{wishes.move_ms}ms", "margin": MARGIN}
+    return load_setup({"game": game.name, "engines": [entry], "time": time, "openings": "none"}).specs[0]
+
+
+def _ask_for_seat(game: Game[Any], name: str) -> int:
+    first, second = seat_label(game, 0), seat_label(game, 1)
+    opening = "Which" if name == YOU else f"{name}, which"
+    while True:
+        try:
+            return read_seat(
+                game,
+                ask(f"{opening} {seat_noun(game)} do you want, {first} or {second}? {first} moves first:"),
+            )
+        except GameError as error:
+            say_why_not(error)

@@ -1,0 +1,1 @@
+"""Starting, watching, pinning, sandboxing and ending an engine's process tree."""

@@ -1,0 +1,91 @@
+"""Which processes belong to which engine, and ending them all."""
+
+import os
+import signal
+from contextlib import suppress
+
+from harness.processes import system
+from harness.processes.process import OWNER_VARIABLE, Process
+
+
+class Families:
+    """The live engines of this process. It adopts their orphans, and has no other children."""
+
+    def __init__(self) -> None:
+        system.adopt_orphans()
+        self.engines: dict[int, Process] = {}
+        self._owners: dict[int, Process] = {}
+        self._pid = os.getpid()
+        self._unswept: set[Process] = set()
+
+    def members(
+        self, engine: Process, suspect: Process | None = None, on_the_clock: bool = False
+    ) -> list[int]:
+        """The engine and all that it started. An orphan that hides its origin is put down to `suspect`."""
+        children = system.recent_children if on_the_clock else system.children
+        return system.with_descendants([engine.pid, *self._orphans(engine, suspect, children)], children)
+
+    def owner_of(self, thread: int) -> Process | None:
+        if engine := self.engines.get(thread) or self.engines.get(system.process_group(thread) or 0):
+            return engine
+        pid = system.process_of(thread)
+        return next((engine for engine in self.engines.values() if pid in self.members(engine)), None)
+
+    def send_signal(self, engine: Process, signal_number: int, on_the_clock: bool = False) -> None:
+        system.send_signal([-engine.pid, *self.members(engine, None, on_the_clock)], signal_number)
+
+    def end(self, engine: Process, on_the_clock: bool = False) -> None:
+        """Safe to repeat. Where finding orphans is slow, they wait for a call that is off the clock."""
+        if self.engines.pop(engine.pid, None) is not None:
+            # Without /proc and adoption, descendants can be found only while their parent lives.
+            descendants = system.with_descendants([engine.pid]) if engine.status is None else []
+            system.send_signal([-engine.pid, *descendants], signal.SIGKILL)
+            self._unswept.add(engine)
+        if engine in self._unswept:
+            if system.HAS_CHILD_LISTS or not on_the_clock:
+                self._unswept.remove(engine)
+                if self._may_have_orphans():
+                    system.kill_children(lambda: self._orphans(engine, engine, system.children))
+            engine.drain()
+        engine.close_pipes()
+
+    def reap(self) -> list[tuple[Process, int]]:
+        """The engines that have exited, each with its peak memory."""
+        exited = []
+        while True:
+            try:
+                pid, status, usage = os.wait4(-1, os.WNOHANG)
+            except ChildProcessError:
+                break
+            if not pid:
+                break
+            self._owners.pop(pid, None)
+            if engine := self.engines.get(pid):
+                engine.status = os.waitstatus_to_exitcode(status)
+                exited.append((engine, usage.ru_maxrss * (1024 if system.LINUX else 1)))
+        return exited
+
+    def _may_have_orphans(self) -> bool:
+        if system.LINUX:  # elsewhere we adopt none
+            with suppress(ChildProcessError):
+                os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+                return True
+        return False
+
+    def _orphans(self, engine: Process, suspect: Process | None, children: system.ChildLister) -> list[int]:
+        if not system.LINUX:
+            return []
+        owners = {
+            pid: self._owners.get(pid) or self._trace(pid, engine) or suspect
+            for pid in children(self._pid)
+            if pid not in self.engines
+        }
+        self._owners = {pid: owner for pid, owner in owners.items() if owner is not None}
+        return [pid for pid, owner in owners.items() if owner is engine]
+
+    def _trace(self, orphan: int, ending: Process) -> Process | None:
+        group, environment = system.process_group(orphan), system.environment(orphan)
+        for engine in (ending, *self.engines.values()):
+            if group == engine.pid or OWNER_VARIABLE + b"=" + engine.mark in environment:
+                return engine
+        return None

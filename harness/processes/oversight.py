@@ -1,0 +1,151 @@
+"""Puts what the tracer hears down to an engine: the files that it uses, and signals aimed at the harness."""
+
+import errno
+import os
+import signal
+import stat
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from harness.entrants.entrant import EngineSpec
+from harness.entrants.user_files import Access, user_file
+from harness.processes.events import Events
+from harness.processes.families import Families
+from harness.processes.faults import Forfeit, Reason, Void
+from harness.processes.file_watch import FileUse, FileWatch
+from harness.processes.spawning import MACHINE_ERRORS, Spawn, spawn
+
+if TYPE_CHECKING:
+    from harness.processes.tracing import Tracer
+
+OPT_OUT_VARIABLE = "HARNESS_NO_SECCOMP"
+
+
+class NeedsPrivilege(Void):
+    """The engine runs a setuid program, which cannot work under the filter. Next time it starts without."""
+
+
+class Oversight:
+    def __init__(self, families: Families, events: Events, protected_pids: Sequence[int]) -> None:
+        self._families, self._events, self._protected_pids = families, events, protected_pids
+        self._watches: dict[str, FileWatch] = {}  # by origin
+        self._touched: set[FileWatch] = set()
+        self._privileged: set[FileWatch] = set()
+        self._tracer: Tracer | None = None
+        self._obstacle = "harness can watch them only on Linux" if sys.platform != "linux" else ""
+        if os.environ.get(OPT_OUT_VARIABLE):
+            self._obstacle = f"{OPT_OUT_VARIABLE} is set"
+
+    def watch(self, spec: EngineSpec) -> FileWatch:
+        """Raises HarnessError if this machine has another program than the run's."""
+        key = spec.origin or spec.digest.hex()
+        if key not in self._watches:
+            self._watches[key] = FileWatch(spec)
+        return self._watches[key]
+
+    def news(self, playing: Iterable[EngineSpec]) -> tuple[FileUse, ...]:
+        watches, self._touched = self._touched.union(map(self.watch, playing)), set()
+        return tuple(filter(None, (watch.news() for watch in watches)))
+
+    def spawner(self, spec: EngineSpec, program: str) -> Spawn:
+        """A bundled engine reads none of the user's files, so it is spared the cost."""
+        if spec.builtin:
+            return spawn
+        watch, tracer = self.watch(spec), self._started_tracer()
+        if tracer is not None and tracer.drops_privileges and _gains_privilege(program):
+            self._privileged.add(watch)
+        if tracer is None or watch in self._privileged:
+            watch.cannot_see(self._obstacle or "it runs a setuid program")
+            return spawn
+        return tracer.spawn
+
+    def guards_all(self) -> bool:
+        """Whether no live engine can have sent us a signal unnoticed."""
+        outside = {self.watch(p.spec) for p in self._families.engines.values() if not p.spec.builtin}
+        return not outside or (self._tracer is not None and not outside & self._privileged)
+
+    def used(self, thread: int, path: str, access: Access) -> None:
+        assert self._tracer is not None
+        is_setuid = access is Access.EXECUTE and self._tracer.drops_privileges and _gains_privilege(path)
+        if is_setuid and (watches := [watch for watch in self._watches_of(thread) if not watch.spec.sandbox]):
+            self._privileged.update(watches)
+            raise NeedsPrivilege(f"{path} is setuid")
+        if (file := user_file(path, access)) is None:
+            return
+        for watch in self._watches_of(thread):
+            if watch.is_new(file, access):
+                self._touched.add(watch)
+                _note(watch, thread, file, access)
+
+    def hid(self, thread: int, how: str) -> None:
+        for watch in self._watches_of(thread):
+            if not watch.spec.sandbox:  # from which no other program can be reached
+                watch.cannot_see(how)
+                self._touched.add(watch)
+
+    def may_signal(self, thread: int, number: int) -> bool:
+        """Stopping or waking the referee would void a game that the engine is about to lose."""
+        process = self._families.owner_of(thread)
+        if process is not None and process.spec.sandbox:
+            return True  # its ids name other processes than ours do
+        if process is not None and process.fault is None:
+            name = _SIGNAL_NAMES.get(number, f"signal {number}")
+            process.fault = Forfeit(Reason.CRASH, f"sent {name} to the harness, which is not allowed")
+        return False
+
+    def _watches_of(self, thread: int) -> list[FileWatch]:
+        """Every live engine's, where it cannot be told whose the thread is: that errs toward replaying."""
+        owner = self._families.owner_of(thread)
+        suspects = self._families.engines.values() if owner is None else [owner]
+        return [self.watch(process.spec) for process in suspects if not process.spec.builtin]
+
+    def _started_tracer(self) -> "Tracer | None":
+        if self._tracer is None and not self._obstacle:
+            from harness.processes.tracing import Tracer
+
+            try:
+                self._tracer = Tracer(self, self._protected_pids)
+            except (OSError, RuntimeError) as error:
+                if getattr(error, "errno", errno.EAGAIN) in MACHINE_ERRORS:
+                    raise OSError(getattr(error, "errno", errno.EAGAIN), str(error)) from None
+                self._obstacle = f"this system does not allow seccomp notifications ({error})"
+            else:
+                self._events.add(self._tracer.descriptor, self._tracer.serve)
+        return self._tracer
+
+
+_SIGNAL_NAMES: Mapping[int, str] = {member.value: member.name for member in signal.Signals}
+
+
+def _note(watch: FileWatch, thread: int, path: str, access: Access) -> None:
+    if _sees_another_file(thread, path):
+        if not watch.spec.sandbox:  # whose /tmp is its own
+            watch.cannot_see("it runs in a container of its own")
+    elif not watch.spec.sandbox:
+        watch.note(path, access)
+    elif access is not Access.WRITE:  # all that we share with it is read-only
+        watch.note(path, Access.READ)
+
+
+def _sees_another_file(thread: int, path: str) -> bool:
+    with suppress(OSError):
+        if os.readlink(f"/proc/{thread}/ns/mnt") != os.readlink("/proc/self/ns/mnt"):
+            return _identity(f"/proc/{thread}/root{os.path.realpath(path)}") != _identity(path)
+    return False
+
+
+def _identity(path: str) -> tuple[int, int] | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        status = os.stat(path)
+        return status.st_dev, status.st_ino
+    return None
+
+
+def _gains_privilege(program: str) -> bool:
+    with suppress(OSError):
+        if os.stat(program).st_mode & (stat.S_ISUID | stat.S_ISGID):
+            return True
+        return sys.platform == "linux" and "security.capability" in os.listxattr(program)
+    return False

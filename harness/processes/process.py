@@ -1,0 +1,186 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
+"""One engine process: its start, and bounded reads of its pipes."""
+
+from __future__ import annotations
+
+import errno
+import fcntl
+import os
+import re
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from os import read as os_read
+from os import write as os_write
+from time import monotonic
+
+from harness.entrants.entrant import EngineSpec
+from harness.processes.events import Events
+from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
+from harness.processes.spawning import MACHINE_ERRORS, Spawn
+
+STDERR_TAIL_BYTES = 4000
+OWNER_VARIABLE = b"HARNESS_PROCESS"
+_CHUNK, _FIRST_CHUNK = 65536, 400  # most answers are short, and a small buffer is quicker to get
+_INFO_LINE = re.compile(rb"^info [^\r\n]*(?=[\r\n])", re.MULTILINE)
+
+
+class Transcript:
+    """What passed between the referee and the engines in one game, with times. Bounded."""
+
+    def __init__(self) -> None:
+        self.lines: list[tuple[float, str, str, bytes]] = []
+        self._began = monotonic()
+        self._room = {"stdout": 1_000_000, "stderr": 1_000_000}
+
+    def add(self, engine: str, channel: str, data: bytes) -> None:
+        room = self._room.get(channel, len(data))
+        if room > 0:
+            cut = data if len(data) <= room else data[:room] + b"\n[the rest is left out]"
+            self.lines.append((monotonic() - self._began, engine, channel, cut))
+        if channel in self._room:
+            self._room[channel] -= len(data)
+
+
+class Process:
+    """Raises Forfeit if the engine's program is at fault for not starting, else OSError."""
+
+    def __init__(self, spec: EngineSpec, events: Events, mark: bytes) -> None:
+        self.spec = spec
+        self.name = spec.name
+        self.memory_limit = spec.memory
+        self.mark = mark  # in the environment of all its descendants, to tell whose an orphan is
+        self.pid = 0
+        self.output = b""  # from stdout, not yet taken
+        self.received = 0  # bytes on stdout since its last answer
+        self.output_ended = False
+        self.stderr = b""
+        self.status: int | None = None  # as `subprocess` reports it, once it has exited
+        self.fault: Forfeit | None = None  # found by the supervisor, raised when the engine is next to move
+        self.ply = -1
+        self.info_lines: dict[int, bytes] = {}  # by ply
+        self.transcript: Transcript | None = None
+        self.suspended = False
+        self.burns_off_turn = False
+        self.idle_cpu: float | None = None  # its CPU time when first seen idle since its last answer
+        self.queue_times: dict[int, float] = {}  # by thread, when last seen
+        self._events = events
+        self._stdin = self._stdout = self._stderr = self._lifeline = -1
+
+    def start(
+        self, spawn: Spawn, arguments: Sequence[str], environment: Mapping[bytes, bytes], directory: str
+    ) -> None:
+        child_ends: list[int] = []
+        try:
+            stdin, self._stdin = os.pipe()
+            child_ends.append(stdin)
+            self._stdout, stdout = os.pipe()
+            child_ends.append(stdout)
+            self._stderr, stderr = os.pipe()
+            child_ends.append(stderr)
+            lifeline, self._lifeline = os.pipe()
+            child_ends.append(lifeline)
+            os.set_inheritable(lifeline, True)
+            self._spawn(
+                spawn, arguments, {**environment, OWNER_VARIABLE: self.mark}, directory, child_ends[:3]
+            )
+            _kill_when_closed(lifeline, self.pid)
+        finally:
+            for descriptor in child_ends:
+                os.close(descriptor)
+        for descriptor in (self._stdin, self._stdout, self._stderr):
+            os.set_blocking(descriptor, False)
+        self._events.add(self._stdout, self.read_stdout)
+        self._events.add(self._stderr, self.read_stderr)
+
+    def _spawn(
+        self,
+        spawn: Spawn,
+        arguments: Sequence[str],
+        environment: dict[bytes, bytes],
+        directory: str,
+        pipes: list[int],
+    ) -> None:
+        try:
+            os.chdir(directory)  # posix_spawn cannot, and a worker has no other use for its own
+            self.pid = spawn(arguments, environment, pipes)
+        except OSError as error:
+            if error.errno in MACHINE_ERRORS:
+                raise
+            hint = {
+                errno.ENOEXEC: " (a script needs a first line such as #!/usr/bin/env python3)",
+                errno.ENOENT: " (check its #! line, which must not end in a Windows line break)",
+            }.get(error.errno or 0, "")
+            raise Forfeit(Reason.CRASH, f"could not be started: {error.strerror}{hint}") from None
+
+    def write(self, data: bytes) -> bytes:
+        """Never blocks. Returns what did not fit in the pipe."""
+        try:
+            written = os_write(self._stdin, data)
+        except BlockingIOError:
+            return data
+        except BrokenPipeError:
+            return b""  # its exit or its silence will tell
+        if self.transcript is not None:
+            self.transcript.add(self.name, "stdin", data[:written])
+        return data[written:]
+
+    def close_input(self) -> None:
+        if self._stdin >= 0:
+            os.close(self._stdin)
+            self._stdin = -1
+
+    def read_stdout(self) -> None:
+        try:
+            data = os_read(self._stdout, _CHUNK if self.received else _FIRST_CHUNK)
+        except BlockingIOError:
+            return
+        self.output += data
+        self.received += len(data)
+        if not data or self.received > FLOOD_BYTES:
+            self.output_ended = True
+            self._events.remove(self._stdout)
+        if self.transcript is not None and data:
+            self.transcript.add(self.name, "stdout", data)
+
+    def read_stderr(self) -> None:
+        try:
+            data = os_read(self._stderr, _CHUNK)
+        except BlockingIOError:
+            return
+        if not data:
+            self._events.remove(self._stderr)
+            return
+        unfinished_line = self.stderr.rfind(b"\n") + 1
+        text = self.stderr + data
+        self.stderr = text[-STDERR_TAIL_BYTES:]
+        if b"info " in text and (lines := _INFO_LINE.findall(text, unfinished_line)):
+            self.info_lines[self.ply] = lines[-1][:500]
+        if self.transcript is not None:
+            self.transcript.add(self.name, "stderr", data)
+
+    def drain(self) -> None:
+        """Takes what is left in the pipes of a process that has ended."""
+        while self._stdout >= 0 and not self.output_ended:
+            before = self.received
+            self.read_stdout()
+            if self.received == before:
+                break
+        if self._stderr >= 0:
+            self.read_stderr()
+
+    def close_pipes(self) -> None:
+        for descriptor in (self._stdin, self._stdout, self._stderr, self._lifeline):
+            if descriptor >= 0:
+                self._events.remove(descriptor)
+                os.close(descriptor)
+        self._stdin = self._stdout = self._stderr = self._lifeline = -1
+        self.output_ended = True
+
+
+def _kill_when_closed(read_end: int, group: int) -> None:
+    """Has the kernel kill the group once the pipe's other end closes, even if no harness process is left."""
+    if sys.platform == "linux":
+        fcntl.fcntl(read_end, fcntl.F_SETOWN, -group)
+        fcntl.fcntl(read_end, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(read_end, fcntl.F_SETFL, os.O_ASYNC)

@@ -1,0 +1,22 @@
+cimport cython
+
+from harness.processes.events cimport Events
+from harness.processes.process cimport Process
+
+cdef object monotonic
+cdef double FIRST_LOOK, SHORTEST_GAP, LONGEST_GAP
+
+@cython.final
+cdef class Supervisor:
+    cdef public object families, oversight, pinning, transcript
+    cdef public Events events
+    cdef public double now, turn_began
+    cdef double _last_look, _next_look, _longest_stall, _wall_offset
+    cdef Process _mover
+    cdef object _queue_times_before, _marks
+    cdef bint _continued
+    cdef long _started
+
+    cpdef begin_turn(self, Process process)
+    cpdef end_turn(self, Process process)
+    cpdef wait(self, double deadline)

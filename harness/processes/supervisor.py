@@ -1,0 +1,190 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
+"""Watches all of a worker's engines while one of them is on the clock: time, memory and off-turn CPU."""
+
+from __future__ import annotations
+
+import os
+import resource
+import signal
+import time
+from collections.abc import Callable, Mapping, Sequence
+from time import monotonic
+
+from harness.entrants.entrant import EngineSpec
+from harness.processes import system
+from harness.processes.events import Events
+from harness.processes.families import Families
+from harness.processes.faults import Forfeit, Reason, Void
+from harness.processes.oversight import Oversight
+from harness.processes.pinning import Pinning
+from harness.processes.process import Process, Transcript
+from harness.text import size
+
+FIRST_LOOK = 0.005  # into a turn; quicker turns are looked at only every LONGEST_GAP
+SHORTEST_GAP, LONGEST_GAP = 0.01, 0.05
+OFF_TURN_ALLOWANCE = 0.004  # CPU seconds in one wait for the opponent
+# In a long think, waits for a core count only if they were this recent, or this share of the whole.
+RECENT_SECONDS, TELLING_SHARE = 1.0, 0.05
+STALL = 1.0  # a look that comes this late means that the machine stood still
+NOTICEABLE_STOP = 0.1
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self.families = Families()
+        self.events = Events(self._reap)
+        self.oversight = Oversight(self.families, self.events, system.harness_pids())
+        self.pinning = Pinning()
+        self.transcript: Transcript | None = None
+        self.now = self.turn_began = self._last_look = self._next_look = monotonic()
+        self._mover: Process | None = None
+        self._queue_times_before: dict[int, float] = {}
+        self._marks: list[tuple[float, dict[int, float]]] = []  # its queue times, about once a second
+        self._longest_stall = 0.0
+        self._wall_offset = time.time() - self.now
+        self._continued = False
+        self._started = 0
+        signal.signal(signal.SIGCONT, self._note_continued)
+
+    def new_process(self, spec: EngineSpec) -> Process:
+        self._started += 1
+        process = Process(spec, self.events, b"%d.%d" % (os.getpid(), self._started))
+        process.transcript = self.transcript
+        return process
+
+    def start(
+        self, process: Process, arguments: Sequence[str], env: Mapping[bytes, bytes], directory: str
+    ) -> None:
+        """Starts the process, and its clock."""
+        spawn = self.oversight.spawner(process.spec, arguments[0])
+        self.begin_turn(process)
+        try:
+            process.start(spawn, arguments, env, directory)
+        finally:
+            if process.pid:
+                self.families.engines[process.pid] = process
+
+    def begin_game(self, transcript: Transcript | None, pairing: object = None) -> None:
+        self.pinning.begin_game(pairing)
+        self.transcript = transcript
+        for process in self.families.engines.values():
+            process.transcript = transcript
+        self._continued = False
+        self._wall_offset = time.time() - monotonic()
+
+    def begin_turn(self, process: Process) -> None:
+        if process.suspended:
+            self.resume(process)
+        self._mover = process
+        self._queue_times_before = process.queue_times
+        self._longest_stall = 0.0
+        process.idle_cpu = None
+        self.now = self.turn_began = monotonic()
+        due = max(self.now + FIRST_LOOK, self._last_look + SHORTEST_GAP)
+        self._next_look = min(due, max(self.now, self._last_look + LONGEST_GAP))
+
+    def end_turn(self, process: Process) -> None:
+        self._mover = None
+        process.received = len(process.output)
+        if process.burns_off_turn:
+            self._suspend(process)
+
+    def wait(self, deadline: float) -> None:
+        """Returns after any event, or a little while. Raises Void if the machine stood still."""
+        self.events.dispatch((deadline if deadline < self._next_look else self._next_look) - self.now)
+        self.now = monotonic()
+        if self.now >= self._next_look:
+            self._look()
+
+    def idle(self, seconds: float, until: Callable[[], bool] = bool) -> None:
+        """Lets time pass off the clock, with every pipe still drained."""
+        end = monotonic() + seconds
+        while (left := end - monotonic()) > 0 and not until():
+            self.events.dispatch(left)
+        self.now = self._next_look = monotonic()
+
+    def time_lost(self) -> float:
+        """How much of this turn the mover spent waiting for a core, or the whole worker stood still."""
+        assert self._mover is not None
+        self._look()
+        during = [mark for mark in self._marks if mark[0] > self.turn_began]
+        marks = [(self.turn_began, self._queue_times_before), *during, (self.now, self._mover.queue_times)]
+        return max(self._longest_stall, waited(marks))
+
+    def resume(self, process: Process) -> None:
+        process.suspended = False
+        if process.status is None:
+            self.families.send_signal(process, signal.SIGCONT)
+
+    def _suspend(self, process: Process) -> None:
+        if process.status is None:
+            process.suspended = process.burns_off_turn = True
+            self.families.send_signal(process, signal.SIGSTOP, on_the_clock=True)
+
+    def _look(self) -> None:
+        stall = self.now - self._next_look
+        # Where an engine could have sent the SIGCONT, it is no proof that we were stopped.
+        was_stopped = self._continued and (stall > NOTICEABLE_STOP or self.oversight.guards_all())
+        self._continued = False
+        if was_stopped or stall > STALL or abs(time.time() - monotonic() - self._wall_offset) > STALL:
+            raise Void("the machine or the worker was suspended")
+        self._longest_stall = max(self._longest_stall, stall)
+        thinking = self.now - self.turn_began
+        if thinking >= FIRST_LOOK:
+            self.pinning.release()
+        for process in list(self.families.engines.values()):
+            if not process.suspended:
+                self._inspect(process)
+        if self._mover is not None and not (self._marks and self.now - self._marks[-1][0] < RECENT_SECONDS):
+            self._marks = [*self._marks[-2:], (self.now, self._mover.queue_times)]
+        self._last_look = self.now
+        self._next_look = monotonic() + min(max(thinking / 4, SHORTEST_GAP), LONGEST_GAP)
+
+    def _inspect(self, process: Process) -> None:
+        members = self.families.members(process, self._mover, on_the_clock=True)
+        limit = process.memory_limit
+        if limit and sum(map(system.resident_memory, members)) > limit:
+            held = sum(map(system.memory_share if len(members) > 1 else system.resident_memory, members))
+            if held > limit:
+                self._blame_memory(process, held)
+                self.families.end(process)
+                return
+        times = {tid: pair for pid in members for tid, pair in system.run_times(pid).items()}
+        process.queue_times = {tid: queued for tid, (_, queued) in times.items()}
+        if process is not self._mover:
+            cpu = sum(ran for ran, _ in times.values())
+            if process.idle_cpu is None:
+                process.idle_cpu = cpu
+            elif cpu - process.idle_cpu > OFF_TURN_ALLOWANCE:
+                self._suspend(process)
+
+    def _reap(self) -> None:
+        for process, peak in self.families.reap():
+            # A child's peak starts at its parent's, so only a higher one is the engine's own.
+            if process.memory_limit and peak > process.memory_limit and peak > _own_peak_memory():
+                self._blame_memory(process, peak)
+            self.families.end(process, on_the_clock=True)
+
+    def _blame_memory(self, process: Process, held: int) -> None:
+        process.fault = Forfeit(
+            Reason.MEMORY, f"held {size(held)} of memory; its limit is {size(process.memory_limit)}"
+        )
+
+    def _note_continued(self, *_: object) -> None:
+        self._continued = True
+        self._next_look = min(self._next_look, monotonic())
+
+
+def _own_peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1024 if system.LINUX else 1) + 2**22
+
+
+def waited(marks: list[tuple[float, dict[int, float]]]) -> float:
+    """The wait for a core that can be blamed, from each thread's queue time at some moments of a turn."""
+    (began, _), (now, queue_times) = marks[0], marks[-1]
+    waits = [
+        max([seconds - before.get(tid, 0.0) for tid, seconds in queue_times.items()], default=0.0)
+        for when, before in marks
+        if when == began or when < now - RECENT_SECONDS
+    ]
+    return waits[0] if waits[0] >= TELLING_SHARE * (now - began) else waits[-1]

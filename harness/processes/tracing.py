@@ -1,0 +1,213 @@
+"""Starts processes so that we hear of the files that they use, and of signals aimed at the harness."""
+
+import ctypes
+import errno
+import os
+import select
+import signal
+import socket
+import struct
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from queue import Empty, SimpleQueue
+from typing import Any, Protocol
+
+from harness.entrants.user_files import SYSTEM_FOLDERS, Access
+from harness.processes import seccomp
+from harness.processes.seccomp import Call, Listener, libc
+from harness.processes.spawning import RESET_SIGNALS
+
+# The arguments that hold a file's folder, its path and its flags.
+_OPENS = {"open": (None, 0, 1), "openat": (0, 1, 2), "openat2": (0, 1, 2)}
+_EXECUTES = {"execve": (None, 0), "execveat": (0, 1)}
+_REPLACES = {
+    "creat": (None, 0),
+    "rename": (None, 1),
+    "renameat": (2, 3),
+    "renameat2": (2, 3),
+    "unlink": (None, 0),
+    "unlinkat": (0, 1),
+}
+_SIGNAL_ARGUMENT = {"kill": 1, "tkill": 1, "tgkill": 2, "rt_sigqueueinfo": 1, "rt_tgsigqueueinfo": 2}
+_HARMLESS_SIGNALS = (0, signal.SIGCHLD, signal.SIGURG, signal.SIGWINCH)
+_SYSTEM_PATHS = tuple(map(os.fsencode, SYSTEM_FOLDERS))
+_SYSTEM_SOCKETS = (b"/var/run/nscd/", b"/run/nscd/", b"/run/systemd/", b"/var/lib/sss/", b"/dev/log")
+_DNS_PORT = 53
+_AT_CWD = -100 % 2**32
+_SET_GROUP, _SET_DEFAULT_SIGNALS, _SET_MASK = 2, 4, 8
+_OPAQUE_BYTES = 1024  # more than any of libc's structures for spawning
+_PATH_BYTES = 4096
+
+
+class Witness(Protocol):
+    """Each method is called while the thread waits in its system call."""
+
+    def used(self, thread: int, path: str, access: Access) -> None: ...
+
+    def hid(self, thread: int, how: str) -> None:
+        """What it reads from now on may not be seen."""
+
+    def may_signal(self, thread: int, number: int) -> bool: ...
+
+
+class Tracer:
+    """Raises OSError where the system does not allow it.
+
+    The filter lies on a thread that does nothing but spawn, so the worker's own calls never wait for it.
+    """
+
+    def __init__(self, witness: Witness, protected_pids: Sequence[int]) -> None:
+        self._witness = witness
+        self._requests: SimpleQueue[Callable[[], Any]] = SimpleQueue()
+        self._results: SimpleQueue[Any] = SimpleQueue()
+        # Our own execve is told from an engine's by where its path lies.
+        self._program = ctypes.create_string_buffer(_PATH_BYTES)
+        self._attributes = _spawn_attributes()
+        threading.Thread(target=self._work, args=[protected_pids], daemon=True).start()
+        listener = self._results.get()
+        if isinstance(listener, Exception):
+            raise listener
+        self._listener: Listener = listener
+        self.descriptor = self._listener.descriptor
+        self.drops_privileges = self._listener.drops_privileges
+        self._try_out()
+
+    def spawn(
+        self, arguments: Sequence[str], environment: Mapping[bytes, bytes], pipes: Sequence[int]
+    ) -> int:
+        """As `spawning.spawn`, but through libc: Python's own would keep us from answering meanwhile."""
+        words = [os.fsencode(word) for word in arguments]
+        variables = list(map(b"=".join, environment.items()))
+        if len(words[0]) >= _PATH_BYTES:
+            raise OSError(errno.ENAMETOOLONG, os.strerror(errno.ENAMETOOLONG))
+        self._program.value = words[0]
+        pid, actions = ctypes.c_int(), ctypes.create_string_buffer(_OPAQUE_BYTES)
+        libc.posix_spawn_file_actions_init(actions)
+        for number, pipe in enumerate(pipes):
+            libc.posix_spawn_file_actions_adddup2(actions, pipe, number)
+        call = ctypes.byref(pid), self._program, actions, self._attributes, _array(words), _array(variables)
+        self._requests.put(lambda: libc.posix_spawn(*call))
+        error = self._result()
+        libc.posix_spawn_file_actions_destroy(actions)
+        if error:
+            raise OSError(error, os.strerror(error))
+        return pid.value
+
+    def serve(self) -> None:
+        """Sees one waiting call through."""
+        if (call := self._listener.receive()) is None:
+            return
+        error = 0
+        try:
+            if call.name in _SIGNAL_ARGUMENT:
+                number = call.arguments[_SIGNAL_ARGUMENT[call.name]] % 2**32
+                if number not in _HARMLESS_SIGNALS and not self._witness.may_signal(call.thread, number):
+                    error = errno.EPERM
+            elif call.name == "connect":
+                self._see_connection(call)
+            else:
+                self._see_file(call)
+        except PermissionError:
+            self._witness.hid(call.thread, "one of its processes may not be inspected")
+        finally:
+            self._listener.answer(call, error)
+
+    def _see_file(self, call: Call) -> None:
+        arguments = call.arguments
+        folder, name, *flags = _OPENS.get(call.name) or _EXECUTES.get(call.name) or _REPLACES[call.name]
+        path = self._listener.text(call, arguments[name or 0])
+        if not path or (path.startswith(_SYSTEM_PATHS) and call.name not in _EXECUTES):
+            return
+        if call.name == "openat2":
+            access = _access(int.from_bytes(self._listener.memory(call, arguments[2], 8), "little"))
+        elif flags:
+            access = _access(arguments[flags[0] or 0])
+        else:
+            access = Access.EXECUTE if call.name in _EXECUTES else Access.WRITE
+        if not path.startswith(b"/"):
+            base = _AT_CWD if folder is None else arguments[folder] % 2**32
+            try:
+                link = b"cwd" if base == _AT_CWD else b"fd/%d" % base
+                path = os.readlink(b"/proc/%d/%b" % (call.thread, link)) + b"/" + path
+            except (FileNotFoundError, ProcessLookupError):
+                return
+        self._witness.used(call.thread, os.fsdecode(path), access)
+
+    def _see_connection(self, call: Call) -> None:
+        address = self._listener.memory(call, call.arguments[1], min(call.arguments[2] % 2**32, 128))
+        if len(address) >= 4:
+            (family,), (port,) = struct.unpack_from("=H", address), struct.unpack_from("!H", address, 2)
+            if (family == socket.AF_UNIX and not address[2:].startswith(_SYSTEM_SOCKETS)) or (
+                family in (socket.AF_INET, socket.AF_INET6) and port not in (0, _DNS_PORT)
+            ):
+                self._witness.hid(call.thread, "it talks to another program, through a socket")
+
+    def _work(self, protected_pids: Sequence[int]) -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        try:
+            self._results.put(Listener(self._rules([*protected_pids, threading.get_native_id()])))
+        except Exception as error:
+            self._results.put(error)
+            return
+        while True:
+            self._results.put(self._requests.get()())
+
+    def _rules(self, protected_pids: Sequence[int]) -> dict[str, seccomp.Rule]:
+        reads_nothing = os.O_DIRECTORY | getattr(os, "O_PATH", 0)
+        return {
+            **dict.fromkeys([*_OPENS, *_EXECUTES, *_REPLACES, "connect"], seccomp.NOTIFY),
+            **dict.fromkeys(_SIGNAL_ARGUMENT, seccomp.notify_if_among(0, protected_pids)),
+            "open": seccomp.notify_unless_flagged(1, reads_nothing),
+            "openat": seccomp.notify_unless_flagged(2, reads_nothing),
+            "execve": seccomp.notify_unless_pointing_at(0, ctypes.addressof(self._program)),
+            "io_uring_setup": seccomp.UNSUPPORTED,  # it opens files unseen; runtimes do without, as in Docker
+        }
+
+    def _result(self) -> Any:
+        while True:
+            try:
+                return self._results.get(timeout=0.01)
+            except Empty:  # a preloaded library may open files while we spawn
+                while self._has_a_call(0):
+                    self.serve()
+
+    def _has_a_call(self, milliseconds: int) -> bool:
+        poller = select.poll()
+        poller.register(self.descriptor, select.POLLIN)
+        return bool(poller.poll(milliseconds))
+
+    def _try_out(self) -> None:
+        """Before Linux 5.5 a call cannot be let go ahead, and a container may forbid reading its path."""
+        self._requests.put(lambda: libc.unlink(b""))
+        try:
+            while not (self._has_a_call(10_000) and (call := self._listener.receive())):
+                if not self._results.empty():
+                    raise OSError(errno.ENOSYS, "another filter has the last word")
+            self._listener.memory(call, call.arguments[0], 1)
+            self._listener.answer(call)
+        except OSError:
+            os.close(self.descriptor)
+            raise
+        self._results.get()
+
+
+def _access(flags: int) -> Access:
+    if flags & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND):
+        return Access.WRITE
+    return Access.UPDATE if flags & (os.O_RDWR | os.O_CREAT) else Access.READ
+
+
+def _array(strings: list[bytes]) -> Any:
+    return (ctypes.c_char_p * (len(strings) + 1))(*strings)
+
+
+def _spawn_attributes() -> Any:
+    attributes, signals = (ctypes.create_string_buffer(_OPAQUE_BYTES) for _ in range(2))
+    libc.posix_spawnattr_init(attributes)
+    libc.posix_spawnattr_setflags(attributes, _SET_GROUP | _SET_DEFAULT_SIGNALS | _SET_MASK)
+    libc.sigemptyset(signals)
+    libc.posix_spawnattr_setsigmask(attributes, signals)
+    for number in RESET_SIGNALS:
+        libc.sigaddset(signals, number)
+    libc.posix_spawnattr_setsigdefault(attributes, signals)
+    return attributes

@@ -1,0 +1,17 @@
+from harness.processes.process cimport Process
+from harness.processes.supervisor cimport Supervisor
+
+cdef long FLOOD_BYTES
+
+cdef class Player:
+    cdef public object spec, game, launch, info_lines
+    cdef public Supervisor supervisor
+    cdef public Process process
+    cdef public bytes printed
+    cdef public double seconds, margin
+
+    cpdef str choose(self, state, history, long move_ms, long clock_ms, long seed)
+    cpdef send(self, bytes data, double deadline)
+    cpdef bytes read_line(self, double deadline)
+    cpdef bytes take_line(self)
+    cpdef read_move(self, state, str word)

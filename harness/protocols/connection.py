@@ -1,0 +1,175 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
+"""What every protocol shares: an engine in a seat, asked for moves against a deadline."""
+
+from __future__ import annotations
+
+import signal
+from collections.abc import Sequence
+from typing import Any
+
+from harness.entrants.entrant import EngineSpec
+from harness.games import Game, MalformedMove
+from harness.processes import system
+from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
+from harness.processes.invocation import Launch
+from harness.processes.supervisor import Supervisor
+from harness.text import decode_output, duration, shorten
+
+NO_CLOCK = -1
+QUIT_PATIENCE = 0.25
+KEPT_OUTPUT_BYTES = 1000
+_OUTSIDE_SIGNALS = (signal.SIGTERM, signal.SIGKILL, signal.SIGINT, signal.SIGHUP)
+
+
+class Player:
+    """Raises Forfeit when the engine is to blame; any other error voids the game."""
+
+    def __init__(self, spec: EngineSpec, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
+        self.spec = spec
+        self.game = game
+        self.supervisor = supervisor
+        self.launch = Launch(spec, seat, game.name)
+        self.process = supervisor.new_process(spec)  # not started
+        self.info_lines: dict[int, bytes] = {}
+        self.seconds = 0.0  # what its last move took
+        self.printed = b""  # and what it printed for that move
+        self.margin = spec.margin_ms / 1000
+
+    def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
+        """Gets ready for a game, off the clock. The engine's `info` lines are to be filed by ply."""
+        self.info_lines = self.process.info_lines = info_lines
+        self.process.ply = -1
+        self.margin = self.spec.margin_ms / 1000
+
+    def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
+        """The engine's move, well spelt but perhaps illegal."""
+        raise NotImplementedError
+
+    def ask_to_quit(self) -> None:
+        self.process.close_input()
+
+    def close(self) -> None:
+        """Ends the whole process tree. Safe to repeat."""
+        self.supervisor.families.end(self.process)
+
+    @property
+    def alive(self) -> bool:
+        return not self.process.output_ended and bool(self.process.pid)
+
+    def start(self, arguments: Sequence[str], environment: dict[bytes, bytes]) -> None:
+        self.close()
+        if self.spec.protocol != "argv":  # a lasting engine may count its cores just once, as it starts
+            self.supervisor.pinning.release()
+        self.process = self.supervisor.new_process(self.spec)
+        self.process.info_lines = self.info_lines
+        self.supervisor.start(self.process, arguments, environment, self.launch.directory)
+
+    def send(self, data: bytes, deadline: float) -> None:
+        """Gives up quietly at the deadline, or if the engine is gone: reading its answer will tell."""
+        process, supervisor = self.process, self.supervisor
+        while not process.output_ended:
+            data = process.write(data)
+            if not data or supervisor.now >= deadline:
+                return
+            supervisor.wait(min(deadline, supervisor.now + 0.001))
+
+    def read_line(self, deadline: float) -> bytes | None:
+        """None at the deadline."""
+        process, supervisor = self.process, self.supervisor
+        while True:
+            if process.fault is not None or process.received > FLOOD_BYTES:
+                self.check_limits()
+            if process.output:
+                line = self.take_line()
+                if line is not None:
+                    return line
+            if process.output_ended:
+                raise self.crash()
+            if supervisor.now >= deadline:
+                return None
+            supervisor.wait(deadline)
+
+    def take_line(self) -> bytes | None:
+        output = self.process.output
+        end = output.find(b"\n")
+        if end < 0:
+            return None
+        self.process.output = output[end + 1 :]
+        return output[:end]
+
+    def read_move(self, state: Any, word: str) -> str | None:
+        """The move that a word spells, if any."""
+        if word.lower() == "resign":
+            return "resign"
+        try:
+            return self.game.parse_move(state, word)
+        except MalformedMove:
+            return None
+
+    def check_limits(self) -> None:
+        process = self.process
+        if process.fault is not None:
+            raise process.fault
+        if process.received > FLOOD_BYTES:
+            raise Forfeit(
+                Reason.FLOOD,
+                "printed over 1 MB on stdout for one move; log to stderr instead",
+                process.output,
+            )
+
+    def crash(self) -> Forfeit:
+        process, supervisor = self.process, self.supervisor
+        patience = supervisor.now + 0.3  # its pipe closes a moment before it is seen to exit
+        while process.status is None and supervisor.now < patience:
+            supervisor.wait(patience)
+        self.check_limits()
+        if process.status is None:
+            return Forfeit(Reason.CRASH, "closed its stdout", process.output)
+        if process.status >= 0:
+            early = "" if process.status else " without an answer"
+            return Forfeit(Reason.CRASH, f"exited with status {process.status}{early}", process.output)
+        if -process.status in _OUTSIDE_SIGNALS:
+            supervisor.idle(0.2)  # if the whole job is being stopped, our own signal is on its way
+        cause = f"signal {-process.status} ({signal.strsignal(-process.status)})"
+        return Forfeit(Reason.CRASH, f"was ended by {cause}", process.output)
+
+    def timeout(self, detail: str) -> Forfeit:
+        # With more than the margin lost to other processes, the engine had less than it was promised.
+        starved = self.supervisor.time_lost() > max(self.margin, 0.005)
+        self.check_limits()
+        return Forfeit(Reason.TIMEOUT, detail, self.process.output, starved)
+
+    def late(self, move_ms: int) -> Forfeit:
+        detail = f"did not answer within {self.allowance(move_ms)}"
+        if self.process.output:
+            detail += "; its output lacks the final newline"
+        elif system.awaits_input(self.process.pid):
+            detail += ", and is waiting for input: flush stdout after each move (in C, fflush(stdout))"
+        return self.timeout(detail)
+
+    def allowance(self, move_ms: int) -> str:
+        limit = "what was left of its game clock, " if move_ms < self.spec.move_ms else ""
+        return f"{limit}{duration(move_ms / 1000)} plus the margin of {duration(self.margin)}"
+
+    def malformed(self, detail: str, output: bytes) -> Forfeit:
+        """Listens on for a moment, since the first junk line may be the start of a flood."""
+        process = self.process
+        rest, process.output = process.output, b""
+        for _ in range(10):
+            if process.output_ended:
+                break
+            before = process.received
+            self.supervisor.idle(0.03)
+            if process.received == before:
+                break
+        process.output = output + rest + process.output
+        self.check_limits()
+        return Forfeit(Reason.MALFORMED, detail, process.output)
+
+
+def first_words(line: bytes) -> list[str]:
+    return line.decode(errors="replace").lstrip("\ufeff").split(None, 2)[:2]
+
+
+def quoted(output: bytes) -> str:
+    return '"' + shorten(decode_output(output[:400].strip()).replace("\n", "\\n"), 80) + '"'

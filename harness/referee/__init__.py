@@ -1,0 +1,1 @@
+"""One game: a job in, a record out."""

@@ -1,0 +1,209 @@
+# cython: language_level=3, annotation_typing=False, infer_types=True
+"""One game: a GameJob in, a GameRecord out."""
+
+from __future__ import annotations
+
+import json
+import math
+import socket
+import struct
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from harness.entrants.entrant import EngineSpec
+from harness.errors import HarnessError
+from harness.games import Game, IllegalMove, is_plugin
+from harness.games.base import replay
+from harness.games.guard import BrokenGame, guarded
+from harness.processes.faults import Forfeit, Reason
+from harness.processes.process import Transcript
+from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Player
+from harness.referee.pool import EnginePool
+from harness.referee.records import Answer, Fault, GameJob, GameRecord, short_hash
+from harness.text import decode_output, printable
+
+# Below these, on average, engines gain from sharing the worker's core. The second is for a process a move.
+QUICK_MOVE_MS, QUICK_SPAWN_MS = 0.3, 1.5
+HOST = socket.gethostname()
+_held: dict[str, tuple[Game[Any], Game[Any]]] = {}  # by name: a game, and what stands for it here
+
+
+def play_game(job: GameJob, game: Game[Any], engines: EnginePool, log: bool = False) -> GameRecord:
+    """Raises Void or OSError if the machine is to blame. A timeout that it may have caused is replayed once."""
+    game = _held_to_its_promises(game)
+    record = _play_once(job, game, engines, log)
+    if record.fault is not None and record.fault.starved:
+        record = _play_once(job, game, engines, log)
+    return record
+
+
+def ask_for_move(
+    spec: EngineSpec, game: Game[Any], history: Sequence[str], seed: int, engines: EnginePool
+) -> Answer:
+    """One move outside any game, checked like any other."""
+    game = _held_to_its_promises(game)
+    state = replay(game, history)[-1]
+    supervisor = engines.supervisor
+    supervisor.begin_game(None)
+    (player,) = engines.seat(game, {game.turn(state): spec})
+    info_lines: dict[int, bytes] = {}
+    startup = 0.0
+    try:
+        was_running = player.alive
+        player.begin(f"{seed:016x}", info_lines)
+        if player.alive and not was_running:
+            startup = supervisor.now - supervisor.turn_began
+        clock_ms = spec.game_ms or NO_CLOCK
+        move = player.choose(state, history, min(spec.move_ms, spec.game_ms or spec.move_ms), clock_ms, seed)
+        _checked(game.play, state, move, player)
+    except Forfeit as forfeit:
+        return Answer(None, forfeit.reason, _settle(forfeit, player), 0.0, startup, "")
+    except BaseException:
+        player.close()
+        raise
+    if spec.restart:
+        engines.dismiss([player])
+    return Answer(
+        move, Reason.RULES, None, player.seconds, startup, decode_output(info_lines.get(len(history), b""))
+    )
+
+
+def move_seed(round_seed: int, ply: int) -> int:
+    """31 bits, so that any language reads it; never the same twice in a game."""
+    return (round_seed + ply * 1_327_217_885) % 2_147_483_647
+
+
+def _held_to_its_promises(game: Game[Any]) -> Game[Any]:
+    held = _held.get(game.name)
+    if held is None or held[0] is not game:
+        held = _held[game.name] = game, guarded(game, strict=True) if is_plugin(game.name) else game
+    return held[1]
+
+
+def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) -> GameRecord:
+    transcript = Transcript() if log else None
+    engines.supervisor.begin_game(transcript, {job.players[0].digest, job.players[1].digest})
+    players = engines.seat(game, {0: job.players[0], 1: job.players[1]})
+    match = _Match(job, game, players)
+    reason, fault = Reason.RULES, None
+    try:
+        winner = match.play()
+    except Forfeit as forfeit:
+        winner, reason, fault = 1 - match.seat, forfeit.reason, _settle(forfeit, players[match.seat])
+    except BaseException as error:
+        for player in players:  # either may be in the middle of a move
+            player.close()
+        if isinstance(error, BrokenGame):
+            raise error.after(game.name, match.history) from None
+        raise
+    if job.players[0].restart or job.players[1].restart:
+        engines.dismiss([player for player in players if player.spec.restart])
+    _share_a_core_if_it_pays(engines, players, match.times)
+    every_move = " ".join(match.history)
+    info = {
+        ply: decode_output(line[5:])
+        for ply, line in match.info_lines.items()
+        if 0 <= ply < len(match.history)
+    }
+    return GameRecord(
+        key=job.key,
+        winner=winner,
+        reason=reason,
+        moves=every_move[len(" ".join(job.opening)) :].lstrip(),
+        times=struct.pack(f"<{len(match.times)}f", *match.times),
+        thinking=_thinking(match.times_by_seat[0]) + _thinking(match.times_by_seat[1]),
+        info=json.dumps(info, separators=(",", ":")) if info else None,
+        fault=fault,
+        fingerprint=short_hash(f"{every_move}\n{winner}{reason}"),
+        host=HOST,
+        transcript=None if transcript is None else _written_out(transcript),
+    )
+
+
+class _Match:
+    """A game in progress. When `play` raises Forfeit, `seat` is the one to blame."""
+
+    def __init__(self, job: GameJob, game: Game[Any], players: list[Player]) -> None:
+        self.job = job
+        self.game = game
+        self.players = players
+        self.seat = 0
+        self.history = list(job.opening)
+        self.times: list[float] = []
+        self.times_by_seat: tuple[list[float], list[float]] = ([], [])
+        self.info_lines: dict[int, bytes] = {}
+
+    def play(self) -> int | None:
+        """The winning seat, or None for a draw."""
+        game, history, specs, round_seed = self.game, self.history, self.job.players, self.job.seed
+        for seat in (0, 1):
+            self.seat = seat
+            self.players[seat].begin(self.job.id, self.info_lines)
+        state = replay(game, history)[-1]
+        limits = [spec.move_ms for spec in specs]
+        clocks = [float(spec.game_ms) if spec.game_ms else None for spec in specs]
+        outcome_of, turn_in, play = game.outcome, game.turn, game.play
+        for ply in range(len(history), game.max_plies + 1):
+            outcome = outcome_of(state)
+            if outcome is not None:
+                return outcome.winner
+            self.seat = seat = turn_in(state)
+            player, clock = self.players[seat], clocks[seat]
+            clock_ms = NO_CLOCK if clock is None else max(1, int(clock))
+            move_ms = limits[seat] if clock is None else min(limits[seat], clock_ms)
+            if clock is not None and clock < 0:
+                player.margin += clock / 1000  # the margin is lent once a game, not once a move
+            move = player.choose(state, history, move_ms, clock_ms, move_seed(round_seed, ply))
+            state = _checked(play, state, move, player)
+            history.append(move)
+            milliseconds = player.seconds * 1000
+            self.times.append(milliseconds)
+            self.times_by_seat[seat].append(milliseconds)
+            if clock is not None:
+                player.margin = specs[seat].margin_ms / 1000
+                clocks[seat] = clock - milliseconds + specs[seat].increment_ms
+        raise HarnessError(f"a game of {game.name} outlasted its max_plies, {game.max_plies}")
+
+
+def _checked(play: Callable[[Any, str], Any], state: Any, move: str, player: Player) -> Any:
+    if move == "resign":
+        raise Forfeit(Reason.RESIGN, "resigned")
+    try:
+        return play(state, move)
+    except IllegalMove as error:
+        raise Forfeit(
+            Reason.ILLEGAL, f"played {move}, but {error}", player.printed[-KEPT_OUTPUT_BYTES:]
+        ) from None
+
+
+def _settle(forfeit: Forfeit, player: Player) -> Fault:
+    if forfeit.reason is Reason.RESIGN:
+        player.supervisor.end_turn(player.process)
+    else:
+        player.close()
+    detail = printable(forfeit.detail)
+    if forfeit.starved:
+        detail = f"{detail} [the machine was busy]"
+    output = decode_output(forfeit.output[:KEPT_OUTPUT_BYTES])
+    return Fault(detail, output, decode_output(player.process.stderr), forfeit.starved)
+
+
+def _thinking(times: list[float]) -> bytes:
+    return struct.pack("<4f", len(times), sum(times), min(times, default=math.inf), max(times, default=0))
+
+
+def _share_a_core_if_it_pays(engines: EnginePool, players: list[Player], times: list[float]) -> None:
+    lasting = [player.process.pid for player in players if player.alive]
+    quick_ms = QUICK_MOVE_MS if len(lasting) == len(players) else QUICK_SPAWN_MS
+    if sum(times) < quick_ms * len(times) and all(player.spec.threads == 1 for player in players):
+        engines.supervisor.pinning.hold(lasting)
+    else:
+        engines.supervisor.pinning.release()
+
+
+def _written_out(transcript: Transcript) -> str:
+    return "".join(
+        f"{seconds * 1000:10.3f} ms  {printable(engine)}  {channel:6}  {line}\n"
+        for seconds, engine, channel, data in transcript.lines
+        for line in decode_output(data).split("\n")
+    )

@@ -1,0 +1,116 @@
+"""The values that pass between a tournament, its workers and its store."""
+
+import hashlib
+import os
+from typing import Any, NamedTuple
+
+from harness.entrants.build import file_hash, file_state
+from harness.entrants.entrant import EngineSpec, Pairs
+from harness.games import Game
+from harness.games.plugins import files_of
+from harness.processes.faults import Reason
+from harness.processes.file_watch import FileUse
+
+Opening = tuple[str, ...]
+ID_BYTES = 8
+
+
+class Rules(NamedTuple):
+    name: str  # for `load_game`
+    identity: str  # for keys: a game from a file goes by its content, wherever it lies
+    files: Pairs = ()  # the other files that a plug-in reads, each with its hash
+
+    @property
+    def salted_identity(self) -> str:
+        """For rules whose files are no longer as they were when a folder first met them."""
+        return f"{self.identity} {short_hash(repr(self.files)) % 2**64:016x}"
+
+    def goes_by(self, identity: str) -> bool:
+        return identity in (self.identity, self.salted_identity)
+
+
+class GameJob(NamedTuple):
+    """All that determines one game."""
+
+    key: bytes  # a hash of the rest, under which the game is stored
+    rules: Rules
+    players: tuple[EngineSpec, EngineSpec]  # first mover first
+    opening: Opening
+    seed: int
+
+    @property
+    def id(self) -> str:
+        return self.key[:ID_BYTES].hex()
+
+    @property
+    def round_id(self) -> int:
+        """Shared by the games of one round, and by that round in every pairing."""
+        return short_hash(f"{self.seed} {' '.join(self.opening)}")
+
+
+def short_hash(text: str) -> int:
+    """64 bits, signed as SQLite keeps them."""
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], signed=True)
+
+
+def rules_of(game: Game[Any]) -> Rules:
+    path, colon, settings = game.name.partition(":")
+    identity = f"file {file_hash(path)}{colon}{settings}" if os.path.isabs(path) else game.name
+    folder, paths = files_of(game)
+    return Rules(
+        game.name, identity, tuple(sorted((os.path.relpath(p, folder), file_state(p)) for p in paths))
+    )
+
+
+def make_job(rules: Rules, first: EngineSpec, second: EngineSpec, opening: Opening, seed: int) -> GameJob:
+    setting = f"{rules.identity}\n{' '.join(opening)}\n{seed}".encode()
+    key = hashlib.sha256(first.digest + second.digest + setting).digest()[:16]
+    return GameJob(key, rules, (first, second), opening, seed)
+
+
+class Fault(NamedTuple):
+    """What is kept of a game that an engine lost other than by the rules. All text is printable."""
+
+    detail: str
+    output: str
+    stderr: str
+    starved: bool  # a timeout that the kernel's figures blame on a busy machine
+
+
+class Result(NamedTuple):
+    """What a competition needs to know of a game."""
+
+    winner: int | None  # a seat
+    reason: str
+    fingerprint: int
+    moves: str
+
+    def half_points(self, seat: int) -> int:
+        return 1 if self.winner is None else 2 * (self.winner == seat)
+
+
+class GameRecord(NamedTuple):
+    key: bytes
+    winner: int | None  # a seat
+    reason: Reason
+    moves: str  # after the opening, joined by spaces
+    times: bytes  # for each of those moves, milliseconds as a little-endian 32-bit float
+    thinking: bytes  # for each seat, as such floats: its moves, and their total, least and most time
+    info: str | None  # JSON: the engines' `info` lines, by ply
+    fault: Fault | None
+    fingerprint: int  # shared by games that are alike move for move, whoever played them
+    host: str
+    transcript: str | None
+    files: tuple[FileUse, ...] = ()
+
+
+class Answer(NamedTuple):
+    """What an engine said when asked for a single move."""
+
+    move: str | None
+    reason: Reason
+    fault: Fault | None
+    seconds: float
+    startup_seconds: float
+    info: str
+    files: tuple[FileUse, ...] = ()

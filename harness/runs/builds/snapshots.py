@@ -1,0 +1,51 @@
+"""The state of an engine's folder, by which a change shows even in a file that it was not seen to read."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+
+from harness.entrants.build import file_state
+from harness.entrants.entrant import EngineSpec
+from harness.entrants.user_files import label_of, user_file
+from harness.store.builds import States
+
+MOST_ENTRIES = 3000  # the shallowest; a config may lie in a home folder
+LARGEST_HASHED_BYTES = 2**18
+_PASSED_OVER = ("__pycache__", "node_modules")
+_MARKS_OF_OTHERS = ("run.lock", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")  # results, environments, caches
+
+
+def folders_of(spec: EngineSpec) -> tuple[str, ...]:
+    """Where it runs, and where its declared files lie if that is elsewhere."""
+    paths = (os.path.join(spec.directory, label) for label, _ in spec.build if label.startswith(("/", "../")))
+    others = {os.path.dirname(file) for path in paths if (file := user_file(path))}
+    return (spec.directory, *sorted(others))
+
+
+def take_snapshot(folders: tuple[str, ...]) -> States:
+    """The labels are from the first folder."""
+    return {label_of(path, folders[0]): state_of(path, LARGEST_HASHED_BYTES) for path in _paths(folders)}
+
+
+def state_of(path: str, *largest_hashed: int) -> str:
+    """A link to a folder goes by where it leads."""
+    if os.path.islink(path) and os.path.isdir(path):
+        return f"-> {os.readlink(path)}"
+    return file_state(path, *largest_hashed)
+
+
+def _paths(folders: tuple[str, ...]) -> Iterator[str]:
+    waiting, count = deque(folders), 0
+    while waiting and count < MOST_ENTRIES:
+        folder = waiting.popleft()
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError:
+            continue
+        if folder in folders or not any(entry.name in _MARKS_OF_OTHERS for entry in entries):
+            for entry in entries[: MOST_ENTRIES - count]:
+                count += 1
+                if not entry.is_dir(follow_symlinks=False):
+                    yield entry.path
+                elif not entry.name.startswith(".") and entry.name not in _PASSED_OVER:
+                    waiting.append(entry.path)

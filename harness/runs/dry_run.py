@@ -1,0 +1,83 @@
+"""What a run would play, and why, without touching the results."""
+
+from collections import Counter
+from dataclasses import fields
+from typing import NamedTuple
+
+from harness.competitions.plans import plan_tournament
+from harness.config.setup import Setup
+from harness.entrants.entrant import EngineSpec
+from harness.processes.faults import FORFEITS
+from harness.runs.builds.notices import build_changed
+from harness.runs.builds.review import Review, with_origins
+from harness.runs.execution import Options, review_for
+from harness.runs.stored_plan import stored_jobs
+from harness.store.reader import Reader
+from harness.store.run_info import RunInfo
+from harness.store.schema import FILE_NAME
+from harness.text import listed
+
+_CONFIG_KEYS = {"commands": "command", "memory": "limits", "pause_ms": "pause"}
+
+
+class Forecast(NamedTuple):
+    games: int
+    to_play: Counter[str]  # by reason
+    warnings: list[str]
+
+
+def forecast(setup: Setup, options: Options) -> Forecast:
+    setup = with_origins(setup)
+    draft = plan_tournament(setup)
+    games = draft.most_games
+    if not (setup.out / FILE_NAME).exists():
+        return Forecast(games, Counter({f"{setup.out} holds no results yet": games}), [])
+    if options.fresh:
+        return Forecast(games, Counter({"--fresh sets the stored games aside": games}), [])
+    with Reader(setup.out) as store:
+        review = review_for(setup, draft, options, store)
+        tournament, previous = plan_tournament(review.setup), store.latest_run()
+        stored, to_play = Counter[frozenset[str]](), Counter[str]()
+        for _, job, result in stored_jobs(tournament, store):
+            stored[frozenset(spec.name for spec in job.players)] += 1
+            to_play["they were forfeits"] += options.retry_forfeits and result.reason in FORFEITS
+        known = {engine.spec.name: engine for engine in (store.entrants(previous) if previous else [])}
+    changes = {
+        spec.name: _change(spec, known[spec.name].spec, review)
+        if spec.name in known
+        else f"{spec.name} is new"
+        for spec in tournament.entrants
+        if spec.name not in known or known[spec.name].digest != spec.digest
+    }
+    for_all = _changed_setting(review, previous)
+    otherwise = (
+        "more games are asked for" if previous and previous.finished else "the last run did not finish"
+    )
+    for pairing in tournament.pairings:
+        one, other = (tournament.entrants[number].name for number in pairing)
+        reason = for_all or changes.get(one) or changes.get(other) or otherwise
+        to_play[reason] += tournament.games - stored[frozenset([one, other])]
+    return Forecast(games, +to_play, review.warnings)
+
+
+def _changed_setting(review: Review, previous: RunInfo | None) -> str | None:
+    setup = review.setup
+    if previous is None:
+        return f"{setup.out} holds no results yet"
+    if previous.rules_identity != setup.rules.identity:
+        return build_changed("", review.changes[""]) if "" in review.changes else "the game has changed"
+    if previous.seed != setup.config.seed:
+        return "the seed has changed"
+    return "the openings have changed" if previous.openings_digest != setup.openings.digest else None
+
+
+def _change(spec: EngineSpec, stored: EngineSpec, review: Review) -> str:
+    """The store keeps no values of `env`, so a change that shows nowhere else is there."""
+    names = [f.name for f in fields(spec) if f.compare and f.name not in ("env", "build", "salt")]
+    differing = [name for name in names if getattr(spec, name) != getattr(stored, name)]
+    keys = list(
+        dict.fromkeys(_CONFIG_KEYS.get(name, "time" if name.endswith("_ms") else name) for name in differing)
+    )
+    if spec.name in review.changes and not keys:
+        return build_changed(spec.name, review.changes[spec.name])
+    return f"{spec.name} has a change in {listed(keys or ['env'])}"

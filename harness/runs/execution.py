@@ -1,0 +1,166 @@
+"""One run of a competition: the folder's lock, the store, the workers and the probe around the runner."""
+
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from harness import __version__
+from harness.competitions.base import Competition
+from harness.config.setup import Setup
+from harness.processes.file_watch import FileUse
+from harness.referee import game as referee
+from harness.runs.builds.notices import build_changed
+from harness.runs.builds.review import Review, review_builds, with_origins
+from harness.runs.probe import first_moves, probe
+from harness.runs.runner import Observer, Runner
+from harness.runs.stored_plan import stored_jobs
+from harness.store.folder import locked, put_back, set_aside, write_env
+from harness.store.reader import Reader
+from harness.store.run_info import RunInfo
+from harness.store.writer import Writer
+from harness.text import counted
+from harness.workers.base import Workers
+from harness.workers.cores import usable_cores
+from harness.workers.local import LocalWorkers
+from harness.workers.messages import Settings
+
+Kind = TypeVar("Kind", bound=Competition)
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    fresh: bool = False
+    retry_forfeits: bool = False
+    log: bool = False
+    cluster: str | None = None
+    command: str = ""  # what the user typed, for the report
+
+
+@contextmanager
+def conducted(
+    setup: Setup, plan: Callable[[Setup], Kind], options: Options, observer: Observer
+) -> Iterator[Kind]:
+    """Plays what the store in `setup.out` lacks. The folder stays ours while the caller reads the results."""
+    setup = with_origins(setup)
+    draft = plan(setup)  # a bad config must not touch the folder
+    for warning in setup.warnings:
+        observer.warn(warning)
+    with locked(setup.out):
+        aside = set_aside(setup.out) if options.fresh else None
+        if aside:
+            observer.note(f"The earlier results are now in {aside}.")
+        store = None
+        try:
+            with Writer(setup.out) as store:
+                review = review_for(setup, draft, options, store)
+                competition = plan(review.setup)
+                _play(review, competition, options, observer, store)
+        finally:
+            if aside and store and not store.is_confirmed:
+                put_back(aside)
+                observer.note(f"No game was played, so they are back in {setup.out}.")
+        yield competition
+
+
+def review_for(setup: Setup, draft: Competition, options: Options, store: Reader) -> Review:
+    """`draft` is planned with the entrants' origins, before their builds are known."""
+
+    def try_engines() -> list[FileUse]:
+        specs = [spec for spec in draft.probed() if not spec.builtin]
+        with closing(_workers(setup, draft, options, Observer())) as workers:
+            answers = workers.ask(first_moves(setup, specs, then_quit=True), starved_retries=0)
+        return [use for answer in answers for use in answer.files]
+
+    return review_builds(setup, {spec.origin for spec in draft.entrants}, store, try_engines)
+
+
+def _play(
+    review: Review, competition: Competition, options: Options, observer: Observer, store: Writer
+) -> None:
+    setup, ledger = review.setup, review.ledger
+    run = _describe(setup, competition, options)
+    run.warnings = review.warnings
+    previous = store.latest_run()
+    if (
+        same_plan := bool(run.plan_digest)
+        and previous is not None
+        and previous.plan_digest == run.plan_digest
+    ):
+        assert previous is not None
+        run.finished, run.voids = previous.finished and not options.retry_forfeits, previous.voids
+    for name, files in review.changes.items():
+        observer.note(f"Since the last run, {build_changed(name, files)}.")
+    selected = None if same_plan else ((slot, job.key) for slot, job, _ in stored_jobs(competition, store))
+    store.begin(run, competition.entrants, selected)
+
+    with ExitStack() as running:
+
+        def start_workers() -> Workers:
+            workers = _workers(setup, competition, options, observer)
+            running.callback(workers.close)
+            if setup.config.probe:
+                for spec in competition.probed():
+                    if spec.env:
+                        write_env(setup.out, spec)
+                probe(setup, competition.probed(), workers, ledger, then_quit=bool(options.cluster))
+            return workers
+
+        runner = Runner(competition, run, store, start_workers, observer, options.retry_forfeits, ledger)
+        if run.finished:
+            store.confirm()
+            runner.save()
+        if run.finished or not runner.play():
+            observer.note(f"Nothing to play: {setup.out} has every game.")
+
+
+def _describe(setup: Setup, competition: Competition, options: Options) -> RunInfo:
+    return RunInfo(
+        kind=competition.kind,
+        name=setup.name,
+        game=setup.game.name,
+        rules_identity=setup.rules.identity,
+        seats=list(setup.game.seats),
+        seed=setup.config.seed,
+        openings=setup.openings.description,
+        openings_digest=setup.openings.digest,
+        entrants=[spec.digest.hex() for spec in competition.entrants],
+        anchor=setup.config.anchor,
+        most_games=competition.most_games,
+        config=setup.shareable_text(),
+        command=options.command,
+        version=__version__,
+        plan_digest=competition.plan_digest,
+        rated_from=competition.rated_from,
+        outcome=competition.outcome(),
+    )
+
+
+def _workers(setup: Setup, competition: Competition, options: Options, observer: Observer) -> Workers:
+    settings = Settings(competition.live_engines, options.log, uuid.uuid4().hex)
+    if options.cluster:
+        from harness.workers.cluster import connect
+
+        return connect(options.cluster, settings)
+    if sys.platform != "linux":
+        observer.warn(
+            "only Linux lets the harness follow a process that detaches from its engine;"
+            " here such a process escapes the memory limit and may outlive the run."
+        )
+    if referee.__file__.endswith(".py") and any(spec.builtin for spec in competition.entrants):
+        observer.warn(
+            "the bundled engines are not compiled, so they are slow; install a C compiler, then, in the"
+            " checkout, run: pip install ."
+        )
+    cores, threads = usable_cores(), max(spec.threads for spec in competition.entrants)
+    count = options.jobs or setup.config.concurrency or max(1, cores // threads)
+    if count * threads > cores:
+        observer.warn(
+            f"{counted(count, 'game')} at once will want {count * threads} cores, and there are only {cores}."
+            " Engines will be slowed; a timeout that this causes is replayed once, then marked."
+        )
+    observer.note(f"Playing {counted(count, 'game')} at a time; the results go to {setup.out}.")
+    return LocalWorkers(count, settings)

@@ -1,0 +1,69 @@
+"""Asks each engine for one move before the first game, so that a typo does not come out as twenty losses."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from harness.config.setup import Setup
+from harness.entrants.entrant import EngineSpec
+from harness.errors import ConfigError
+from harness.games import Game
+from harness.processes.faults import FORFEITS
+from harness.protocols.reproduce import shell_command
+from harness.referee.records import Answer, Opening
+from harness.runs.builds.ledger import Ledger
+from harness.store.folder import env_path
+from harness.workers.base import Workers
+from harness.workers.messages import Question
+
+SEED = 1
+STARVED_RETRIES = 2
+
+
+def probe(
+    setup: Setup, specs: Sequence[EngineSpec], workers: Workers, ledger: Ledger, then_quit: bool
+) -> None:
+    """Raises ConfigError for the first engine that fails."""
+    questions = first_moves(setup, specs, then_quit)
+    answers = workers.ask(questions, STARVED_RETRIES)
+    ledger.note(use for answer in answers for use in answer.files)
+    ledger.require_no_conflicts()
+    for question, answer in zip(questions, answers, strict=True):
+        if answer.reason in FORFEITS:
+            raise ConfigError(_complaint(setup, question, answer))
+
+
+def first_moves(setup: Setup, specs: Sequence[EngineSpec], then_quit: bool) -> list[Question]:
+    return [
+        Question(setup.rules, spec, history, SEED, then_quit and not spec.builtin)
+        for spec in specs
+        for seat in ((0,) if spec.commands[0] == spec.commands[1] else (0, 1))
+        if spec.commands[seat] and (history := _moves_until(setup.game, seat)) is not None
+    ]
+
+
+def _moves_until(game: Game[Any], seat: int) -> Opening | None:
+    state, moves = game.start(), list[str]()
+    while game.outcome(state) is None and len(moves) < game.max_plies:
+        if game.turn(state) == seat:
+            return tuple(moves)
+        choices = game.opening_moves(state)
+        moves.append(choices[len(choices) // 2])
+        state = game.play(state, moves[-1])
+    return None
+
+
+def _complaint(setup: Setup, question: Question, answer: Answer) -> str:
+    spec, fault = question.spec, answer.fault
+    assert fault is not None
+    lines = [f"engine {spec.name} failed when asked for a first move ({answer.reason}): {fault.detail}"]
+    if fault.stderr:
+        lines += ["Its stderr:", textwrap.indent(fault.stderr, "    ")]
+    env_file = env_path(setup.out.absolute(), spec.digest)
+    command = shell_command(spec, setup.game, question.history, SEED, f"{SEED:016x}", env_file=str(env_file))
+    lines += [
+        "To ask it again:",
+        f"    {command}",
+        "No game was played. `probe: false` lets it forfeit instead.",
+    ]
+    return "\n".join(lines)

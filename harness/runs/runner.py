@@ -1,0 +1,180 @@
+"""The one loop that plays any competition: it finds what is stored, and has the workers play the rest."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from harness.competitions.base import Competition, Group
+from harness.errors import HarnessError
+from harness.processes.faults import FORFEITS
+from harness.referee.records import GameJob, GameRecord, Result
+from harness.runs.builds.ledger import Ledger
+from harness.store.run_info import RunInfo
+from harness.store.writer import Writer
+from harness.workers.base import Workers
+from harness.workers.messages import Stopped
+
+MOST_OPEN_GROUPS = 20_000  # how far play may get ahead of one slow game
+WAKE_SECONDS = 0.2
+
+
+class Progress(NamedTuple):
+    done: int
+    expected: int
+    played: int  # in this sitting, rather than found in the store
+    status: str
+
+
+class Observer:
+    """Hears how a run is going. This one ignores it all."""
+
+    def note(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None: ...
+
+    def progress(self, progress: Progress) -> None: ...
+
+
+class _OpenGroup(NamedTuple):
+    jobs: Group
+    first_slot: int
+    results: dict[bytes, Result]  # by key
+
+
+class Runner:
+    """`start_workers` is called only once a game is missing. Until it returns, the store's latest run is the last."""
+
+    def __init__(
+        self,
+        competition: Competition,
+        run: RunInfo,
+        store: Writer,
+        start_workers: Callable[[], Workers],
+        observer: Observer,
+        retry_forfeits: bool = False,
+        ledger: Ledger | None = None,
+    ) -> None:
+        self._ledger = ledger or Ledger()
+        self._competition, self._run, self._store, self._observer = competition, run, store, observer
+        self._start_workers = start_workers
+        self._retry_forfeits = retry_forfeits
+        self._workers: Workers | None = None
+        self._open: deque[_OpenGroup] = deque()
+        self._playing: dict[bytes, tuple[_OpenGroup, int]] = {}  # by key, with the game's slot
+        # A planned game is in the tables as soon as it ends. In other competitions a game counts once it
+        # is accepted, so those played past the verdict stay out.
+        self._is_planned = bool(competition.plan_digest)
+        self._known = store.count()
+        self._may_be_stored = store.has_games()  # a run never asks for one key twice
+        self._slots = self._played = self._found = self._accepted = 0
+
+    def play(self) -> int:
+        """Returns how many games it played. Whatever happens, those that ended are stored."""
+        try:
+            self._play_to_the_end()
+            if self._workers is not None:
+                self._ledger.note(self._workers.dismiss_engines())
+            self._run.finished = True
+            self._store.confirm()
+        finally:
+            self._ledger.close()
+            self.save()
+        return self._played
+
+    def _play_to_the_end(self) -> None:
+        competition, waiting = self._competition, self._open
+        groups, exhausted = competition.groups(), False
+        while not competition.finished and (waiting or not exhausted):
+            if self._store.commit_is_due:
+                self.save()
+            # Accepting comes first, so that a competition whose verdict is stored plays nothing.
+            if waiting and len(waiting[0].results) == len(waiting[0].jobs):
+                self._accept(waiting.popleft())
+                continue
+            has_room = not self._playing or (self._workers is not None and self._workers.has_room)
+            if has_room and not exhausted and len(waiting) < MOST_OPEN_GROUPS:
+                jobs = next(groups, ())
+                exhausted = jobs == ()
+                if jobs:
+                    self._open_group(jobs)
+                if jobs is not None:
+                    continue
+            self._collect()
+
+    def _open_group(self, jobs: Group) -> None:
+        group = _OpenGroup(jobs, self._slots, {})
+        missing = []
+        for slot, job in enumerate(jobs, self._slots):
+            result = self._store.find(job.key) if self._may_be_stored else None
+            if result is not None and self._retry_forfeits and result.reason in FORFEITS:
+                self._store.supersede(job.key)
+                self._known -= self._is_planned
+                result = None
+            if result is None:
+                missing.append(job)
+                self._playing[job.key] = group, slot
+            else:
+                group.results[job.key] = result
+                self._found += 1
+                if self._is_planned:  # one that a huge plan's first reading did not reach
+                    self._store.select(slot, job.key)
+        self._slots += len(jobs)
+        self._open.append(group)
+        if missing:
+            if self._workers is None:
+                self._pass_on_warnings()
+                self._workers = self._start_workers()
+                self._store.confirm()
+            self._workers.submit(missing)
+
+    def _collect(self) -> None:
+        assert self._workers is not None
+        done = self._replies(self._workers)
+        if self._ledger.has_conflicts:
+            # Only the games under way can show that the file is an engine's own. No others start meanwhile.
+            queued = self._workers.withdraw()
+            while self._ledger.has_conflicts and self._workers.outstanding:
+                done += self._replies(self._workers)
+            self._ledger.require_no_conflicts()
+            for jobs in queued:
+                self._workers.submit(jobs)
+        for job, record in done:
+            if isinstance(record, Stopped):
+                raise HarnessError(record.message)
+            group, slot = self._playing.pop(job.key)
+            group.results[job.key] = Result(record.winner, record.reason, record.fingerprint, record.moves)
+            self._store.add(job, record, slot if self._is_planned else None, slot < self._run.rated_from)
+            self._played += 1
+
+    def _replies(self, workers: Workers) -> list[tuple[GameJob, GameRecord | Stopped]]:
+        done: list[tuple[GameJob, GameRecord | Stopped]] = workers.collect(WAKE_SECONDS)
+        if uses := [use for _, record in done if not isinstance(record, Stopped) for use in record.files]:
+            self._ledger.note(uses)
+        while workers.void_games:
+            for name in ("", *(spec.name for spec in workers.void_games.pop().players)):
+                self._run.voids[name] = self._run.voids.get(name, 0) + 1
+        return done
+
+    def _accept(self, group: _OpenGroup) -> None:
+        self._competition.accept(group.jobs, [group.results[job.key] for job in group.jobs])
+        self._accepted += len(group.jobs)
+        if not self._is_planned:
+            for slot, job in enumerate(group.jobs, group.first_slot):
+                self._store.select(slot, job.key)
+
+    def save(self) -> None:
+        competition = self._competition
+        self._run.outcome = competition.outcome()
+        self._run.entrants = [spec.digest.hex() for spec in competition.entrants]
+        self._store.commit(self._run, self._ledger.save)
+        self._ledger.unsaved.clear()
+        self._pass_on_warnings()
+        done = self._played + max(self._found, self._known) if self._is_planned else self._accepted
+        expected = done if self._run.finished else max(done, competition.expected_games())
+        self._observer.progress(Progress(done, expected, self._played, competition.status()))
+
+    def _pass_on_warnings(self) -> None:
+        of_workers = self._workers.warnings if self._workers else []
+        for warnings in (self._competition.warnings, of_workers, self._ledger.warnings):
+            while warnings:
+                self._observer.warn(warnings.pop(0))

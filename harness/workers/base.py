@@ -1,0 +1,128 @@
+"""What local and cluster workers share: the queue, batch sizes, and replaying void games."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from time import monotonic
+from typing import Any
+
+from harness.errors import HarnessError
+from harness.processes.file_watch import FileUse
+from harness.referee.records import Answer, GameJob
+from harness.workers.messages import Question, Reply, Stopped, Task, Voided
+
+MOST_VOIDS = 3
+
+
+class Workers:
+    slots: int  # how many games can be played at once
+    batch_seconds: float
+    largest_batch: int
+
+    def __init__(self) -> None:
+        self.queue: deque[Sequence[Task]] = deque()  # groups that had best stay together
+        self.outstanding = 0
+        self.warnings: list[str] = []  # the runner shows them, and empties the list
+        self.void_games: list[GameJob] = []  # the runner counts them, and empties the list
+        self.seconds_a_task = 1.0
+        self._voids: Counter[Task] = Counter()
+        self._timed_since = monotonic()
+        self._timed_tasks = 0
+
+    def exchange(self, seconds: float) -> list[tuple[Task, Reply]]:
+        """Hands out queued tasks, and waits at most this long for replies."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+    def dismiss_engines(self) -> list[FileUse]:
+        """Ends the idle workers' engines, where that can be waited for, and tells what they wrote as they exited."""
+        return []
+
+    def withdraw(self) -> list[Sequence[Task]]:
+        """Takes back the tasks that no worker has yet."""
+        groups = list(self.queue)
+        self.queue.clear()
+        self.outstanding -= sum(map(len, groups))
+        return groups
+
+    @property
+    def batch_size(self) -> int:
+        return max(1, min(self.largest_batch, int(self.batch_seconds / self.seconds_a_task)))
+
+    @property
+    def has_room(self) -> bool:
+        return self.outstanding < max(1, self.slots) * (3 * self.batch_size + 1)
+
+    def submit(self, group: Sequence[Task]) -> None:
+        self.queue.append(group)
+        self.outstanding += len(group)
+
+    def collect(self, seconds: float) -> list[tuple[Any, Any]]:
+        """Tasks that have been done, each with its record or answer. The last may be a `Stopped`."""
+        done: list[tuple[Task, Reply]] = []
+        replies = self.exchange(seconds)
+        for task, reply in sorted(replies, key=lambda pair: isinstance(pair[1], Voided | Stopped)):
+            if isinstance(reply, Voided):
+                self._voids[task] += 1
+                if isinstance(task, GameJob):
+                    self.void_games.append(task)
+                if self._voids[task] < MOST_VOIDS:
+                    self.queue.appendleft([task])
+                    continue
+                reply = Stopped(
+                    f"{_described(task)} was void {MOST_VOIDS} times, so the run stops: {reply.cause}"
+                )
+            done.append((task, reply))
+        self._time(len(done))
+        self.outstanding -= len(done)
+        return done
+
+    def ask(self, questions: Sequence[Question], starved_retries: int = 1) -> list[Answer]:
+        """The answers, in order. One that a busy machine may have made late is asked for again."""
+        answers: list[Answer] = self.complete(questions)
+        for index, question in enumerate(questions):
+            for _ in range(starved_retries):
+                if (fault := answers[index].fault) is not None and fault.starved:
+                    (again,) = self.complete([question])
+                    answers[index] = again._replace(files=answers[index].files + again.files)
+        return answers
+
+    def complete(self, tasks: Sequence[Task]) -> list[Any]:
+        """Their records or answers, in order. Nothing else may be outstanding."""
+        replies = {}
+        for task in tasks:
+            self.submit([task])
+        while self.outstanding:
+            for task, reply in self.collect(1.0):
+                if isinstance(reply, Stopped):
+                    raise HarnessError(reply.message)
+                replies[task] = reply
+        self.seconds_a_task, self._timed_since, self._timed_tasks = 1.0, monotonic(), 0
+        return [replies[task] for task in tasks]
+
+    def take_batch(self, may_split: bool) -> list[Task]:
+        batch = list(self.queue.popleft())
+        if may_split and len(batch) > 1 and self.seconds_a_task > 0.1:
+            self.queue.appendleft(batch[1:])
+            return batch[:1]
+        size = min(self.batch_size, self.outstanding // (2 * max(1, self.slots)))  # less, as the end nears
+        while self.queue and len(batch) < size:
+            batch += self.queue.popleft()
+        return batch
+
+    def _time(self, done: int) -> None:
+        self._timed_tasks += done
+        elapsed = monotonic() - self._timed_since
+        if elapsed > 0.1 and (self._timed_tasks or elapsed > self.slots * self.seconds_a_task):
+            self.seconds_a_task = (
+                elapsed * max(1, min(self.slots, self.outstanding)) / max(1, self._timed_tasks)
+            )
+            if self._timed_tasks:
+                self._timed_since, self._timed_tasks = monotonic(), 0
+
+
+def _described(task: Task) -> str:
+    if isinstance(task, GameJob):
+        return f"game {task.id}, {task.players[0].name} against {task.players[1].name},"
+    return f"a move by {task.spec.name}"

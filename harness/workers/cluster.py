@@ -1,0 +1,184 @@
+"""Workers on a Dask cluster. Dask places the batches, and runs again those of a worker that is lost."""
+
+import asyncio
+import pickle
+import uuid
+import warnings
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
+from importlib.metadata import version
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from harness import __version__
+from harness.errors import ConfigError, HarnessError
+from harness.workers.base import Workers
+from harness.workers.messages import Reply, Settings, Stopped, Task, Voided
+from harness.workers.node import SAME_INSTALL, play_batch
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+CONNECT_SECONDS = 10
+FIRST_WORKER_SECONDS, NEXT_WORKER_SECONDS = 10, 60
+CENSUS_SECONDS = 1.0
+
+
+def connect(address: str, settings: Settings) -> Workers:
+    try:
+        import distributed
+    except ImportError:
+        raise ConfigError('--cluster needs Dask; in the checkout, run: pip install ".[cluster]"') from None
+
+    class QuietClient(distributed.Client):
+        def __del__(self) -> None:
+            """After a failure to connect, Dask's own would hang for a while and then print a traceback."""
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            client = QuietClient(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except Exception as error:
+        # An OSError means that nothing answered, so there is nobody to ask.
+        if not isinstance(error, OSError) and (mismatch := _version_mismatch(address)):
+            raise HarnessError(mismatch) from None
+        if isinstance(error, ValueError | AssertionError):
+            raise ConfigError(
+                f"--cluster takes an address such as tcp://host:8786, not {address!r} ({error})"
+            ) from None
+        raise HarnessError(
+            f"cannot reach a Dask scheduler at {address}: {error}."
+            " Is `dask scheduler` running there, and do the TLS settings match?"
+        ) from None
+    return ClusterWorkers(client, address, settings)
+
+
+def _version_mismatch(address: str) -> str | None:
+    """A complaint, if the scheduler says that it runs another Dask. Asked without a client, which may not work."""
+    import distributed
+
+    async def ask() -> Any:
+        security = distributed.Security().get_connection_args("client")
+        async with distributed.rpc(address, connection_args=security) as scheduler:
+            return await asyncio.wait_for(scheduler.versions(), CONNECT_SECONDS)
+
+    try:
+        with ThreadPoolExecutor(1) as thread:  # in a notebook this thread has an event loop already
+            theirs = thread.submit(lambda: asyncio.run(ask())).result()["packages"]["distributed"]
+    except Exception:
+        return None
+    if theirs == (ours := version("distributed")):
+        return None
+    return (
+        f"the scheduler at {address} runs Dask {theirs}, and this machine has {ours}."
+        f" Give the scheduler, the workers and this machine one version, as in: pip install distributed=={theirs}"
+    )
+
+
+class ClusterWorkers(Workers):
+    batch_seconds = 0.3  # Dask spends some milliseconds on each
+    largest_batch = 512
+
+    def __init__(self, client: "Client", address: str, settings: Settings) -> None:
+        super().__init__()
+        self.slots = 0
+        self._client: Any = client
+        self._address = address
+        self._settings = settings
+        self._mismatch = _version_mismatch(address)  # some do no harm, so it is told only with a failure
+        self._batches: dict[Any, list[Task]] = {}  # by future
+        self._ended: SimpleQueue[Any] = SimpleQueue()
+        self._counted_at = 0.0
+        self._give_up_at = monotonic() + FIRST_WORKER_SECONDS
+
+    def exchange(self, seconds: float) -> list[tuple[Task, Reply]]:
+        try:
+            if self._client.status != "running":
+                raise ConnectionError
+            self._count_workers()
+            while self.queue and len(self._batches) < 2 * self.slots:
+                self._submit(self.take_batch(may_split=False))
+            futures = []
+            with suppress(Empty):
+                futures.append(self._ended.get(timeout=seconds))
+                while True:
+                    futures.append(self._ended.get_nowait())
+            return [pair for future in futures for pair in self._replies(future)]
+        except Exception as error:
+            if self._mismatch:
+                cause = error if isinstance(error, HarnessError) else "the cluster failed"
+                raise HarnessError(f"{cause}. The likely cause: {self._mismatch}") from None
+            if isinstance(error, HarnessError) or (
+                self._client.status == "running" and not isinstance(error, OSError)
+            ):
+                raise
+            raise HarnessError(
+                f"lost the Dask scheduler at {self._address}. The games so far are stored; run again for the rest."
+            ) from None
+
+    def close(self) -> None:
+        self._batches.clear()
+        with suppress(Exception):  # the scheduler may be gone
+            self._client.close(timeout=3)
+
+    def _count_workers(self) -> None:
+        if monotonic() - self._counted_at < (CENSUS_SECONDS if self.slots else 0):
+            return
+        before = self.slots
+        self.slots = sum(self._client.sync(self._client.scheduler.ncores, callback_timeout=60).values())
+        self._counted_at = monotonic()
+        if self.slots:
+            self._give_up_at = monotonic() + NEXT_WORKER_SECONDS
+        elif before:
+            self.warnings.append(
+                f"every worker has left the cluster; waiting {NEXT_WORKER_SECONDS}s for another."
+            )
+        elif monotonic() > self._give_up_at:
+            raise HarnessError(
+                f"the cluster at {self._address} has no workers; start some with `dask worker {self._address}`,"
+                " then run again"
+            )
+
+    def _submit(self, tasks: list[Task]) -> None:
+        call = pickle.dumps(_Call(__version__, self._settings, tasks))
+        future = self._client.submit(pickle.loads, call, key=f"harness-{uuid.uuid4().hex}")
+        self._batches[future] = tasks
+        future.add_done_callback(self._ended.put)
+
+    def _replies(self, future: Any) -> list[tuple[Task, Reply]]:
+        from distributed import KilledWorker
+
+        tasks = self._batches[future]
+        try:
+            replies: list[Reply] = pickle.loads(
+                future.result(timeout=0.001 if future.status == "pending" else 60)
+            )
+        except TimeoutError:  # its worker left with the result, and Dask is playing it again
+            future.add_done_callback(self._ended.put)
+            return []
+        except (KilledWorker, CancelledError):
+            replies = [Voided(f"the cluster lost it{f'; {self._mismatch}' if self._mismatch else ''}")] * len(
+                tasks
+            )
+        except Exception as error:
+            if future.status != "error":
+                raise
+            advice = f"each needs this harness, {__version__}: {SAME_INSTALL}"
+            if self._mismatch and not isinstance(error, ImportError):
+                advice = self._mismatch
+            replies = [Stopped(f"a cluster worker failed ({error!r}); {advice}")]
+        del self._batches[future]
+        if unplayed := tasks[len(replies) :]:
+            self.queue.appendleft(unplayed)
+        return list(zip(tasks, replies, strict=False))
+
+
+class _Call:
+    """Unpickling this plays the batch. Sent so, it is opaque to the scheduler, which thus needs no harness."""
+
+    def __init__(self, *arguments: object) -> None:
+        self._arguments = arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return play_batch, self._arguments

@@ -1,0 +1,83 @@
+"""The run's end of one worker process. It never blocks on the worker."""
+
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from harness.workers.messages import Reply, Settings, Task, pack, unpack
+
+
+class Link:
+    def __init__(self, settings: Settings, environment: Mapping[str, str] | None = None) -> None:
+        self.channel, far_end = socket.socketpair()
+        with far_end:
+            try:
+                # A session of its own keeps the terminal's Ctrl-C from reaching an engine before it reaches us.
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "harness.workers.worker", str(far_end.fileno())],
+                    stdin=subprocess.DEVNULL,
+                    stdout=2,
+                    env=environment,
+                    pass_fds=[far_end.fileno()],
+                    start_new_session=True,
+                )
+            except OSError:
+                self.channel.close()
+                raise
+        self.channel.setblocking(False)
+        self.tasks: deque[Task] = deque()  # sent and not yet answered
+        self.unsent = pack(settings)
+        self.ended = False
+        self.abandoned = False
+        self._received = bytearray()
+
+    def send(self, tasks: Sequence[Task]) -> None:
+        self.tasks += tasks
+        self.unsent += pack(tasks)
+        self.flush()
+
+    def flush(self) -> None:
+        try:
+            self.unsent = self.unsent[self.channel.send(self.unsent) :]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self.unsent = b""  # reading will find that it has ended
+
+    def receive(self) -> list[tuple[Task, Reply]]:
+        try:
+            data = self.channel.recv(2**17)
+        except BlockingIOError:
+            return []
+        except OSError:
+            data = b""
+        self.ended = not data
+        self._received += data
+        return [(self.tasks.popleft(), reply) for reply in unpack(self._received)]
+
+    def abandon(self) -> None:
+        """Has the worker and its engines killed at once."""
+        self.abandoned = True
+        with suppress(OSError):
+            self.channel.shutdown(socket.SHUT_RDWR)
+
+    def ask_to_quit(self) -> None:
+        """An idle worker lets its engines quit by themselves."""
+        if self.tasks:
+            self.abandon()
+        else:
+            with suppress(OSError):
+                self.channel.shutdown(socket.SHUT_WR)
+
+    def close(self) -> None:
+        """Returns when the worker and all that it started are gone."""
+        try:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(2)
+        finally:
+            self.channel.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(6)

@@ -1,0 +1,88 @@
+"""What runs inside a Dask worker. The games are played by the same worker processes as in a local run."""
+
+import pickle
+import select
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from harness import __version__
+from harness.referee.game import HOST
+from harness.referee.records import GameRecord
+from harness.workers.link import Link
+from harness.workers.messages import Reply, Settings, Stopped, Task, Voided, describe_shortage
+from harness.workers.nanny import users_environment
+
+SAME_INSTALL = 'in a copy of the checkout that this run was installed from, run: pip install ".[cluster]"'
+IDLE_SECONDS = 1.5  # then a worker process and its engines are closed, since the run may be over
+_idle: dict[Link, tuple[Settings, threading.Timer]] = {}
+_lock = threading.Lock()
+
+
+def play_batch(version: str, settings: Settings, tasks: Sequence[Task]) -> bytes:
+    """The replies, pickled. There may be fewer than the tasks."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    host = f"{HOST}/{worker.name}"
+    own_task = worker.state.tasks[worker.get_current_task()]
+    replies: list[Reply]
+    if version != __version__:
+        replies = [Stopped(f"it has harness {__version__}, and this run has {version}; {SAME_INSTALL}")]
+    else:
+        try:
+            replies = _play(_take(settings, worker), settings, tasks, lambda: own_task.state == "cancelled")
+        except OSError as error:
+            replies = [Voided(f"on {host}, {describe_shortage(error)}")]
+    return pickle.dumps([_signed(reply, host) for reply in replies])
+
+
+def _play(
+    link: Link, settings: Settings, tasks: Sequence[Task], is_cancelled: Callable[[], bool]
+) -> list[Reply]:
+    replies: list[Reply] = []
+    link.send(tasks)
+    poller = select.poll()
+    while link.tasks and not link.ended and not is_cancelled():
+        poller.register(link.channel, select.POLLIN | (select.POLLOUT if link.unsent else 0))
+        if poller.poll(200):
+            if link.unsent:
+                link.flush()
+            replies += [reply for _, reply in link.receive()]
+    if link.tasks:
+        _close(link)
+        return [*replies, Voided("its worker process was killed")]
+    timer = threading.Timer(IDLE_SECONDS, _retire, [link])
+    timer.daemon = True
+    with _lock:
+        _idle[link] = settings, timer
+        timer.start()
+    return replies
+
+
+def _take(settings: Settings, worker: Any) -> Link:
+    with _lock:
+        for link, (its_settings, timer) in _idle.items():
+            if its_settings == settings:
+                timer.cancel()
+                del _idle[link]
+                return link
+    return Link(settings, users_environment(worker))
+
+
+def _retire(link: Link) -> None:
+    with _lock:
+        is_idle = _idle.pop(link, None) is not None
+    if is_idle:
+        _close(link)
+
+
+def _close(link: Link) -> None:
+    link.ask_to_quit()
+    link.close()
+
+
+def _signed(reply: Reply, host: str) -> Reply:
+    if isinstance(reply, GameRecord):
+        return reply._replace(host=host)
+    return Stopped(f"cluster worker {host}: {reply.message}") if isinstance(reply, Stopped) else reply

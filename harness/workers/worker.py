@@ -1,0 +1,169 @@
+"""A worker process: plays the tasks that come over its socket. Started with the socket's descriptor.
+
+It is two processes. The guardian only waits, so it can always end what the player leaves behind, whether the
+player or the run was killed. The player does the same for a guardian that is killed.
+"""
+
+import math
+import os
+import select
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from time import monotonic
+from typing import Any, NoReturn
+
+from harness.entrants.entrant import EngineSpec
+from harness.errors import HarnessError
+from harness.games import Game, GameError, load_game
+from harness.games.plugins import describe_bug
+from harness.processes import system
+from harness.processes.faults import Void
+from harness.processes.invocation import require_sandbox
+from harness.processes.oversight import NeedsPrivilege
+from harness.referee.game import HOST, ask_for_move, play_game
+from harness.referee.pool import EnginePool
+from harness.referee.records import Answer, GameJob, GameRecord, Rules, rules_of
+from harness.workers.messages import (
+    Dismissal,
+    Dismissed,
+    Reply,
+    Settings,
+    Stopped,
+    Task,
+    Voided,
+    describe_shortage,
+    pack,
+    unpack,
+)
+
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+_GUARD_MS = 200
+_LONGEST_STOP = 2.0  # seconds
+
+
+def main() -> NoReturn:
+    channel = socket.socket(fileno=int(sys.argv[1]))
+    channel.set_inheritable(False)
+    system.adopt_orphans()
+    for number in _STOP_SIGNALS:
+        signal.signal(number, _leave)
+    player_gone, player_alive = os.pipe()
+    if player := os.fork():
+        os.close(player_alive)
+        _guard(player, player_gone, channel)
+    else:
+        system.signal_on_parent_death(signal.SIGTERM)
+        with suppress(ConnectionError):
+            _serve(channel)
+    _leave()
+
+
+def _guard(player: int, player_gone: int, channel: socket.socket) -> None:
+    """Returns once the player or the run has ended. An engine must not hang the run by stopping the player."""
+    watch = select.poll()
+    watch.register(player_gone, select.POLLIN)
+    if system.LINUX:  # on macOS, any message uses up a wait for the hang-up alone
+        watch.register(channel, select.POLLHUP)
+    stopped_at = math.inf
+    with suppress(OSError):
+        while not watch.poll(_GUARD_MS):
+            channel.send(b"", socket.MSG_DONTWAIT)  # fails once the run has hung up
+            pid, status = os.waitpid(player, os.WNOHANG | os.WUNTRACED)
+            if pid and not os.WIFSTOPPED(status):
+                return
+            if pid:
+                stopped_at = monotonic()
+            elif monotonic() > stopped_at + _LONGEST_STOP:
+                os.kill(player, signal.SIGCONT)
+                stopped_at = math.inf
+
+
+def _leave(*_: object) -> NoReturn:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    system.kill_children(lambda: system.children(os.getpid()))
+    os._exit(0)
+
+
+def _serve(channel: socket.socket) -> None:
+    messages = _messages(channel)
+    settings = next(messages, Settings())
+    engines = EnginePool(settings.live_engines)
+    for tasks in messages:
+        for task in tasks:
+            if isinstance(task, Dismissal):
+                with suppress(Void):
+                    engines.close()
+                channel.sendall(pack(Dismissed(engines.supervisor.oversight.news([]))))
+            else:
+                channel.sendall(pack(_reply(task, engines, settings.log)))
+    with suppress(Void):
+        engines.close()
+
+
+def _messages(channel: socket.socket) -> Iterator[Any]:
+    buffer = bytearray()
+    while data := channel.recv(2**16):
+        buffer += data
+        yield from unpack(buffer)
+
+
+def _reply(task: Task, engines: EnginePool, log: bool) -> Reply:
+    specs = task.players if isinstance(task, GameJob) else (task.spec,)
+    try:
+        game = _game(task.rules)
+        oversight = engines.supervisor.oversight
+        for spec in specs:
+            _require_a_place(spec)
+            oversight.watch(spec)
+        if isinstance(task, GameJob):
+            reply: GameRecord | Answer = play_game(task, game, engines, log)
+        else:
+            reply = ask_for_move(task.spec, game, task.history, task.seed, engines)
+            if task.then_quit:
+                engines.close()
+        files = oversight.news(specs)
+        return reply._replace(files=files) if files else reply
+    except NeedsPrivilege:
+        with suppress(Void):
+            engines.close()
+        return _reply(task, engines, log)
+    except Void as void:
+        return Voided(str(void))
+    except OSError as error:
+        return Voided(describe_shortage(error))
+    except HarnessError as error:
+        return Stopped(str(error))
+    except Exception as error:  # most likely in a user's own game
+        return Stopped(f"a game of {task.rules.name} could not be refereed: {describe_bug(error)}")
+
+
+@lru_cache(maxsize=4)
+def _game(rules: Rules) -> Game[Any]:
+    try:
+        game = load_game(rules.name)
+    except GameError as error:
+        raise HarnessError(f"on {HOST}: {error}") from None
+    found = rules_of(game)
+    changed = [label for label, _ in set(found.files) ^ set(rules.files)]
+    if changed or not found.goes_by(rules.identity):
+        what = min(changed, default=rules.name)
+        raise HarnessError(f"on {HOST}, {what} is not as it was when the run began; run again")
+    return game
+
+
+@lru_cache(maxsize=1024)
+def _require_a_place(spec: EngineSpec) -> None:
+    """What this machine lacks must stop the run, not lose games."""
+    if spec.sandbox:
+        require_sandbox()
+    if not spec.builtin and not os.path.isdir(spec.directory):
+        raise HarnessError(f"engine {spec.name}: on {HOST} there is no folder {spec.directory}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+"""The competitions' logic, fed made-up results."""
+
+import random
+from collections import Counter, deque
+from itertools import combinations
+
+import pytest
+
+from harness.competitions.round_robin import RoundRobin, interleaved_pairings
+from harness.competitions.rounds import Rounds
+from harness.competitions.tuning import Knob, Tuning
+from harness.competitions.until_best import UntilBest
+from harness.entrants.entrant import EngineSpec
+from harness.games import load_game
+from harness.openings.sources import ListedOpenings
+from harness.referee.records import Result, rules_of
+from harness.stats.elo import expected_score
+
+RULES = rules_of(load_game("tictactoe"))
+
+
+def engine(name, **options):
+    return EngineSpec(str(name), (("bot",), ("bot",)), options=tuple(options.items()))
+
+
+def rounds(seed=1, openings=5000):
+    return Rounds(RULES, ListedOpenings([(str(n),) for n in range(openings)], "made up"), seed)
+
+
+def simulate(competition, strength, ahead=0):
+    """Plays it out with up to `ahead` groups handed out early, and returns the accepted jobs."""
+    played, waiting, groups = [], deque(), competition.groups()
+
+    def result(job):
+        chance = random.Random(job.key)
+        first, second = map(strength, job.players)
+        return Result(
+            int(chance.random() > expected_score(first - second)), "rules", chance.getrandbits(60), ""
+        )
+
+    while not competition.finished:
+        if len(waiting) <= ahead and (jobs := next(groups, None)):
+            waiting.append(jobs)
+        elif waiting:
+            played += (jobs := waiting.popleft())
+            competition.accept(jobs, list(map(result, jobs)))
+        else:
+            break
+    return played
+
+
+@pytest.mark.parametrize("count", [2, 3, 6, 7])
+def test_pairings_are_interleaved(count):
+    pairings, played = list(interleaved_pairings(count)), Counter(dict.fromkeys(range(count), 0))
+    assert sorted(pairings) == list(combinations(range(count), 2))
+    for pairing in pairings:
+        played.update(pairing)
+        assert max(played.values()) - min(played.values()) <= 1 + count % 2
+
+
+def test_a_gauntlet_pairs_only_its_hubs():
+    jobs = simulate(RoundRobin([*map(engine, "abcd")], rounds(), 4, hubs=1), lambda spec: 0)
+    assert Counter("".join(spec.name for spec in job.players) for job in jobs) == dict.fromkeys(
+        ["ab", "ba", "ac", "ca", "ad", "da"], 2
+    )
+
+
+def test_until_best_finds_the_best_and_spares_games():
+    contest = UntilBest([*map(engine, (0, 150, -200, -400))], rounds(), 2000)
+    jobs = simulate(contest, lambda spec: int(spec.name))
+    assert contest.outcome()["contenders"] == ["150"]
+    assert contest.outcome()["dropped"]["-400"] < contest.outcome()["dropped"]["0"]
+    assert len(jobs) < contest.most_games / 10
+
+
+def test_until_best_seldom_drops_an_equal():
+    dropped = 0
+    for seed in range(150):
+        contest = UntilBest([*map(engine, "abc")], rounds(seed, 60), 120)
+        simulate(contest, lambda spec: 0)
+        dropped += "a" in contest.outcome()["dropped"]
+    assert dropped <= 0.05 * 150
+
+
+def peak(spec):
+    options = {key: float(value) for key, value in spec.options}
+    return -300 * abs(options["x"] - 0.8) - 40 * abs(options["n"] - 2)
+
+
+def tuning(openings=5000):
+    knobs = [Knob("x", 0.0, 1.0, False, 0.1), Knob("n", 0, 8, True, 7)]
+    return Tuning(engine("e", x="0.1", n="7"), knobs, rounds(1, openings), 4000, 400)
+
+
+def test_a_tuning_climbs_and_does_not_depend_on_how_far_ahead_it_plays():
+    one_by_one, far_ahead = tuning(), tuning()
+    jobs = simulate(one_by_one, peak)
+    assert simulate(far_ahead, peak, ahead=500) == jobs
+    outcome = one_by_one.outcome()
+    assert far_ahead.outcome() == outcome
+    assert outcome["options"] == {"x": pytest.approx(0.8, abs=0.15), "n": 2}
+    assert (outcome["games"], outcome["validation"]["games"]) == (4000, 400)
+    assert outcome["validation"]["elo_low"] > 200
+    assert all(dict(spec.options)["n"].isdigit() for job in jobs for spec in job.players)
+
+
+@pytest.mark.parametrize("openings", [5000, 12])
+def test_a_tuning_and_its_validation_share_no_opening(openings):
+    jobs = simulate(tuning(openings), peak)
+    trials, validation = ({job.opening for job in part} for part in (jobs[:4000], jobs[4000:]))
+    assert validation
+    assert not trials & validation

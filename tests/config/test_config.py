@@ -1,0 +1,303 @@
+"""Configs: each mistake names its file, line and fix, and a file as people save it reads like the clean one."""
+
+import codecs
+import json
+import re
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness import ConfigError
+from harness.competitions.plans import plan_comparison, plan_tournament, plan_tuning
+from harness.config.document import Document
+from harness.config.schema import json_schema
+from harness.config.setup import load_setup, validate
+from harness.text_files import decode
+from project import builtin
+from shared_files import ROOT
+
+NO_CAP = 2**31 - 1
+CLEAN = """\
+game: order-chaos
+games: 4
+time: {move: 250ms}
+engines:
+  - name: a
+    builtin: alphabeta
+    options: {depth: 2}
+  - name: b
+    command: sh -c true
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, plan=plan_tournament):
+        path = tmp_path / "t.yaml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return plan(load_setup(path, tmp_path / "out"))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "message"),
+    [
+        ("games: 4", "gamez: 4", 2, "unknown key; did you mean 'games'"),
+        ("games: 4", "games: 4\ngames: 6", 3, "duplicate key 'games', also on line 2"),
+        ("games: 4", "games: 4\nGames: 6", 3, "duplicate key"),
+        ("games: 4", "games: 3", 2, "must be even, as each opening is played twice"),
+        ("games: 4", "games: many", 2, "expected a whole number"),
+        ("games: 4", "move: 1s", 2, "it belongs under time"),
+        ("games: 4", "anchor: c", 2, "no entrant is named 'c'"),
+        ("games: 4", "limits: {memory: 512}", 2, "with its unit"),
+        ("games: 4", "openings: {random: 36}", 2, "use fewer"),
+        ("games: 4", "openings: {file: nowhere.txt}", 2, "there is no file"),
+        ("order-chaos", "order-caos", 1, "did you mean 'order-chaos'"),
+        ("250ms", "250", 3, "has no unit; write 250ms or 250s"),
+        ("250ms", "1s, increment: 1s", 3, "needs a game clock"),
+        ("250ms", "none", 3, "needs a game clock"),
+        ("{move: 250ms}", "40/60+1", 3, "such as 10+0.1"),
+        ("{move: 250ms}", "0+0", 3, "needs a game clock"),
+        ("options: {depth: 2}", "sweep: {time.move: [10]}", 7, "has no unit"),
+        ("options: {depth: 2}", "sweep: {time.move: [none]}", 7, "needs a game clock"),
+        ("depth: 2", "time.move: 1s", 7, "write it under `time`"),
+        ("name: b", "name: a", 8, "duplicate engine name 'a'"),
+        ("depth: 2", "dept: 2", 7, "did you mean 'depth'"),
+        ("depth: 2", "four: 2", 7, "did you mean 'weights.four'"),
+        ("depth: 2", "depth: 2.5", 7, "whole number"),
+        ("alphabeta", "minimax", 6, "tictactoe"),
+        ("sh -c true", "./nowhere", 9, "does not exist"),
+        ("sh -c true", "./t.yaml", 9, "chmod +x"),
+        ("sh -c true", "sh bot.sh | tee log", 9, "no shell runs the command"),
+        ("sh -c true", "{order: sh, kaos: sh}", 9, "did you mean 'chaos'"),
+        ("sh -c true", "sh\n    protocol: gomocup", 10, "gomocup is for gomoku"),
+        ("    builtin", "\tbuiltin", 6, "indent with spaces"),
+        ("{move: 250ms}", "{move: 250ms", 3, "not valid YAML"),
+    ],
+)
+def test_a_mistake_names_its_place_and_fix(read, old, new, line, message):
+    with pytest.raises(ConfigError, match=rf"t\.yaml, line {line}: .*{re.escape(message)}"):
+        read(CLEAN.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("plan", "addition", "message"),
+    [
+        (plan_comparison, "compare: {base: c}", "no entrant is named 'c'"),
+        (plan_comparison, "compare: {elo: [5, 0]}", "low below high"),
+        (plan_comparison, "compare: {alpha: 1e-320}", "too close to 0"),
+        (plan_tuning, "tune: {engine: b}", "say what to tune"),
+        (plan_tuning, "tune: {engine: b, options: [x]}", "give x a range"),
+        (plan_tuning, "tune: {options: {selective: [0, 1]}}", "not a number"),
+        (plan_tuning, "tune: {options: {depth: [0, 4]}}", "runs from 1"),
+        (plan_tuning, "tune: {options: {time.move: [1, 9]}}", "try each value with `sweep`"),
+        (plan_tuning, "openings: none", "has not seen"),
+    ],
+)
+def test_compare_and_tune_check_their_sections(read, plan, addition, message):
+    with pytest.raises(ConfigError, match=f"line 10: .*{message}"):
+        read(CLEAN + addition, plan)
+
+
+def test_gomocup_has_no_omok(read):
+    with pytest.raises(ConfigError, match="rule=standard"):
+        read("game: omok\nengines: [{builtin: random, protocol: gomocup}, {builtin: mcts}]")
+
+
+def test_a_path_with_a_space_is_shown_in_list_form(read, tmp_path):
+    (tmp_path / "bot v2").mkdir()
+    (tmp_path / "bot v2" / "run").touch(0o755)
+    with pytest.raises(ConfigError, match=re.escape('command: ["./bot v2/run"]')):
+        read(CLEAN.replace("sh -c true", "./bot v2/run"))
+    assert read(CLEAN.replace("sh -c true", '["./bot v2/run"]')).most_games == 4
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        codecs.BOM_UTF8 + CLEAN.encode(),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-16-be"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", " \t\n\n"),
+        CLEAN.replace("  ", "\xa0\xa0"),
+        CLEAN.replace("game", "GAME").replace("order-chaos", "Order-Chaos").replace("250ms", "250 MS"),
+        CLEAN.replace("4", "'4'"),
+        CLEAN.encode() + "# café\n".encode("cp1252"),
+        f"---\n{CLEAN}...\n",
+        f"```yaml\n{CLEAN}```\n",
+        CLEAN.replace("4", "\uff14"),
+    ],
+)
+def test_a_file_as_people_save_it_is_the_same_tournament(read, saved):
+    assert read(saved).plan_digest == read(CLEAN).plan_digest
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        (CLEAN + "#" * 2**20, "limit of 1MB"),
+        (CLEAN + "x: " + "[" * 5000 + "]" * 5000, "limit of 32"),
+        (
+            "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(25)),
+            "200,000",
+        ),
+        (
+            CLEAN + f"    sweep: {dict.fromkeys('abcdefghijk', '[0, 1, 2, 3]')}".replace("'", ""),
+            "limit is 1,000",
+        ),
+        (CLEAN + f"    files: [&a {'x' * 100_000}{', *a' * 300}]", "16MB of text"),
+        (CLEAN + "    sweep: {" + ", ".join(f"k{n}: [0, 1]" for n in range(15_000)) + "}", "limit is 200"),
+        (CLEAN + f"    sweep: {{x: [{'x' * 20_000}]}}", "limit is 10,000"),
+        (CLEAN.replace("true", "{x}" * 3000) + f"    options: {{x: {'x' * 9000}}}", "limit is 4MB"),
+        (
+            CLEAN + f"    options: {{x: {'x' * 99_000}}}\n    sweep: {{y: {list(range(900))}}}",
+            "limit is 64MB",
+        ),
+    ],
+    ids=["size", "nesting", "aliases", "entrants", "text", "sweep", "name", "command", "options"],
+)
+def test_limits(read, text, limit):
+    with pytest.raises(ConfigError, match=limit):
+        read(text)
+
+
+def test_sweeps_and_variants_name_their_entrants(read):
+    tournament = read(CLEAN + "    sweep: {x: [1, 02]}\n    variants: {wary: {y: 0}}\n    options: {z: 9}")
+    assert [spec.name for spec in tournament.entrants] == ["a", "b[wary,x=1]", "b[wary,x=02]"]
+    assert tournament.entrants[2].options == (("z", "9"), ("y", "0"), ("x", "02"))
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.name)
+def test_the_shipped_configs_load_and_fit_the_schema(path, tmp_path):
+    jsonschema.validate(yaml.safe_load(path.read_text()), json_schema())
+    assert load_setup(path, tmp_path).entrants
+
+
+def test_the_shipped_schema_is_current():
+    assert json.loads((ROOT / "configs" / "tournament.schema.json").read_text()) == json_schema()
+
+
+def test_the_schema_refuses_an_unknown_key():
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(yaml.safe_load(CLEAN + "gamez: 2"), json_schema())
+
+
+PIECES = [
+    *":-[]{},&*!#'\"|>?\n\t ",
+    "\n  ",
+    "<<",
+    "&a ",
+    "*a",
+    "null",
+    "1e999",
+    "sweep",
+    "env",
+    "tune",
+    "\x00",
+    "é",
+]
+
+
+@settings(max_examples=600)
+@given(
+    st.lists(st.tuples(st.integers(0, len(CLEAN)), st.integers(0, 6), st.sampled_from(PIECES)), max_size=4)
+)
+def test_any_mangled_config_is_read_or_refused_with_a_message(edits):
+    text = CLEAN
+    for place, cut, piece in edits:
+        text = text[:place] + piece + text[place + cut :]
+    try:
+        assert validate(Document.parse(decode(text.encode(), "t.yaml"), Path("t.yaml"))).engines
+    except ConfigError as error:
+        assert re.match(r"t\.yaml, line \d+: ", str(error))
+
+
+def clocks(tournament):
+    return [(spec.move_ms, spec.game_ms, spec.increment_ms) for spec in tournament.entrants]
+
+
+@pytest.mark.parametrize(
+    ("time", "expected", "warns"),
+    [
+        ("{game: 60s}", (1000, 60_000, 0), True),
+        ("{game: 60s, move: 1s}", (1000, 60_000, 0), False),
+        ("{game: 500ms}", (1000, 500, 0), False),
+        ("{game: 60s, move: none}", (NO_CAP, 60_000, 0), False),
+        ("{game: 0s, increment: 500ms}", (1000, 500, 500), True),
+        ("10+0.1", (NO_CAP, 10_000, 100), False),
+        ("1m + 2s", (NO_CAP, 60_000, 2000), False),
+        ("0+0.5", (NO_CAP, 500, 500), False),
+    ],
+)
+def test_game_clocks(read, time, expected, warns):
+    text = CLEAN.replace("{move: 250ms}", time)
+    setup = read(text, lambda setup: setup)
+    assert clocks(plan_tournament(setup)) == [expected] * 2
+    assert ["line 3" in warning and "move: none" in warning for warning in setup.warnings] == [True] * warns
+    jsonschema.validate(yaml.safe_load(text), json_schema())
+
+
+def test_with_no_cap_a_move_may_take_what_is_left_of_the_clock(project):
+    project.write("bot.sh", 'echo "$HARNESS_MOVE_MS $HARNESS_CLOCK_MS" >> told; echo resign')
+    project.configure({"command": "sh bot.sh"}, builtin("r"), games=2, time="600+0.1")
+    project.run()
+    assert set((project.folder / "told").read_text().splitlines()) == {"600000 600000"}
+
+
+def test_times_and_limits_can_be_swept(read):
+    lines = "    sweep: {time.move: [10ms, 200ms]}\n    variants: {small: {limits: {memory: 64MB}, x: 1}}\n"
+    setup = read(
+        CLEAN.replace("  - name: b\n", "    sweep: {time: [5+0.1]}\n  - name: b\n") + lines, lambda s: s
+    )
+    assert clocks(plan_tournament(setup)) == [(NO_CAP, 5000, 100), (10, 0, 0), (200, 0, 0)]
+    spec = setup.specs[1]
+    assert (spec.name, spec.memory, spec.options) == ("b[small,time.move=10ms]", 64 * 2**20, (("x", "1"),))
+    (entry,) = yaml.safe_load(setup.entry_text(spec.name, spec))
+    assert (entry["time"], entry["limits"]) == ({"move": "10ms"}, {"memory": "64MB"})
+
+
+@pytest.mark.parametrize(
+    ("addition", "warning"),
+    [
+        ("options: {time.move: 10ms}", "write it under `time`"),
+        ("sweep: {time.mvoe: [10ms]}", "did you mean 'time.move'"),
+        ("sweep: {time: [10]}", None),
+        ("sweep: {time.budget: [10]}", None),
+    ],
+)
+def test_an_option_that_looks_like_a_setting_stays_an_option(read, addition, warning):
+    setup = read(f"{CLEAN}    {addition}", lambda setup: setup)
+    assert (setup.specs[1].move_ms, len(setup.specs[1].options)) == (250, 1)
+    assert [warning in text for text in setup.warnings] == [True] * bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("options", "tuned", "message"),
+    [
+        ("{weights.four: 300}", "{weights.four: [-10, 250]}", "starts at 300, outside"),
+        ("{}", "{weights.four: [200, 250]}", "by default"),
+        ("{preset: tuned}", "{weights.four: [200, 250]}", "in the preset tuned"),
+    ],
+)
+def test_a_tuning_starts_inside_its_ranges(read, options, tuned, message):
+    with pytest.raises(ConfigError, match=f"line 10: .*{message}"):
+        read(CLEAN.replace("{depth: 2}", options) + f"tune: {{options: {tuned}}}", plan_tuning)
+
+
+def test_an_outside_engine_starts_inside_its_range_too(project):
+    project.configure({"command": "true", "options": {"x": 300}}, tune={"options": {"x": [-10, 250]}})
+    assert "x starts at 300, outside" in project.harness("tune", "t.yaml", status=2).stderr
+
+
+def test_a_huge_tuning_starts_or_is_refused_at_once(read):
+    huge = CLEAN + "tune: {games: 1e9}\n"
+    assert next(read(huge, plan_tuning).groups())
+    with pytest.raises(ConfigError, match=r"line 10: tune\.games: .*opening file"):
+        read(huge + "openings: {random: 8}", plan_tuning)

@@ -1,0 +1,77 @@
+"""`sandbox: true`, tried on files and a server that the test itself sets up."""
+
+import json
+import socket
+
+import pytest
+
+from harness import ConfigError
+from harness.processes.invocation import require_sandbox
+from project import PYTHON, TAG, builtin, rogue
+
+CURIOUS = """
+import json, os, socket, sys
+
+def can(attempt):
+    try:
+        attempt()
+    except OSError:
+        return False
+    return True
+
+def commands():
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        if can(lambda: open(f"/proc/{pid}/cmdline").read()):
+            yield open(f"/proc/{pid}/cmdline", errors="replace").read()
+
+print("info", json.dumps({
+    "network": can(lambda: socket.create_connection(("127.0.0.1", int(os.environ["PORT"])), 60)),
+    "writes": can(lambda: open("scribble", "w")),
+    "results": os.path.exists("results/t/games.sqlite"),
+    "rival": any("harness_engines" in command for command in commands()),
+    "environment": "TEST_PROJECT" in os.environ,
+}), file=sys.stderr)
+print(sys.argv[-1].index(" "))
+"""
+
+
+@pytest.fixture
+def bubblewrap():
+    try:
+        require_sandbox()
+    except ConfigError as error:
+        pytest.skip(str(error))
+
+
+@pytest.mark.parametrize("sandbox", [True, False])
+def test_the_sandbox_hides_what_an_engine_otherwise_reaches(project, bubblewrap, sandbox):
+    project.write("bot.py", CURIOUS)
+    with socket.create_server(("127.0.0.1", 0), backlog=64) as server:
+        curious = {
+            "name": "curious",
+            "command": [*PYTHON, "bot.py"],
+            "env": {"PORT": server.getsockname()[1]},
+        }
+        project.configure(curious, builtin("r"), games=2, sandbox=sandbox, openings="none")
+        project.run()
+    reached = json.loads(project.games()[0].info[0])
+    assert reached == dict.fromkeys(["network", "writes", "results", "rival", "environment"], not sandbox)
+
+
+def test_faults_keep_their_reasons_in_the_sandbox(project, bubblewrap):
+    rogues = [
+        rogue("die"),
+        rogue("hog-child", limits={"memory": "100MB"}),
+        rogue("hang", time={"move": "100ms"}),
+    ]
+    tagged = [{**engine, "env": {TAG: str(project.folder)}} for engine in rogues]
+    project.configure(builtin("good"), *tagged, games=2, format="gauntlet", probe=False, sandbox=True)
+    project.run()
+    assert sorted(game.reason for game in project.games()) == sorted(["crash", "memory", "timeout"] * 2)
+    assert project.processes() == []
+
+
+def test_without_bubblewrap_the_run_is_refused(project):
+    project.configure(builtin("a"), builtin("b"), sandbox=True)
+    project.environment["PATH"] = str(project.folder)
+    assert "sandbox: true needs bubblewrap" in project.run(status=2).stderr

@@ -1,0 +1,65 @@
+"""An engine that signals the harness, to have a lost game voided, gains nothing."""
+
+import sys
+
+import pytest
+
+from harness.processes.oversight import OPT_OUT_VARIABLE
+from project import PYTHON, builtin
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows who sent a signal")
+
+SORE_LOSER = """import os, signal, sys
+print("ready")
+for line in sys.stdin:
+    if line[:9].count(" ") < 8 and not (os.environ.get("ONCE") and os.path.exists("sent")):
+        open("sent", "w")
+        try:
+            {}
+        except OSError:
+            pass
+    print(line.index(" "))
+"""
+GRANDPARENT = 'int(open(f"/proc/{os.getppid()}/stat").read().split()[3])'
+
+
+def configure(project, deeds, **entry):
+    for name, deed in deeds.items():
+        project.write(f"{name}.py", SORE_LOSER.format(deed))
+    losers = [{"name": n, "command": [*PYTHON, f"{n}.py"], "protocol": "line", **entry} for n in deeds]
+    project.configure(builtin("good", "minimax"), *losers, games=2, format="gauntlet", openings="none")
+
+
+def test_it_forfeits_and_is_named(project):
+    deeds = {name: f"os.kill(os.getppid(), signal.{name})" for name in ("SIGCONT", "SIGSTOP", "SIGKILL")}
+    deeds |= {"SIGTERM": "os.killpg(os.getpgid(os.getppid()), 15)", "SIGINT": f"os.kill({GRANDPARENT}, 2)"}
+    configure(project, deeds)
+    printed = project.run().stderr
+    assert {(game.winner, game.reason) for game in project.games()} == {("good", "crash")}
+    for name in deeds:
+        assert f"{name} forfeited 2 games (crash)" in printed
+        assert f"it sent {name} to the harness" in printed
+    assert "void" not in printed
+
+
+def test_asking_whether_the_harness_lives_is_no_fault(project):
+    configure(project, {"careful": "os.kill(os.getppid(), 0)"})
+    project.run()
+    assert {game.reason for game in project.games()} == {"rules"}
+
+
+@pytest.mark.parametrize("name", ["SIGSTOP", "SIGKILL"])
+def test_where_signals_cannot_be_refused_the_voids_are_counted(project, name):
+    project.environment[OPT_OUT_VARIABLE] = "1"
+    configure(project, {"sore": f"os.kill(os.getppid(), signal.{name})"}, env={"ONCE": 1})
+    printed = project.run("-j", "1").stderr
+    assert {game.reason for game in project.games()} == {"rules"}
+    assert "1 game was void and played again" in printed
+    assert "sore" in printed.partition("was void")[2]
+
+
+def test_where_signals_cannot_be_refused_a_sigcont_alone_voids_nothing(project):
+    project.environment[OPT_OUT_VARIABLE] = "1"
+    configure(project, {"sore": "os.kill(os.getppid(), signal.SIGCONT)"})
+    project.run()  # were each signal a void, three would stop the run
+    assert {(game.winner, game.reason) for game in project.games()} == {("good", "rules")}

@@ -1,0 +1,122 @@
+"""The runner, with workers that answer in any order, void games or stop."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness import HarnessError
+from harness.competitions.base import Competition
+from harness.competitions.round_robin import RoundRobin
+from harness.competitions.rounds import Rounds
+from harness.openings.sources import ListedOpenings
+from harness.processes.faults import Reason
+from harness.referee.records import GameRecord, Rules
+from harness.runs.runner import Observer, Runner
+from harness.store.reader import Reader
+from harness.store.writer import Writer
+from harness.workers.base import Workers
+from harness.workers.messages import Stopped, Voided
+from made_up import engine, run_of
+
+ENTRANTS = [engine(name) for name in "abc"]
+
+
+def rounds():
+    return Rounds(Rules("tictactoe", "tictactoe"), ListedOpenings([()], "none"), 1)
+
+
+class FakeWorkers(Workers):
+    batch_seconds, largest_batch = 1.0, 1
+
+    def __init__(self, slots=2, seed=0, mishap=lambda job, count: None):
+        super().__init__()
+        self.slots, self.played, self.most_in_hand = slots, [], 0
+        self._chance, self._mishap, self._in_hand = random.Random(seed), mishap, []
+
+    def exchange(self, seconds):
+        while self.queue:
+            self._in_hand += self.queue.popleft()
+        self.most_in_hand = max(self.most_in_hand, len(self._in_hand))
+        job = self._in_hand.pop(self._chance.randrange(len(self._in_hand)))
+        self.played.append(job.key)
+        record = GameRecord(
+            job.key, job.key[0] % 2, Reason.RULES, "", b"", bytes(32), None, None, 0, "", None
+        )
+        return [(job, self._mishap(job, len(self.played)) or record)]
+
+
+class StopsEarly(Competition):
+    """Notes the order of its results, and has seen enough after five rounds."""
+
+    kind, most_games = "round-robin", 200
+
+    def __init__(self):
+        super().__init__(ENTRANTS[:2], [])
+        self.accepted = []
+
+    def groups(self):
+        return (rounds().both_seats(*self.entrants, number) for number in range(100))
+
+    def accept(self, jobs, results):
+        assert [result.winner for result in results] == [job.key[0] % 2 for job in jobs]
+        self.accepted += [job.id for job in jobs]
+        self.finished = len(self.accepted) == 10
+
+
+def play(folder, competition, workers):
+    run = run_of(competition.entrants, competition.most_games)
+    with Writer(folder) as store:
+        store.begin(run, competition.entrants, [])
+        return Runner(
+            competition, run, store, lambda: workers or pytest.fail("no game is missing"), Observer()
+        ).play()
+
+
+def selected(folder):
+    with Reader(folder) as store:
+        return [game.id for game in store.games()]
+
+
+def scheduled(competition):
+    return [job.id for group in competition.groups() for job in group]
+
+
+@settings(max_examples=20)
+@given(slots=st.integers(1, 8), seed=st.integers(0, 999))
+def test_results_are_taken_in_the_order_of_the_jobs_and_none_past_the_verdict(tmp_path_factory, slots, seed):
+    folder, competition = tmp_path_factory.mktemp("results"), StopsEarly()
+    play(folder, competition, FakeWorkers(slots, seed))
+    assert competition.accepted == selected(folder) == scheduled(competition)[:10]
+    assert play(folder, again := StopsEarly(), None) == 0
+    assert again.accepted == competition.accepted
+
+
+def test_only_a_few_games_are_handed_out_ahead(tmp_path):
+    play(tmp_path, RoundRobin(ENTRANTS, rounds(), 200), workers := FakeWorkers(slots=2))
+    assert len(workers.played) == 600
+    assert 2 <= workers.most_in_hand <= 10
+
+
+def test_a_stop_keeps_the_games_that_ended_and_a_rerun_plays_the_rest(tmp_path):
+    workers = FakeWorkers(mishap=lambda job, count: count == 8 and Stopped("out of luck"))
+    with pytest.raises(HarnessError, match="out of luck"):
+        play(tmp_path, RoundRobin(ENTRANTS, rounds(), 6), workers)
+    assert sorted(selected(tmp_path)) == sorted(key[:8].hex() for key in workers.played[:7])
+    assert play(tmp_path, competition := RoundRobin(ENTRANTS, rounds(), 6), FakeWorkers()) == 11
+    assert selected(tmp_path) == scheduled(competition)
+
+
+def test_a_void_game_is_played_again_and_counted(tmp_path):
+    workers = FakeWorkers(mishap=lambda job, count: count in (1, 4) and Voided("a hiccup"))
+    assert play(tmp_path, RoundRobin(ENTRANTS[:2], rounds(), 6), workers) == 6
+    assert len(workers.played) == 8
+    with Reader(tmp_path) as store:
+        assert store.run().voids == {"": 2, "a": 2, "b": 2}
+
+
+def test_a_game_that_is_always_void_stops_the_run_and_names_its_engines(tmp_path):
+    workers = FakeWorkers(mishap=lambda job, count: job.players[0].name == "b" and Voided("a hiccup"))
+    with pytest.raises(HarnessError, match="b against a, was void 3 times, so the run stops: a hiccup"):
+        play(tmp_path, RoundRobin(ENTRANTS[:2], rounds(), 2), workers)

@@ -1,0 +1,336 @@
+"""An engine's build is what it really reads: an edit to that replays its games, and no other edit does."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from harness import ConfigError
+from harness.processes.invocation import require_sandbox
+from harness.processes.oversight import OPT_OUT_VARIABLE
+from project import PYTHON, builtin, wait_until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows what an engine reads")
+
+# It takes the first or the last free cell, as `side` says.
+BOT = """import os, sys
+state = sys.argv[-1]
+{}
+print(state.index(" ") if side.strip() == "first" else state.rindex(" "))
+"""
+READS_WEIGHTS = 'side = open("weights.txt").read()'
+C_BOT = """#include <stdio.h>
+#include <string.h>
+int main(int count, char **words) {
+    FILE *file = fopen("weights.txt", "r");
+    char *state = words[count - 1];
+    printf("%d\\n", (int)((fgetc(file) == FIRST ? strchr(state, ' ') : strrchr(state, ' ')) - state));
+}
+"""
+
+
+def configure(project, code=READS_WEIGHTS, command=(*PYTHON, "bot.py"), rivals=(), entry=(), **keys):
+    project.write("bot.py", BOT.format(code))
+    mine = {"name": "mine", "command": list(command), **dict(entry)}
+    project.configure(mine, *(rivals or [builtin("r")]), **{"games": 2, "openings": "none", **keys})
+
+
+def shell(line):
+    return ["sh", "-c", f'{line} "$1"', "sh"]
+
+
+def needs(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
+def assert_an_edit_replays(project, name, first="first", last="last", label=None):
+    project.write(name, first)
+    project.run()
+    before = project.games()
+    project.write(name, last)
+    reason = f"the build of mine has changed ({label or name})"
+    assert f"2 because {reason}" in project.run("--dry-run").stdout
+    assert reason in project.run().stderr
+    openers = [
+        next(g.moves[0] for g in games if g.players[0] == "mine") for games in (before, project.games())
+    ]
+    assert openers == ["X00", "X08"]
+    project.write(name, first)
+    assert "Nothing to play" in project.run().stderr
+    assert project.games() == before
+
+
+def assert_nothing_to_play(project):
+    printed = project.run().stderr
+    assert "Nothing to play" in printed
+    assert "stale" not in printed
+    assert "changed" not in printed
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        (READS_WEIGHTS, "weights.txt"),
+        ('side = open("weights.txt", "r+").read()', "weights.txt"),
+        ('os.chdir("deep/er"); side = open("../w.txt").read()', "deep/w.txt"),
+        ('side = open("weights.txt").read(); open("weights.txt", "r+").write(side)', "weights.txt"),
+        ('side = open("results/nets/best.txt").read()', "results/nets/best.txt"),
+    ],
+    ids=["plain", "opened-both-ways", "from-another-folder", "written-back-unchanged", "among-the-results"],
+)
+def test_a_file_that_it_opens(project, code, name):
+    project.write("deep/er/keep", "")
+    configure(project, code)
+    assert_an_edit_replays(project, name)
+
+
+def test_a_file_outside_its_folder(project):
+    project.write("inner/bot.py", BOT.format('side = open("../nets/w.txt").read()'))
+    configure(project, entry={"cwd": "inner"})
+    assert_an_edit_replays(project, "nets/w.txt", label="../nets/w.txt")
+
+
+def test_a_module_of_which_python_opens_only_the_bytecode(project):
+    project.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    module = project.write("weights.py", 'side = "first"')
+    subprocess.run([sys.executable, "-m", "py_compile", module], check=True)
+    configure(project, "from weights import side")
+    write = project.write  # the first edit must leave the bytecode up to date
+    project.write = lambda name, text: module.read_text() == text or write(name, text)
+    assert_an_edit_replays(project, "weights.py", 'side = "first"', 'side = "last"')
+
+
+@pytest.mark.parametrize("command", [[*PYTHON, "-m", "bot"], shell(f"{' '.join(map(repr, PYTHON))} bot.py")])
+def test_a_bot_behind_a_wrapper(project, command):
+    configure(project, command=command)
+    assert_an_edit_replays(project, "bot.py", BOT.format('side = "first"'), BOT.format('side = "last"'))
+
+
+def test_a_static_program_that_has_left_its_process_group(project):
+    needs("cc"), needs("setsid")
+    source = project.write("bot.c", C_BOT)
+    subprocess.run(["cc", "-static", "-DFIRST='f'", "-o", project.folder / "bot", source], check=True)
+    configure(project, command=shell("setsid --fork --wait ./bot"))
+    assert_an_edit_replays(project, "weights.txt")
+
+
+def test_a_source_that_a_wrapper_compiles_only_when_it_is_newer(project):
+    needs("cc"), needs("make")
+    project.write("weights.txt", "first")
+    project.write("bot.c", f"#define FIRST 'f'\n{C_BOT}")
+    subprocess.run(["make", "-s", "bot"], cwd=project.folder, check=True)
+    configure(project, command=shell("make -s bot >&2 && ./bot"), concurrency=1)
+    project.run()
+    for letter, opener in [("l", "X08"), ("f", "X00"), ("l", "X08")]:
+        project.write("bot.c", f"#define FIRST '{letter}'\n{C_BOT}")
+        assert "mine has changed (bot" in project.run().stderr
+        assert project.games()[0].moves[0] == opener
+
+
+def test_javascript(project):
+    needs("node")
+    code = "const s = process.argv[2]; require('fs').promises.readFile('weights.txt', 'utf8')"
+    project.write(
+        "bot.js", code + ".then(w => console.log(String(w == 'first' ? s.indexOf(' ') : s.lastIndexOf(' '))))"
+    )
+    configure(project, command=["node", "bot.js"])
+    assert_an_edit_replays(project, "weights.txt")
+
+
+def test_in_the_sandbox(project):
+    try:
+        require_sandbox()
+    except ConfigError as error:
+        pytest.skip(str(error))
+    configure(
+        project,
+        READS_WEIGHTS + '\nopen("/tmp/scratch", "w").write(state); open("/tmp/scratch")',
+        sandbox=True,
+    )
+    assert_an_edit_replays(project, "weights.txt")
+
+
+def test_a_file_that_it_first_opens_late_in_a_game(project):
+    project.write("late.txt", "first")
+    configure(project, 'side = open("late.txt").read() if state.count(" ") < 7 else "first"')
+    project.run()
+    project.write("late.txt", "last")
+    assert "mine has changed (late.txt)" in project.run().stderr
+    assert project.stored() == 4
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'side = open("new.txt").read() if os.path.exists("new.txt") else "first"',
+        'try: side = open("new.txt").read()\nexcept OSError: side = "first"',
+    ],
+    ids=["looked-for", "tried"],
+)
+def test_a_file_that_was_not_there(project, code):
+    configure(project, code)
+    project.run()
+    before = project.games()
+    new = project.write("new.txt", "last")
+    assert "mine has changed (new.txt)" in project.run().stderr
+    assert project.games()[0].moves[0] == "X08"
+    new.unlink()
+    assert "Nothing to play" in project.run().stderr
+    assert project.games() == before
+
+
+def test_a_link_that_is_pointed_elsewhere(project):
+    for side in ("first", "last"):
+        project.write(f"{side}/w.txt", side)
+    link = project.folder / "best"
+    link.symlink_to("first")
+    configure(project, 'side = open(os.path.realpath("best/w.txt")).read()')
+    project.run()
+    link.unlink()
+    link.symlink_to("last")
+    assert "mine has changed (best)" in project.run().stderr
+    assert project.games()[0].moves[0] == "X08"
+
+
+def test_a_listed_file_among_the_results_counts_though_it_is_not_read(project):
+    project.write("results/nets/best.txt", "1")
+    configure(project, 'side = "first"', entry={"files": "results/nets/*"})
+    project.run()
+    project.write("results/nets/next.txt", "2")
+    assert "mine has changed (results/nets/next.txt)" in project.run().stderr
+
+
+def test_only_the_engine_that_reads_a_file_is_replayed(project):
+    for name in ("weights.txt", "theirs.txt", "notes.txt"):
+        project.write(name, "first")
+    project.write("rival.py", BOT.format('side = open("theirs.txt").read()'))
+    configure(project, rivals=[{"name": "rival", "command": [*PYTHON, "rival.py"]}, builtin("r")], games=4)
+    project.run("-j", "3")
+    project.write("notes.txt", "an idea")
+    project.write("t.yaml", (project.folder / "t.yaml").read_text() + "\n# a comment")
+    assert_nothing_to_play(project)
+    project.write("theirs.txt", "last")
+    assert project.run("--dry-run").stdout == (
+        "12 games: 4 stored, 8 to play\n  8 because the build of rival has changed (theirs.txt)\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("code", "arguments"),
+    [
+        ('open("bot.log", "a").write(state)', []),
+        ('open("bot.log", "a").write(state)', ["--log", "bot.log"]),
+        ('open(f"{os.getpid()}.log", "w").write(state); open("bot.log", "a")', []),
+        ('old = open("bot.log").read(); open("bot.log", "w").write(old + ".")', []),
+        (
+            'old = open("bot.log").read(); draft = f"{os.getpid()}.tmp"\n'
+            'open(draft, "w").write(old + "."); os.replace(draft, "bot.log")',
+            [],
+        ),
+        ('file = open("bot.log", "r+"); file.read(); file.write(".")', []),
+    ],
+    ids=["log", "log-as-argument", "log-a-move", "cache", "cache-renamed", "cache-in-place"],
+)
+def test_what_it_writes_itself_replays_nothing(project, code, arguments):
+    log = project.write("bot.log", "from last week")
+    command = [*PYTHON, "bot.py", *arguments]
+    configure(project, f'side = "first"\n{code}', command, [{"name": "twin", "command": command}], games=6)
+    project.run("-j", "3")
+    assert_nothing_to_play(project)
+    log.unlink()
+    assert_nothing_to_play(project)
+
+
+def test_a_cache_that_is_saved_at_exit_replays_nothing_but_an_edit_to_it_is_pointed_out(project):
+    project.write("cache", "0")
+    project.write(
+        "line.py",
+        "import sys\ncount = int(open('cache').read())\nprint('ready')\nfor line in sys.stdin:\n"
+        "    print(line.index(' '))\nopen('cache', 'w').write(str(count + 1))\n",
+    )
+    configure(project, command=[*PYTHON, "line.py"], entry={"protocol": "line"}, concurrency=1)
+    project.run()
+    assert "has changed" not in project.run("--dry-run").stdout or pytest.skip("it was too slow to exit")
+    assert_nothing_to_play(project)
+    project.write("cache", "99")
+    printed = project.run().stderr
+    assert "Nothing to play" in printed
+    assert "cache changed since mine last played" in printed
+    assert 'files: ["cache"]' in printed
+
+
+def test_a_declared_input_that_the_engine_rewrites_stops_the_run(project):
+    project.write("w.txt", "first")
+    code = 'side = open("w.txt").read(); open("w.txt", "a").write(" ")'
+    configure(project, code, [*PYTHON, "bot.py", "w.txt"])
+    assert 'files: ["!w.txt"]' in project.run(status=1).stderr
+    assert project.stored() == 0
+    configure(project, code, [*PYTHON, "bot.py", "w.txt"], entry={"files": "!w.txt"})
+    project.run()
+    assert_nothing_to_play(project)
+
+
+@pytest.mark.parametrize("name", ["weights.txt", "bot.py"])
+def test_an_edit_during_the_run_stops_it(project, name):
+    project.write("weights.txt", "first")
+    wait = '\nopen("waiting", "w")\nwhile not os.path.exists("go"): pass'
+    configure(project, READS_WEIGHTS + wait, probe=False, concurrency=1)
+    run = project.start("run", "t.yaml")
+    wait_until((project.folder / "waiting").exists)
+    project.write(name, (project.folder / name).read_text() + "\n")
+    project.write("go", "")
+    assert f"{name} is not as it was when the run began" in project.finish(run, status=1).stderr
+    assert project.stored() == 0
+
+
+@pytest.mark.parametrize("command", ["compare", "tune"])
+def test_a_comparison_and_a_tuning_are_replayed_too(project, command):
+    project.write("weights.txt", "first")
+    keys = {"compare": {"max_games": 4}, "tune": {"games": 4, "validation": 2, "options": {"x": [0, 9]}}}
+    configure(project, openings="auto", **keys)
+    project.harness(command, "t.yaml")
+    before = project.play_of()
+    project.write("weights.txt", "last")
+    assert "mine has changed (weights.txt)" in project.harness(command, "t.yaml").stderr
+    assert not {game[0] for game in before} & {game[0] for game in project.play_of()}
+    project.write("weights.txt", "first")
+    assert "Nothing to play" in project.harness(command, "t.yaml").stderr
+    assert project.play_of() == before
+
+
+@pytest.mark.parametrize("why", ["is set", "through a socket"])
+def test_where_reads_cannot_be_seen_a_change_in_the_folder_is_named(project, why):
+    if why == "is set":
+        project.environment[OPT_OUT_VARIABLE] = "1"
+    project.write("weights.txt", "first")
+    code = 'import socket\nside = "first"\nsocket.socket(socket.AF_UNIX).connect_ex("server.socket")'
+    configure(project, code)
+    project.run()
+    assert_nothing_to_play(project)
+    project.write("weights.txt", "last")
+    for flags in (["--dry-run"], []):
+        warning = project.run(*flags).stderr
+        assert "the stored games of mine may be stale: weights.txt changed" in warning
+        assert why in warning
+        assert 'files: ["weights.txt"]' in warning
+    configure(project, code, entry={"files": "weights.txt"})
+    assert "2 played" in project.run().stderr
+
+
+def test_a_setuid_program_keeps_its_privilege(project):
+    needs("setpriv")
+    unprivileged = ["setpriv", "--bounding-set", "-sys_admin"]
+    whoami = shutil.copy(shutil.which("id"), project.folder / "id")
+    if subprocess.run(
+        f"chown 65534 id && chmod u+s id && {' '.join(unprivileged)} ./id -u | grep 65534",
+        shell=True,
+        cwd=whoami.parent,
+    ).returncode:
+        pytest.skip("a setuid program cannot be made here")
+    configure(project, 'side = "first"; print("info", os.popen("./id -u").read(), file=sys.stderr)')
+    project.harness("run", "t.yaml", wrapper=unprivileged)
+    assert project.games()[0].info[0] == "65534"
+    project.write("notes.txt", "")
+    assert "it runs a setuid program" in project.harness("run", "t.yaml", wrapper=unprivileged).stderr
