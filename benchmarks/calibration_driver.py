@@ -13,7 +13,7 @@ from harness.competitions.rounds import Rounds
 from harness.competitions.tuning import Knob, Tuning
 from harness.competitions.until_best import UntilBest
 from harness.config.schema import Compare
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.referee.records import GameJob, GameRecord, Opening, Rules
 from harness.reports.summary import Summary, summarise
 from harness.runs.runner import Observer, Runner
@@ -77,8 +77,8 @@ def drive(competition: Competition, rounds: Rounds, play: Callable[[GameJob], Ga
 
 def tournament(players: Field, seed: int, length: int, hubs: int = 0, until_best: bool = False) -> Summary:
     """`length` is in rounds."""
-    specs, rounds = _entrants(players), _rounds(players, seed)
-    competition = (UntilBest if until_best else RoundRobin)(specs, rounds, 2 * length, hubs)
+    entrants, rounds = _entrants(players), _rounds(players, seed)
+    competition = (UntilBest if until_best else RoundRobin)(entrants, rounds, 2 * length, hubs)
     return drive(competition, rounds, referee_of(players, seed))
 
 
@@ -96,8 +96,8 @@ def tuning(players: Field, seed: int, length: int) -> Summary:
     return drive(competition, rounds, referee_of(players, seed))
 
 
-def _entrants(players: Field) -> list[EngineSpec]:
-    return [EngineSpec(name_of(player), (("bot",), ("bot",)), "line") for player in range(len(players.elos))]
+def _entrants(players: Field) -> list[Entrant]:
+    return [Entrant(name_of(player), (("bot",), ("bot",)), "line") for player in range(len(players.elos))]
 
 
 def _rounds(players: Field, seed: int) -> Rounds:

@@ -76,7 +76,7 @@ def referee_of(players: Field, seed: int) -> Callable[[GameJob], GameRecord]:
         return fresh
 
     def play(job: GameJob) -> GameRecord:
-        seated = numbers.get(job.players[0].name, 0), numbers.get(job.players[1].name, 0)
+        seated = numbers.get(job.entrants[0].name, 0), numbers.get(job.entrants[1].name, 0)
         fixed = [players.play == "deterministic" or (players.play == "mixed" and n % 2 == 0) for n in seated]
         # With no openings to vary it, a deterministic player has its stated Elo only against random ones.
         follows_opening = players.openings > 1 or all(fixed)

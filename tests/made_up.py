@@ -4,7 +4,7 @@ import struct
 from itertools import islice
 
 from harness.competitions.round_robin import interleaved_pairings
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.games import load_game
 from harness.processes.faults import Reason
 from harness.referee.records import Fault, GameRecord, make_job, rules_of
@@ -16,7 +16,7 @@ GAMES = {0: "X00 O03 X01 O04 X02", 1: "X00 O03 X01 O04 X08 O05", None: "X00 O01 
 
 
 def engine(name, **options):
-    return EngineSpec(name, (("bot",), ("bot",)), "line", options=tuple(options.items()))
+    return Entrant(name, (("bot",), ("bot",)), "line", options=tuple(options.items()))
 
 
 def run_of(engines, most_games, game="tictactoe", finished=False):
@@ -30,7 +30,7 @@ def run_of(engines, most_games, game="tictactoe", finished=False):
         seed=1,
         openings="none",
         openings_digest="",
-        entrants=[spec.digest.hex() for spec in engines],
+        entrants=[entrant.digest.hex() for entrant in engines],
         anchor=None,
         most_games=most_games,
         config="",

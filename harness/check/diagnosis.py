@@ -41,7 +41,11 @@ def diagnose(bench: Bench, trials: Sequence[Trial]) -> str | None:
         return "The program itself does not run. Mend what it reports, or the command; paths start from here."
     if reason is Reason.TIMEOUT and not never_started(first) and (fix := _lateness(bench, first, fault)):
         return fix
-    if reason is Reason.CRASH and first.spec.protocol == "argv" and (fix := _argv_crash(bench, first, fault)):
+    if (
+        reason is Reason.CRASH
+        and first.entrant.protocol == "argv"
+        and (fix := _argv_crash(bench, first, fault))
+    ):
         return fix
     if all(trial.failed for trial in trials) and (fix := _other_protocol(bench, first)):
         return fix
@@ -63,15 +67,15 @@ def _cannot_run(fault: Fault) -> bool:
 
 
 def _lateness(bench: Bench, trial: Trial, fault: Fault) -> str | None:
-    spec = trial.spec
+    entrant = trial.entrant
     if fix := _unsent_answer(fault):
         return fix
-    patient = replace(spec, margin_ms=spec.margin_ms + PATIENCE_MS)
+    patient = replace(entrant, margin_ms=entrant.margin_ms + PATIENCE_MS)
     again = bench.quickest(patient)
     if again.answer.reason is Reason.TIMEOUT and again.answer.fault is not None:
-        if spec.protocol == "argv" and again.answer.fault.output:
+        if entrant.protocol == "argv" and again.answer.fault.output:
             return "It prints and then keeps running. Under argv the clock stops only when the process exits."
-        start = "a very slow start-up, " if spec.protocol == "argv" else ""
+        start = "a very slow start-up, " if entrant.protocol == "argv" else ""
         return _unsent_answer(again.answer.fault) or (
             f"It is silent in a late position too, given {duration(PATIENCE_MS / 1000)} more."
             f" Look for {start}an endless loop or a wait for more input."
@@ -79,7 +83,7 @@ def _lateness(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     if again.failed:
         return None
     taken = duration(again.answer.seconds)
-    if spec.protocol == "argv" and again.answer.seconds * 2000 > spec.move_ms + spec.margin_ms:
+    if entrant.protocol == "argv" and again.answer.seconds * 2000 > entrant.move_ms + entrant.margin_ms:
         return (
             f"Told to move at once in a late position, it still takes {taken}, which points to a slow"
             f" start-up. Under argv, start-up is on the clock. {START_ONCE}"
@@ -87,7 +91,7 @@ def _lateness(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     budget = {"argv": "HARNESS_MOVE_MS", "line": "the request's move_ms", "gomocup": "INFO timeout_turn"}
     return (
         f"It answers a late position in {taken}, so it thinks too long or gets stuck in this one. Stop well"
-        f" before {budget[spec.protocol]}, or allow more with --move-ms here and time.move in a config."
+        f" before {budget[entrant.protocol]}, or allow more with --move-ms here and time.move in a config."
     )
 
 
@@ -108,20 +112,22 @@ def _argv_crash(bench: Bench, trial: Trial, fault: Fault) -> str | None:
 
 
 def _other_protocol(bench: Bench, trial: Trial) -> str | None:
-    spec, game = trial.spec, bench.game
+    entrant, game = trial.entrant, bench.game
     if trial.answer.reason is Reason.ILLEGAL or any(
-        "{state}" in word for c in spec.commands for word in c or ()
+        "{state}" in word for c in entrant.commands for word in c or ()
     ):
         return None
-    if spec.protocol != "argv" and trial.answer.reason is not Reason.CRASH and not never_started(trial):
+    if entrant.protocol != "argv" and trial.answer.reason is not Reason.CRASH and not never_started(trial):
         return None  # it knew this protocol's greeting
     speaks_gomocup = isinstance(game, Gomoku) and game.rule in RULE_CODES
     for protocol in PROTOCOLS:
-        if protocol != spec.protocol and (protocol != "gomocup" or speaks_gomocup):
-            other = replace(spec, protocol=protocol, startup_ms=PATIENCE_MS, move_ms=1, margin_ms=PATIENCE_MS)
+        if protocol != entrant.protocol and (protocol != "gomocup" or speaks_gomocup):
+            other = replace(
+                entrant, protocol=protocol, startup_ms=PATIENCE_MS, move_ms=1, margin_ms=PATIENCE_MS
+            )
             if not bench.ask(other, trial.position).failed:
                 return (
-                    f"It plays under {protocol}, though not under {spec.protocol}."
+                    f"It plays under {protocol}, though not under {entrant.protocol}."
                     f" Check it with --protocol {protocol}, and give it `protocol: {protocol}` in a config."
                 )
     return None
@@ -129,7 +135,7 @@ def _other_protocol(bench: Bench, trial: Trial) -> str | None:
 
 def _greeting(trial: Trial, fault: Fault) -> str | None:
     slow = "If it only needs longer to start, raise --startup-ms here and time.startup in a config."
-    if trial.spec.protocol == "gomocup":
+    if trial.entrant.protocol == "gomocup":
         answer = "Answer START with the line OK and flush stdout; ignore INFO lines, which may come first."
         return f"{answer} {slow}" if trial.answer.reason is Reason.TIMEOUT else answer
     if "on exit" in fault.detail:
@@ -139,7 +145,7 @@ def _greeting(trial: Trial, fault: Fault) -> str | None:
 
 def _habit(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     """Mistakes that one answer gives away."""
-    protocol, reason = trial.spec.protocol, trial.answer.reason
+    protocol, reason = trial.entrant.protocol, trial.answer.reason
     legal = bench.game.legal_moves(trial.position.state)
     if reason is Reason.ILLEGAL and "forbidden" in fault.detail:
         return "Leave out forbidden moves. With --send-legal (send_legal: true) it is sent the legal ones."
@@ -161,19 +167,19 @@ def _habit(bench: Bench, trial: Trial, fault: Fault) -> str | None:
 
 
 def _last_resort(bench: Bench, trials: Sequence[Trial], first: Trial, fault: Fault) -> str:
-    game, spec = bench.game, first.spec
+    game, entrant = bench.game, first.entrant
     failing = {game.turn(trial.position.state) for trial in trials if trial.failed}
     passing = {game.turn(trial.position.state) for trial in trials if not trial.failed}
-    if passing and spec.protocol != "argv" and _CLEAN_EXIT.search(fault.detail):
+    if passing and entrant.protocol != "argv" and _CLEAN_EXIT.search(fault.detail):
         return ANSWER_EVERY_REQUEST
     if passing and not failing & passing:
         good, bad = game.seats[passing.pop()], game.seats[failing.pop()]
         return f"It fails only as {bad}. If it is meant to play {good} alone, check it with --seat {good}."
-    if spec.protocol == "gomocup":
+    if entrant.protocol == "gomocup":
         return "Mark the stones of BOARD, of each TURN and of its own moves, and clear them on RESTART."
     if " " not in game.state_text(first.position.state):
         return "Run the command below, and compare how it reads the state with the game's state_text."
-    return suspect_line(spec) or (
+    return suspect_line(entrant) or (
         "Run the command below. Mind that empty cells are spaces: a state must not be cut at its spaces."
-        f" {KEEP_THE_STATE_WHOLE[spec.protocol]}"
+        f" {KEEP_THE_STATE_WHOLE[entrant.protocol]}"
     )

@@ -13,7 +13,7 @@ from harness.check.trials import SEED, Bench, Trial, hurried
 from harness.config.schema import BUNDLED_ENGINES
 from harness.config.setup import load_setup
 from harness.config.shorthand import engine_entry
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError, HarnessError
 from harness.games import Game
 from harness.games.base import replay
@@ -38,13 +38,13 @@ def check_engine(
     """`settings` are keys of an engine's entry in a config. Raises HarnessError if a check fails."""
     with named_game(game_name) as game, closing(LocalWorkers(1, Settings())) as workers:
         seats = (0, 1) if seat is None else (read_seat(game, seat),)
-        spec, opponent = _specs(game, command, settings)
+        entrant, opponent = _entrants(game, command, settings)
         positions = spread(game, seats)
         if not positions:
             raise ConfigError(f"{seat} never had a move in {game_name}")
-        terms = f"under {spec.protocol}, with {duration(spec.move_ms / 1000)} a move"
+        terms = f"under {entrant.protocol}, with {duration(entrant.move_ms / 1000)} a move"
         print(printable(f"{shlex.join(command)} at {game_name}, {terms}"), end="\n\n", flush=True)
-        examination = _Examination(Bench(game, positions, workers), spec)
+        examination = _Examination(Bench(game, positions, workers), entrant)
         findings = examination.findings
         if examination.legal_moves() and all(examination.whole_game(opponent, seat) for seat in seats):
             examination.timing()
@@ -58,7 +58,7 @@ def check_engine(
     )
 
 
-def _specs(game: Game[Any], command: Sequence[str], settings: Mapping[str, Any]) -> list[EngineSpec]:
+def _entrants(game: Game[Any], command: Sequence[str], settings: Mapping[str, Any]) -> list[Entrant]:
     """The engine, and an opponent for it."""
     if command[0].lower() in BUNDLED_ENGINES:
         entry = engine_entry(shlex.join(command))
@@ -66,26 +66,26 @@ def _specs(game: Game[Any], command: Sequence[str], settings: Mapping[str, Any])
         entry = engine_entry(command[0]) if len(command) == 1 else {"command": list(command)}
     opponent = {"name": "opponent", "builtin": "random", "time": {"move": "1m", "startup": "1m"}}
     engines = [{**entry, **settings, "name": "engine"}, opponent]
-    return load_setup({"game": game.name, "engines": engines, "openings": "none"}).specs
+    return load_setup({"game": game.name, "engines": engines, "openings": "none"}).entrants
 
 
 class _Examination:
-    def __init__(self, bench: Bench, spec: EngineSpec) -> None:
+    def __init__(self, bench: Bench, entrant: Entrant) -> None:
         self.findings = Findings(bench)
         self._bench = bench
-        self._spec = spec
-        self._hurried = hurried(spec, HURRIED_MS)
+        self._entrant = entrant
+        self._hurried = hurried(entrant, HURRIED_MS)
         self._unhurried: list[Trial] = []
         self._quick: list[Trial] = []
 
     def legal_moves(self) -> bool:
         """The early positions get the whole time, since a search takes longest there."""
-        for trials, spec, positions in (
-            (self._unhurried, self._spec, self._bench.positions[:EARLY]),
+        for trials, entrant, positions in (
+            (self._unhurried, self._entrant, self._bench.positions[:EARLY]),
             (self._quick, self._hurried, self._bench.positions[EARLY:]),
         ):
             for position in positions:
-                trials.append(trial := self._bench.ask(spec, position))
+                trials.append(trial := self._bench.ask(entrant, position))
                 if trial.answer.reason in (Reason.TIMEOUT, Reason.FLOOD, Reason.MEMORY) or never_started(
                     trial
                 ):
@@ -94,7 +94,7 @@ class _Examination:
         if any(trial.failed for trial in trials):
             return self._fail(trials)
         if any(trial.answer.startup_seconds for trial in self._unhurried[1:] + self._quick[1:]):
-            if self._spec.protocol == "line":
+            if self._entrant.protocol == "line":
                 problem = (
                     "It had to be started again between two moves: it exits, or prints more, after a move."
                 )
@@ -109,7 +109,7 @@ class _Examination:
             self.findings.note(f"It resigned in {resigned} of them.")
         return True
 
-    def whole_game(self, opponent: EngineSpec, seat: int) -> bool:
+    def whole_game(self, opponent: Entrant, seat: int) -> bool:
         """Shows the faults of an engine that carries something over from move to move."""
         game = self._bench.game
         first, second = (opponent, self._hurried) if seat else (self._hurried, opponent)
@@ -124,27 +124,27 @@ class _Examination:
         return True
 
     def timing(self) -> None:
-        spec = self._spec
-        if spec.protocol == "argv":
-            trials = [self._bench.quickest(spec), *self._quick, *self._unhurried]
+        entrant = self._entrant
+        if entrant.protocol == "argv":
+            trials = [self._bench.quickest(entrant), *self._quick, *self._unhurried]
             seconds = min(trial.answer.seconds for trial in trials if not trial.failed)
-            is_slow = seconds > min(SLOW_ARGV_START, spec.move_ms / 4000)
+            is_slow = seconds > min(SLOW_ARGV_START, entrant.move_ms / 4000)
             text = f"Its quickest answer, start-up included, took {duration(seconds)}."
             advice = f"A slow start-up is paid on every move under argv. {START_ONCE}"
         else:
             seconds = self._unhurried[0].answer.startup_seconds
-            is_slow = seconds > min(SLOW_START, spec.startup_ms / 2000)
+            is_slow = seconds > min(SLOW_START, entrant.startup_ms / 2000)
             text = f"It was ready {duration(seconds)} after it was started."
             advice = (
-                f"A slow start-up is off the clock, but it loses past {duration(spec.startup_ms / 1000)}."
+                f"A slow start-up is off the clock, but it loses past {duration(entrant.startup_ms / 1000)}."
             )
         if is_slow:
             self.findings.note(f"{text} {advice}")
         else:
             self.findings.ok(text)
         slowest = max((trial.answer.seconds for trial in self._quick), default=0.0)
-        if slowest > (self._hurried.move_ms + spec.margin_ms) / 1000 and slowest > 2 * seconds * (
-            spec.protocol == "argv"
+        if slowest > (self._hurried.move_ms + entrant.margin_ms) / 1000 and slowest > 2 * seconds * (
+            entrant.protocol == "argv"
         ):
             self.findings.note(
                 f"Told that it had {self._hurried.move_ms}ms, it took up to {duration(slowest)}."
@@ -152,16 +152,16 @@ class _Examination:
             )
 
     def seeds(self) -> None:
-        if self._spec.protocol == "gomocup":  # which carries no seed
+        if self._entrant.protocol == "gomocup":  # which carries no seed
             return
-        source = "HARNESS_SEED" if self._spec.protocol == "argv" else "the request's seed field"
+        source = "HARNESS_SEED" if self._entrant.protocol == "argv" else "the request's seed field"
         # An engine that is quick anyway is not hurried, lest the clock cut its search and change its move.
-        spec = self._hurried if self._uses_its_time(self._unhurried) else self._spec
+        entrant = self._hurried if self._uses_its_time(self._unhurried) else self._entrant
         varies = False
         positions = self._bench.positions
         for position in positions[:: math.ceil(len(positions) / SEED_POSITIONS)]:
-            same = [self._bench.ask(spec, position) for _ in range(SEED_REPEATS)]
-            others = [self._bench.ask(spec, position, seed) for seed in (0, 1, 2**31 - 2)]
+            same = [self._bench.ask(entrant, position) for _ in range(SEED_REPEATS)]
+            others = [self._bench.ask(entrant, position, seed) for seed in (0, 1, 2**31 - 2)]
             if any(trial.failed for trial in same + others):
                 self._fail(same + others)
                 return
@@ -178,7 +178,7 @@ class _Examination:
             )
 
     def _uses_its_time(self, trials: Sequence[Trial]) -> bool:
-        return max(trial.answer.seconds for trial in trials) > self._spec.move_ms / 1000 / 4
+        return max(trial.answer.seconds for trial in trials) > self._entrant.move_ms / 1000 / 4
 
     def _unrepeatable(self, same: Sequence[Trial], moves: list[str], source: str) -> None:
         problem = (
@@ -202,14 +202,14 @@ class _Examination:
         return False
 
     def _fail_in_game(self, trial: Trial) -> bool:
-        alone = self._bench.ask(trial.spec, trial.position, trial.seed)
+        alone = self._bench.ask(trial.entrant, trial.position, trial.seed)
         problem = f"At move {len(trial.position.history) + 1} of a whole game it {_fault(trial)}"
         if alone.failed:
             self.findings.fail(problem, diagnose(self._bench, [*self._unhurried, alone]), alone)
         else:
             memory = (
                 "mark each TURN and each move of its own"
-                if trial.spec.protocol == "gomocup"
+                if trial.entrant.protocol == "gomocup"
                 else "go by the state alone"
             )
             fix = f"Started afresh it handles this position, so the fault builds up as it plays: {memory}."
@@ -220,7 +220,7 @@ class _Examination:
 def _fault(trial: Trial) -> str:
     """What the referee said, with a hurried engine's deadline as one figure and no guess at the cause."""
     assert trial.answer.fault is not None
-    move, margin = trial.spec.move_ms / 1000, trial.spec.margin_ms / 1000
+    move, margin = trial.entrant.move_ms / 1000, trial.entrant.margin_ms / 1000
     deadline = f"{duration(move)} plus the margin of {duration(margin)}"
     detail = trial.answer.fault.detail.replace(deadline, duration(move + margin))
     detail = detail.removesuffix(" [the machine was busy]").partition(". Under argv")[0]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from harness.check.trials import Trial
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.games import Game
 from harness.games.grid import EMPTY, GridGame
 from harness.processes.faults import Reason
@@ -32,7 +32,7 @@ def misreading(game: Game[Any], trials: Sequence[Trial]) -> str | None:
     """The fix, if one mistake accounts for the whole pattern of right and wrong answers."""
     if not isinstance(game, GridGame) or len(trials) < 2:
         return None
-    protocol = trials[0].spec.protocol
+    protocol = trials[0].entrant.protocol
     failed = [trial for trial in trials if trial.failed]
     if all(_plays_the_wrong_piece(game, trial) for trial in failed):
         return "It plays the other seat's piece. A state's last letter is the seat: x plays X, o plays O."
@@ -59,13 +59,13 @@ def misreading(game: Game[Any], trials: Sequence[Trial]) -> str | None:
     return None
 
 
-def suspect_line(spec: EngineSpec) -> str | None:
+def suspect_line(entrant: Entrant) -> str | None:
     """The fix, if a line of the engine's own script looks as if it mishandles empty cells."""
-    for place, line in _source_lines(spec):
+    for place, line in _source_lines(entrant):
         if _CUTS_AT_SPACES.search(line):
             return (
                 f"The state may be cut at its spaces, which are its empty cells: see {place}."
-                f" {KEEP_THE_STATE_WHOLE[spec.protocol]}"
+                f" {KEEP_THE_STATE_WHOLE[entrant.protocol]}"
             )
         if _EXPECTS_DOTS.search(line):
             return f"An empty cell is a space, and {place} seems to look for another character."
@@ -136,11 +136,11 @@ def _is_empty(game: GridGame, trial: Trial, point: tuple[int, int]) -> bool:
     return on_board and trial.position.state.cells[row * game.size + column] == EMPTY
 
 
-def _source_lines(spec: EngineSpec) -> list[tuple[str, str]]:
+def _source_lines(entrant: Entrant) -> list[tuple[str, str]]:
     """Each line of the small text files in the engine's build, with its place."""
     lines = []
-    for label, _ in spec.build:
-        path = os.path.join(spec.directory, label)
+    for label, _ in entrant.build:
+        path = os.path.join(entrant.directory, label)
         if os.path.isfile(path) and os.path.getsize(path) < LARGEST_SOURCE:
             with open(path, errors="replace") as file:
                 text = file.read()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from harness.check.positions import Position
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.games import Game
 from harness.processes.faults import FORFEITS
 from harness.protocols.reproduce import shell_command
@@ -19,7 +19,7 @@ SEED = 1_234_567_891
 class Trial(NamedTuple):
     """One move asked, and what came of it."""
 
-    spec: EngineSpec
+    entrant: Entrant
     position: Position
     seed: int
     answer: Answer
@@ -36,23 +36,25 @@ class Bench:
         self.rules = rules_of(game)
         self._workers = workers
 
-    def ask(self, spec: EngineSpec, position: Position, seed: int = SEED) -> Trial:
-        (answer,) = self._workers.ask([Question(self.rules, spec, position.history, seed)])
-        return Trial(spec, position, seed, answer)
+    def ask(self, entrant: Entrant, position: Position, seed: int = SEED) -> Trial:
+        (answer,) = self._workers.ask([Question(self.rules, entrant, position.history, seed)])
+        return Trial(entrant, position, seed, answer)
 
-    def quickest(self, spec: EngineSpec) -> Trial:
+    def quickest(self, entrant: Entrant) -> Trial:
         """With no time to think and few moves to weigh, what is left under argv is mostly start-up."""
-        return self.ask(hurried(spec, 1), self.positions[-1])
+        return self.ask(hurried(entrant, 1), self.positions[-1])
 
     def play(self, job: GameJob) -> GameRecord:
         record: GameRecord = self._workers.complete([job])[0]
         return record
 
     def command_to_repeat(self, trial: Trial) -> str:
-        return shell_command(trial.spec, self.game, trial.position.history, trial.seed, f"{trial.seed:016x}")
+        return shell_command(
+            trial.entrant, self.game, trial.position.history, trial.seed, f"{trial.seed:016x}"
+        )
 
 
-def hurried(spec: EngineSpec, move_ms: int) -> EngineSpec:
+def hurried(entrant: Entrant, move_ms: int) -> Entrant:
     """Told that it has less time, but held to the same deadline. It spares a long wait for a searcher."""
-    told = min(move_ms, spec.move_ms)
-    return replace(spec, move_ms=told, margin_ms=spec.margin_ms + spec.move_ms - told)
+    told = min(move_ms, entrant.move_ms)
+    return replace(entrant, move_ms=told, margin_ms=entrant.margin_ms + entrant.move_ms - told)

@@ -32,7 +32,7 @@ def build(
         setup, plan = plan_book(
             game, panel, count, plies, seed, results or RESULTS / folder_name("book", game_name)
         )
-    if not panel and setup.specs[0].builtin == "random":
+    if not panel and setup.entrants[0].builtin == "random":
         warn(f"only `random` plays {game_name}, and it is a poor judge; name your own engines with --engine.")
     with played(setup, plan, options) as book, Reader(setup.out) as store:
         for warning in store.run().warnings:
@@ -50,6 +50,6 @@ def build(
         sys.stdout.write(text)
     else:
         out.write_text(text, encoding="utf-8")
-        judges = listed([spec.name for spec in book.entrants])
+        judges = listed([entrant.name for entrant in book.entrants])
         note(f"Kept {len(book.openings):,} of {counted(book.tried, 'candidate')}, judged by {judges}.")
         note(f"To use them: openings: {{file: {out}}}")

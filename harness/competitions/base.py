@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.referee.records import GameJob, Result
 
 Group = Sequence[GameJob]
@@ -22,7 +22,7 @@ class Competition:
     plan_digest = ""  # set where every job is known in advance
     rated_from = 0  # how many of its first games are no part of the standings
 
-    def __init__(self, entrants: Sequence[EngineSpec], warnings: list[str]) -> None:
+    def __init__(self, entrants: Sequence[Entrant], warnings: list[str]) -> None:
         self.entrants = list(entrants)
         self.warnings = warnings  # the runner shows them, and empties the list
         self.live_engines = max(2, len(entrants)) if len(entrants) <= MOST_LIVE_ENGINES else 2
@@ -35,7 +35,7 @@ class Competition:
     def accept(self, jobs: Group, results: Sequence[Result]) -> None:
         raise NotImplementedError
 
-    def probed(self) -> Sequence[EngineSpec]:
+    def probed(self) -> Sequence[Entrant]:
         """The engines to try before the first game."""
         return self.entrants
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from harness.competitions.base import Competition, Group
 from harness.competitions.rounds import Rounds
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.games import Game
 from harness.games.base import replay
 from harness.openings.sources import is_undecided, random_moves
@@ -31,8 +31,8 @@ class BookBuild(Competition):
     def __init__(
         self,
         game: Game[Any],
-        panel: Sequence[EngineSpec],
-        chance: EngineSpec,
+        panel: Sequence[Entrant],
+        chance: Entrant,
         rounds: Rounds,
         plies: int,
         wanted: int,
@@ -137,10 +137,10 @@ class BookBuild(Competition):
             *rounds.both_seats(three, four, 3 * number + 2, opening),
         ]
 
-    def _judges(self, number: int) -> list[EngineSpec]:
+    def _judges(self, number: int) -> list[Entrant]:
         """Four of the panel, all different if it is large enough. A large panel changes them seldom."""
         turn = number if len(self.entrants) < self.live_engines else number // 20
-        shuffled = sorted(self.entrants, key=lambda spec: short_hash(f"{turn} {spec.name}"))
+        shuffled = sorted(self.entrants, key=lambda entrant: short_hash(f"{turn} {entrant.name}"))
         return [shuffled[place % len(shuffled)] for place in range(4)]
 
     def _is_new_and_open(self, opening: Opening) -> bool:

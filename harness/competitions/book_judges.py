@@ -43,12 +43,12 @@ def plan_book(
 
 def _book(setup: Setup, wanted: int, plies: int) -> BookBuild:
     game = setup.game
-    judges = [in_both_seats(setup, spec.name, ["engines"]) for spec in setup.specs]
+    judges = [in_both_seats(setup, entrant.name, ["engines"]) for entrant in setup.entrants]
     if len(judges) == 1:
         judges.append(judges[0].with_options(f"{judges[0].name} (2)", {}))
     document = Document({"game": game.name, "engines": [{"name": "(chance)", "builtin": "random"}]})
     (chance,) = read_entrants(validate(document), document, game, setup.out)
-    return BookBuild(game, judges, chance.spec, rounds_of(setup), plies, wanted)
+    return BookBuild(game, judges, chance.entrant, rounds_of(setup), plies, wanted)
 
 
 def _bundled_panel(game_name: str, family: str) -> dict[str, Any]:

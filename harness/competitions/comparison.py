@@ -5,10 +5,10 @@ from typing import Any
 
 from harness.competitions.base import Competition, Group
 from harness.competitions.rounds import Rounds
-from harness.competitions.series import History
+from harness.competitions.series import Series
 from harness.competitions.tally import Tally
 from harness.config.schema import Compare
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.processes.faults import FORFEITS
 from harness.referee.records import Result
 from harness.stats.elo import Estimate, expected_score
@@ -18,7 +18,7 @@ from harness.stats.sprt import after_stopping, log_likelihood_ratio, stopping_bo
 class Comparison(Competition):
     kind = "compare"
 
-    def __init__(self, candidate: EngineSpec, base: EngineSpec, rounds: Rounds, settings: Compare) -> None:
+    def __init__(self, candidate: Entrant, base: Entrant, rounds: Rounds, settings: Compare) -> None:
         super().__init__([candidate, base], rounds.warnings)
         self.most_games = settings.max_games // 2 * 2
         self._rounds = rounds
@@ -26,7 +26,7 @@ class Comparison(Competition):
         self._bounds = stopping_bounds(settings.alpha, settings.beta)
         self._tally = Tally()
         self._llr = 0.0
-        self._path = History([0.0])
+        self._path = Series([0.0])
         self._forfeits = [0, 0]
 
     def groups(self) -> Iterator[Group | None]:

@@ -8,7 +8,7 @@ from harness.config import bundled, conditions, values
 from harness.config.document import Place
 from harness.config.schema import Range
 from harness.config.setup import Setup
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.openings.sources import RandomOpenings
 
 FEWEST_VALIDATION_GAMES = 20
@@ -17,25 +17,29 @@ MOST_GAMES_ON_RANDOM_OPENINGS, FEW_OPENINGS = 2_000_000, 5000
 
 
 def plan_tournament(setup: Setup, until_best: bool = False) -> RoundRobin:
-    config, specs = setup.config, setup.specs
+    config, entrants = setup.config, setup.entrants
     _require_two(setup)
     if config.games % 2:
         problem = f"games must be even, as each opening is played twice with the seats swapped; use {config.games + 1}"
         raise setup.document.error(["games"], problem)
     hubs = 0
     if config.format == "gauntlet":
-        hubs = sum(entrant.entry == 0 for entrant in setup.entrants) if len(config.engines) > 1 else 1
+        hubs = (
+            sum(declaration.entry == 0 for declaration in setup.declarations)
+            if len(config.engines) > 1
+            else 1
+        )
     if until_best:
         from harness.competitions.until_best import UntilBest  # only it needs numpy to play
 
-        tournament: RoundRobin = UntilBest(specs, rounds_of(setup), config.games, hubs)
+        tournament: RoundRobin = UntilBest(entrants, rounds_of(setup), config.games, hubs)
     else:
-        tournament = RoundRobin(specs, rounds_of(setup), config.games, hubs)
+        tournament = RoundRobin(entrants, rounds_of(setup), config.games, hubs)
     paired = {number for pairing in tournament.pairings for number in pairing}
-    for number, entrant in enumerate(setup.entrants):
+    for number, declaration in enumerate(setup.declarations):
         if number not in paired:
-            problem = f"{entrant.spec.name} has no opponent that can take the other seat; add one"
-            raise setup.document.error(["engines", entrant.entry, "command"], problem)
+            problem = f"{declaration.entrant.name} has no opponent that can take the other seat; add one"
+            raise setup.document.error(["engines", declaration.entry, "command"], problem)
     return tournament
 
 
@@ -43,7 +47,9 @@ def plan_comparison(setup: Setup) -> Comparison:
     settings = setup.config.compare
     if not (settings.candidate and settings.base):
         _require_two(setup)
-    unnamed = (spec.name for spec in setup.specs if spec.name not in (settings.candidate, settings.base))
+    unnamed = (
+        entrant.name for entrant in setup.entrants if entrant.name not in (settings.candidate, settings.base)
+    )
     candidate = in_both_seats(setup, settings.candidate or next(unnamed), ["compare", "candidate"])
     base = in_both_seats(setup, settings.base or next(unnamed), ["compare", "base"])
     return Comparison(candidate, _set_apart(base, candidate), rounds_of(setup), settings)
@@ -51,7 +57,7 @@ def plan_comparison(setup: Setup) -> Comparison:
 
 def plan_tuning(setup: Setup) -> Tuning:
     settings = setup.config.tune
-    base = in_both_seats(setup, settings.engine or setup.specs[0].name, ["tune", "engine"])
+    base = in_both_seats(setup, settings.engine or setup.entrants[0].name, ["tune", "engine"])
     ranges = settings.options
     if base.builtin and not ranges:
         described = bundled.describe(base.builtin, setup.game.name)["options"]
@@ -86,17 +92,17 @@ def rounds_of(setup: Setup) -> Rounds:
     return Rounds(setup.rules, setup.openings, setup.config.seed)
 
 
-def in_both_seats(setup: Setup, name: str, place: Place) -> EngineSpec:
-    spec = setup.entrant(name, place)
-    if None in spec.commands:
+def in_both_seats(setup: Setup, name: str, place: Place) -> Entrant:
+    entrant = setup.entrant(name, place)
+    if None in entrant.commands:
         raise setup.document.error(
             place, f"{name} must play both seats, since each opening is played both ways"
         )
-    return spec
+    return entrant
 
 
 def _require_two(setup: Setup) -> None:
-    if len(setup.specs) < 2:
+    if len(setup.entrants) < 2:
         raise setup.document.error(["engines"], "one engine has nobody to play; add another, or a `sweep`")
 
 
@@ -113,24 +119,24 @@ def _check_length(setup: Setup, games: int, validation: int) -> None:
         )
 
 
-def _set_apart(spec: EngineSpec, other: EngineSpec) -> EngineSpec:
+def _set_apart(entrant: Entrant, other: Entrant) -> Entrant:
     """An engine that meets itself needs a second name, or a round's two games would be one."""
-    return spec.with_options(f"{spec.name} (2)", {}) if spec.name == other.name else spec
+    return entrant.with_options(f"{entrant.name} (2)", {}) if entrant.name == other.name else entrant
 
 
-def _knob(spec: EngineSpec, key: str, ends: Range | None, game_name: str) -> Knob:
-    options = dict(spec.options)
-    if not spec.builtin:
+def _knob(entrant: Entrant, key: str, ends: Range | None, game_name: str) -> Knob:
+    options = dict(entrant.options)
+    if not entrant.builtin:
         if ends is None:
             raise ValueError(f"give {key} a range, such as [0, 20], or [0.0, 1.0] for fractions")
         start = values.number(options[key]) if key in options else (ends.low + ends.high) / 2
         return _starting_inside(Knob(key, *ends, start), "")
-    described = bundled.describe(spec.builtin, game_name)
+    described = bundled.describe(entrant.builtin, game_name)
     option = bundled.option_of(described, key)
     if option["type"] not in ("int", "float"):
         raise ValueError(f"{key} is not a number, so it cannot be tuned; try each value with `sweep`")
     if ends is None and "tune" not in option:
-        raise ValueError(f"{spec.builtin} has no range of its own for {key}; give one, such as [0, 20]")
+        raise ValueError(f"{entrant.builtin} has no range of its own for {key}; give one, such as [0, 20]")
     low, high, whole = ends or (*option["tune"], False)
     for end in (low, high):
         bundled.check_option(described, key, str(end))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from harness.competitions.base import MOST_LIVE_ENGINES, Competition, Group
 from harness.competitions.rounds import Rounds
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.referee.records import Result, short_hash
 
 Pairing = tuple[int, int]
@@ -15,7 +15,7 @@ _OPENINGS_CHECKED_AHEAD = 200
 class RoundRobin(Competition):
     """`hubs` is 0 for a round-robin. In a gauntlet that many entrants, the first, meet each of the others."""
 
-    def __init__(self, entrants: Sequence[EngineSpec], rounds: Rounds, games: int, hubs: int = 0) -> None:
+    def __init__(self, entrants: Sequence[Entrant], rounds: Rounds, games: int, hubs: int = 0) -> None:
         super().__init__(entrants, rounds.warnings)
         self.kind = "gauntlet" if hubs else "round-robin"
         self.rounds = rounds
@@ -28,7 +28,7 @@ class RoundRobin(Competition):
         ]
         self.most_games = games * len(self.pairings)
         plan = [rounds.rules.identity, rounds.openings.digest, rounds.seed, games, hubs]
-        self.plan_digest = str(short_hash(repr([*plan, *(spec.digest for spec in entrants)])))
+        self.plan_digest = str(short_hash(repr([*plan, *(entrant.digest for entrant in entrants)])))
         rounds.need(min(games // 2, _OPENINGS_CHECKED_AHEAD))
 
     def groups(self) -> Iterator[Group | None]:
@@ -49,11 +49,11 @@ class RoundRobin(Competition):
                     else:
                         yield [self.rounds.job(*seatings[0], 2 * number + leg) for leg in (0, 1)]
 
-    def _seatings(self, one: int, other: int) -> list[tuple[EngineSpec, EngineSpec]]:
-        specs = self.entrants[one], self.entrants[other]
+    def _seatings(self, one: int, other: int) -> list[tuple[Entrant, Entrant]]:
+        entrants = self.entrants[one], self.entrants[other]
         return [
             (first, second)
-            for first, second in (specs, specs[::-1])
+            for first, second in (entrants, entrants[::-1])
             if first.commands[0] and second.commands[1]
         ]
 

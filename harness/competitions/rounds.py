@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from harness.competitions.base import Group
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.openings.sources import Openings
 from harness.referee.records import GameJob, Opening, Result, Rules, make_job, short_hash
 from harness.text import counted
@@ -19,17 +19,13 @@ class Rounds:
         self.warnings: list[str] = []
         self._may_warn = openings.description != "none"
 
-    def job(
-        self, first: EngineSpec, second: EngineSpec, number: int, opening: Opening | None = None
-    ) -> GameJob:
+    def job(self, first: Entrant, second: Entrant, number: int, opening: Opening | None = None) -> GameJob:
         if opening is None:
             self.need(number + 1)
             opening = self.openings.get(number)
         return make_job(self.rules, first, second, opening, short_hash(f"{self.seed} {number}") % 2**62)
 
-    def both_seats(
-        self, one: EngineSpec, other: EngineSpec, number: int, opening: Opening | None = None
-    ) -> Group:
+    def both_seats(self, one: Entrant, other: Entrant, number: int, opening: Opening | None = None) -> Group:
         job = self.job(one, other, number, opening)
         return job, make_job(self.rules, other, one, job.opening, job.seed)
 

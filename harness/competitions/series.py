@@ -5,7 +5,7 @@ from collections.abc import Sequence
 MOST_POINTS = 300
 
 
-class History:
+class Series:
     """Each point is a count of games, then the figures."""
 
     def __init__(self, start: Sequence[float]) -> None:

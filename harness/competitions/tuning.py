@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from harness.competitions.base import Competition, Group
 from harness.competitions.rounds import Rounds, half_points
-from harness.competitions.series import History
+from harness.competitions.series import Series
 from harness.competitions.tally import Tally
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.processes.faults import FORFEITS
 from harness.referee.records import Result, short_hash
 from harness.stats.spsa import Spsa, Trial
@@ -43,7 +43,7 @@ class Tuning(Competition):
     kind = "tune"
 
     def __init__(
-        self, base: EngineSpec, knobs: Sequence[Knob], rounds: Rounds, games: int, validation: int
+        self, base: Entrant, knobs: Sequence[Knob], rounds: Rounds, games: int, validation: int
     ) -> None:
         super().__init__([base], rounds.warnings)
         self._base, self._knobs, self._rounds = base, knobs, rounds
@@ -65,7 +65,7 @@ class Tuning(Competition):
         self._leads: deque[float] = deque()  # of their rounds that have ended
         self._games = self._forfeits = 0
         self._values_differed = self._play_differed = False  # between the two sides of any trial
-        self._history = History(self._best_values())
+        self._history = Series(self._best_values())
         self._tally = Tally()
 
     def groups(self) -> Iterator[Group | None]:
@@ -89,13 +89,13 @@ class Tuning(Competition):
             self._games += 2
             self._forfeits += sum(result.reason in FORFEITS for result in results)
             self._play_differed |= results[0].fingerprint != results[1].fingerprint
-            self._values_differed |= jobs[0].players[0].options != jobs[0].players[1].options
+            self._values_differed |= jobs[0].entrants[0].options != jobs[0].entrants[1].options
             self._leads.append(half_points(results) / 2 - 1)
         else:
             self._tally.add(jobs, results)
             self.finished = self._tally.has_run_dry
 
-    def probed(self) -> Sequence[EngineSpec]:
+    def probed(self) -> Sequence[Entrant]:
         return [self._base, self._engine("+", self._spsa.best)]
 
     def status(self) -> str:
@@ -151,6 +151,6 @@ class Tuning(Competition):
     def _best_values(self) -> list[float]:
         return [knob.value(share) for knob, share in zip(self._knobs, self._spsa.best, strict=True)]
 
-    def _engine(self, suffix: str, point: Sequence[float]) -> EngineSpec:
+    def _engine(self, suffix: str, point: Sequence[float]) -> Entrant:
         options = {knob.key: str(knob.value(share)) for knob, share in zip(self._knobs, point, strict=True)}
         return self._base.with_options(self._base.name + suffix, options)

@@ -9,7 +9,7 @@ import numpy as np
 from harness.competitions.base import Group
 from harness.competitions.round_robin import Pairing, RoundRobin, interleaved_pairings
 from harness.competitions.rounds import Rounds
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.referee.records import Result, short_hash
 from harness.stats.ratings import Ratings
 from harness.stats.samples import GAME, Array, Samples
@@ -19,10 +19,10 @@ FIRST_LOOK, LOOK_GROWTH = 8, 1.5  # in rounds
 
 
 class UntilBest(RoundRobin):
-    def __init__(self, entrants: Sequence[EngineSpec], rounds: Rounds, games: int, hubs: int = 0) -> None:
+    def __init__(self, entrants: Sequence[Entrant], rounds: Rounds, games: int, hubs: int = 0) -> None:
         super().__init__(entrants, rounds, games, hubs)
         self.plan_digest = ""
-        self._numbers = {spec.digest: number for number, spec in enumerate(entrants)}
+        self._numbers = {entrant.digest: number for number, entrant in enumerate(entrants)}
         self._contenders = {number for pairing in self.pairings for number in pairing}
         self._dropped: dict[str, int] = {}  # after how many games a pairing
         self._rows: list[tuple[int, ...]] = []
@@ -47,7 +47,7 @@ class UntilBest(RoundRobin):
     def accept(self, jobs: Group, results: Sequence[Result]) -> None:
         self._awaited -= 1
         for job, result in zip(jobs, results, strict=True):
-            first, second = (self._numbers[spec.digest] for spec in job.players)
+            first, second = (self._numbers[entrant.digest] for entrant in job.entrants)
             opening = short_hash(" ".join(job.opening))
             self._rows.append(
                 (first, second, result.half_points(0), job.round_id, result.fingerprint, opening)
@@ -90,11 +90,11 @@ class UntilBest(RoundRobin):
         self._contenders = {leader, *rivals}
         if not is_last:
             self._contenders |= ratings.head_to_head.suspects()
-        for number, spec in enumerate(self.entrants):
+        for number, entrant in enumerate(self.entrants):
             if number in self._contenders:
-                self._dropped.pop(spec.name, None)
+                self._dropped.pop(entrant.name, None)
             else:
-                self._dropped.setdefault(spec.name, 2 * self._rounds_played)
+                self._dropped.setdefault(entrant.name, 2 * self._rounds_played)
         # A yardstick that they all sweep, or that sweeps them, cannot tell them apart.
         sides = {number < self.hubs for number in self._contenders}
         if len(sides) == 1 and any(ratings.gap(leader, rival).elo is None for rival in rivals):

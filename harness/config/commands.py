@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.config import values
 from harness.config.schema import BUNDLED_ENGINES
-from harness.entrants.entrant import STATE, Command, EngineSpec
+from harness.entrants.entrant import STATE, Command, Entrant
 from harness.text import size, suggest
 
 MOST_COMMAND_BYTES = 4 * 2**20  # more than a system passes on
@@ -34,10 +34,10 @@ def read_commands(
     return by_seat.get(names[0]), by_seat.get(names[1])
 
 
-def check_length(spec: EngineSpec) -> None:
+def check_length(entrant: Entrant) -> None:
     """Without putting the options in place, which is what could fill the memory."""
-    options = dict(spec.options)
-    for command in spec.commands:
+    options = dict(entrant.options)
+    for command in entrant.commands:
         keys = [key for word in command or () for key in re.findall(r"\{([^{}]+)\}", word)]
         if (length := sum(len(options.get(key, "")) for key in keys)) > MOST_COMMAND_BYTES:
             raise ValueError(
@@ -45,21 +45,25 @@ def check_length(spec: EngineSpec) -> None:
             )
 
 
-def check_program(spec: EngineSpec, seat: int) -> None:
-    program, *arguments = spec.arguments(seat)
-    if spec.protocol != "argv" and any(STATE in word for word in [program, *arguments]):
-        raise ValueError(f"{STATE} is for the argv protocol; under {spec.protocol} the state comes on stdin")
-    path = spec.locate(program)
+def check_program(entrant: Entrant, seat: int) -> None:
+    program, *arguments = entrant.arguments(seat)
+    if entrant.protocol != "argv" and any(STATE in word for word in [program, *arguments]):
+        raise ValueError(
+            f"{STATE} is for the argv protocol; under {entrant.protocol} the state comes on stdin"
+        )
+    path = entrant.locate(program)
     if path is None:
-        if os.path.isfile(os.path.join(spec.directory, program)):
-            raise ValueError(f"{program} is not on PATH; for the file in {spec.directory}, write ./{program}")
+        if os.path.isfile(os.path.join(entrant.directory, program)):
+            raise ValueError(
+                f"{program} is not on PATH; for the file in {entrant.directory}, write ./{program}"
+            )
         if program in BUNDLED_ENGINES:
             raise ValueError(f"{program} is not on PATH; for the bundled engine, write `builtin: {program}`")
         fix = "set variables under `env`" if "=" in program else "install it, or give its path"
         raise ValueError(f"the command {program} is not found on PATH; {fix}")
     if not os.path.exists(path):
         raise ValueError(
-            f"the command {program} does not exist in {spec.directory}; build it, or mend the path"
+            f"the command {program} does not exist in {entrant.directory}; build it, or mend the path"
         )
     if os.path.isdir(path):
         raise ValueError(f"{program} is a folder; name the program in it")

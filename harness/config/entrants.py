@@ -15,7 +15,7 @@ from harness.config.commands import check_length, check_program, read_commands
 from harness.config.document import Document, Place
 from harness.config.schema import Config
 from harness.entrants.build import matching_files, read_build
-from harness.entrants.entrant import BUNDLED_COMMAND, EngineSpec, Pairs
+from harness.entrants.entrant import BUNDLED_COMMAND, Entrant, Pairs
 from harness.games import Game, is_bundled
 from harness.games.gomoku import Gomoku
 from harness.protocols.gomocup import RULE_CODES
@@ -26,8 +26,8 @@ MOST_SETTINGS_BYTES = 64 * 2**20  # of all entrants together
 LONGEST_LABEL = 10_000
 
 
-class Entrant(NamedTuple):
-    spec: EngineSpec
+class Declaration(NamedTuple):
+    entrant: Entrant
     entry: int  # its index in `engines`
     varied: Pairs = ()  # the times and limits that its variant and sweep set, as typed
 
@@ -40,20 +40,20 @@ class _Setting(NamedTuple):
 
 def read_entrants(
     config: Config, document: Document, game: Game[Any], out: Path, warnings: list[str] | None = None
-) -> list[Entrant]:
+) -> list[Declaration]:
     """Adds to `warnings` what is allowed, but may not be what was meant."""
     _check_size(config, document)
-    entrants: dict[str, Entrant] = {}
+    declarations: dict[str, Declaration] = {}
     doubts: list[str] = []
     for index in range(len(config.engines)):
-        for entrant in _Entry(config, document, game, index, doubts).entrants(out):
-            if (name := entrant.spec.name) in entrants:
+        for declaration in _Entry(config, document, game, index, doubts).declarations(out):
+            if (name := declaration.entrant.name) in declarations:
                 problem = f"duplicate engine name {name!r}; give each engine a `name` of its own"
                 raise document.error(["engines", index, "name"], problem)
-            entrants[name] = entrant
+            declarations[name] = declaration
     if warnings is not None:
         warnings += dict.fromkeys(doubts)
-    return list(entrants.values())
+    return list(declarations.values())
 
 
 def _check_size(config: Config, document: Document) -> None:
@@ -84,20 +84,20 @@ class _Entry:
         self._engine = config.engines[index]
         self._warnings = warnings
 
-    def entrants(self, out: Path) -> Iterator[Entrant]:
-        plain = self._plain_spec(out)
+    def declarations(self, out: Path) -> Iterator[Declaration]:
+        plain = self._plain_entrant(out)
         self._check_protocol(plain)
         self._check_options()
         for label, settings in self._expansions():
-            entrant = self._varied(plain, label, settings)
-            spec = entrant.spec
+            declaration = self._varied(plain, label, settings)
+            entrant = declaration.entrant
             with self._at("command"):
-                check_length(spec)
+                check_length(entrant)
                 for seat in (0, 1):
-                    if spec.commands[seat] and not spec.builtin:
-                        check_program(spec, seat)
+                    if entrant.commands[seat] and not entrant.builtin:
+                        check_program(entrant, seat)
                 try:
-                    yield entrant._replace(spec=replace(spec, build=read_build(spec)))
+                    yield declaration._replace(entrant=replace(entrant, build=read_build(entrant)))
                 except OSError as error:
                     raise ValueError(
                         f"cannot read {error.filename} to hash the build: {error.strerror}"
@@ -119,7 +119,7 @@ class _Entry:
                     raise self._error("sweep", f"{problem}; give such values names with `variants`")
                 yield label, [*own, *combination]
 
-    def _varied(self, plain: EngineSpec, label: str, settings: list[_Setting]) -> Entrant:
+    def _varied(self, plain: Entrant, label: str, settings: list[_Setting]) -> Declaration:
         config, engine = self._config, self._engine
         here: Place = ["engines", self._index]
         given = conditions.given_in(config.time, config.limits, [])
@@ -136,11 +136,11 @@ class _Entry:
                         conditions.read_condition(key, text), [*here, *setting.place]
                     )
             varied |= texts
-        spec = replace(plain, **conditions.spec_fields(given, self._document))
+        entrant = replace(plain, **conditions.entrant_fields(given, self._document))
         if warning := conditions.unseen_cap(given, self._document):
             self._warnings.append(warning)
         name = f"{plain.name}[{label}]" if label else plain.name
-        return Entrant(spec.with_options(name, options), self._index, tuple(varied.items()))
+        return Declaration(entrant.with_options(name, options), self._index, tuple(varied.items()))
 
     def _conditions_in(self, setting: _Setting) -> dict[str, str]:
         texts = conditions.as_conditions(setting.key, setting.text) if setting.place[0] != "options" else {}
@@ -151,7 +151,7 @@ class _Entry:
         command = repr(self._engine.command)
         return f"{{{key}}}" in command or repr({key: ""}) in command
 
-    def _plain_spec(self, out: Path) -> EngineSpec:
+    def _plain_entrant(self, out: Path) -> Entrant:
         engine, config = self._engine, self._config
         cwd = os.path.normpath(os.path.expanduser(engine.cwd))
         directory = os.path.normpath(self._document.folder / cwd)
@@ -164,7 +164,7 @@ class _Entry:
         with self._at("command"):
             given = [*BUNDLED_COMMAND, engine.builtin] if engine.builtin else engine.command
             commands = read_commands(given, self._game.seats, directory)
-        return EngineSpec(
+        return Entrant(
             name=engine.name
             or engine.builtin
             or shorten(printable(shlex.join(commands[0] or commands[1] or ())), 60),
@@ -188,9 +188,9 @@ class _Entry:
             ),
         )
 
-    def _check_protocol(self, spec: EngineSpec) -> None:
-        if spec.protocol != "gomocup":
-            if spec.pause_ms is not None:
+    def _check_protocol(self, entrant: Entrant) -> None:
+        if entrant.protocol != "gomocup":
+            if entrant.pause_ms is not None:
                 raise self._error("pause", "this applies only to `protocol: gomocup`; remove it")
         elif not isinstance(self._game, Gomoku):
             raise self._error("protocol", f"gomocup is for gomoku; {self._game.name} needs argv or line")

@@ -13,9 +13,9 @@ from pydantic import ValidationError
 
 from harness.config.conditions import merged_into
 from harness.config.document import Document, Place
-from harness.config.entrants import Entrant, read_entrants
+from harness.config.entrants import Declaration, read_entrants
 from harness.config.schema import Config
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError
 from harness.games.conformance import load_checked
@@ -37,22 +37,22 @@ class Setup:
     out: Path
     game: Game[Any]
     rules: Rules
-    entrants: list[Entrant]
+    declarations: list[Declaration]
     openings: Openings
     warnings: list[str] = field(default_factory=list)  # allowed, but perhaps not what was meant
 
     @property
-    def specs(self) -> list[EngineSpec]:
-        return [entrant.spec for entrant in self.entrants]
+    def entrants(self) -> list[Entrant]:
+        return [declaration.entrant for declaration in self.declarations]
 
-    def entrant(self, name: str, place: Place) -> EngineSpec:
-        specs = {spec.name: spec for spec in self.specs}
-        if name not in specs:
-            expanded = [known for known in specs if known.startswith(f"{name}[")]
+    def entrant(self, name: str, place: Place) -> Entrant:
+        entrants = {entrant.name: entrant for entrant in self.entrants}
+        if name not in entrants:
+            expanded = [known for known in entrants if known.startswith(f"{name}[")]
             raise self.document.error(
-                place, f"no entrant is named {name!r}; {suggest(name, expanded or specs)}"
+                place, f"no entrant is named {name!r}; {suggest(name, expanded or entrants)}"
             )
-        return specs[name]
+        return entrants[name]
 
     def shareable_text(self) -> str:
         """The config as YAML, without the values of `env`."""
@@ -62,11 +62,13 @@ class Setup:
         }
         return _as_yaml(values)
 
-    def entry_text(self, name: str, tuned: EngineSpec) -> str:
+    def entry_text(self, name: str, tuned: Entrant) -> str:
         """The entry of the entrant with this name, with the options of `tuned`, ready to paste in `engines`."""
         entries = next(value for key, value in self.document.values.items() if key.lower() == "engines")
-        entrant = next(entrant for entrant in self.entrants if entrant.spec.name == name)
-        entry = merged_into(entries[entrant.entry], dict(entrant.varied))
+        declaration = next(
+            declaration for declaration in self.declarations if declaration.entrant.name == name
+        )
+        entry = merged_into(entries[declaration.entry], dict(declaration.varied))
         kept = {
             key: v for key, v in entry.items() if key.lower() not in ("name", "options", "sweep", "variants")
         }
@@ -88,9 +90,9 @@ def load_setup(source: Path | Mapping[str, Any], out: Path | None = None) -> Set
     except GameError as error:
         raise document.error(["game"], str(error)) from None
     warnings: list[str] = []
-    entrants = read_entrants(config, document, game, out, warnings)
+    declarations = read_entrants(config, document, game, out, warnings)
     openings = _openings(config, document, game)
-    setup = Setup(config, document, name, out, game, rules_of(game), entrants, openings, warnings)
+    setup = Setup(config, document, name, out, game, rules_of(game), declarations, openings, warnings)
     if config.anchor:
         setup.entrant(config.anchor, ["anchor"])
     if config.sandbox:
@@ -142,10 +144,10 @@ def _check_sandbox(setup: Setup) -> None:
         require_sandbox()
     except ConfigError as error:
         raise setup.document.error(["sandbox"], str(error)) from None
-    for spec in setup.specs:
-        for folder in spec.hidden:
-            if Path(spec.directory).resolve().is_relative_to(folder):
-                problem = f"the sandbox hides {folder}, yet {spec.name} runs in it; keep results elsewhere with --out"
+    for entrant in setup.entrants:
+        for folder in entrant.hidden:
+            if Path(entrant.directory).resolve().is_relative_to(folder):
+                problem = f"the sandbox hides {folder}, yet {entrant.name} runs in it; keep results elsewhere with --out"
                 raise setup.document.error(["sandbox"], problem)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from harness.text import LONGEST_MS, printable, shorten, suggest
 
-NO_CAP = 0  # `move: none`; in a spec it is LONGEST_MS
+NO_CAP = 0  # `move: none`; in an entrant it is LONGEST_MS
 LONGEST_KEY = 1000
 _MILLISECONDS = {
     **dict.fromkeys(["ms", "msec", "millisecond", "milliseconds"], 1),

@@ -12,7 +12,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.entrants.entrant import STATE, EngineSpec, Pairs
+from harness.entrants.entrant import STATE, Entrant, Pairs
 
 BUNDLED_CODE, BUNDLED_BINARIES = "the bundled engines", "the compiled modules of the bundled engines"
 ABSENT = "-"  # the state of a file that is not there, or cannot be read
@@ -30,49 +30,53 @@ class Stamp(NamedTuple):
     changed: int
 
 
-def read_build(spec: EngineSpec) -> Pairs:
+def read_build(entrant: Entrant) -> Pairs:
     """Raises OSError if a file cannot be read."""
-    hashes = {label: file_hash(path) for label, path in declared_files(spec).items() if os.path.isfile(path)}
-    if _is_bundled(spec):
+    hashes = {
+        label: file_hash(path) for label, path in declared_files(entrant).items() if os.path.isfile(path)
+    }
+    if _is_bundled(entrant):
         hashes[BUNDLED_CODE] = _combined_hash(_bundled_sources())
     return tuple(sorted(hashes.items()))
 
 
-def read_extras(spec: EngineSpec) -> dict[str, str]:
+def read_extras(entrant: Entrant) -> dict[str, str]:
     """Declared parts that a digest leaves out. Each machine of a cluster compiles its own binaries."""
     extras = {
         label: file_state(path)
-        for label, path in _named_files(spec).items()
-        if _lies_with_results(spec, path) and os.path.isfile(path) and not is_left_out(spec, label, path)
+        for label, path in _named_files(entrant).items()
+        if _lies_with_results(entrant, path)
+        and os.path.isfile(path)
+        and not is_left_out(entrant, label, path)
     }
-    if _is_bundled(spec):
+    if _is_bundled(entrant):
         binaries = [source.removesuffix(".py") + EXTENSION_SUFFIXES[0] for source in _bundled_sources()]
         extras[BUNDLED_BINARIES] = _combined_hash(tuple(filter(os.path.exists, binaries)))
     return extras
 
 
-def declared_files(spec: EngineSpec) -> dict[str, str]:
+def declared_files(entrant: Entrant) -> dict[str, str]:
     """Label and path of all that would be part of the digest if it were a file, as it may yet become."""
     return {
         label: path
-        for label, path in _named_files(spec).items()
-        if not is_left_out(spec, label, path) and not _lies_with_results(spec, path)
+        for label, path in _named_files(entrant).items()
+        if not is_left_out(entrant, label, path) and not _lies_with_results(entrant, path)
     }
 
 
-def declared_paths(spec: EngineSpec) -> list[str]:
+def declared_paths(entrant: Entrant) -> list[str]:
     """`read_build` gives the same for as long as these keep their stamps."""
-    return [*declared_files(spec).values(), *(_bundled_sources() if _is_bundled(spec) else ())]
+    return [*declared_files(entrant).values(), *(_bundled_sources() if _is_bundled(entrant) else ())]
 
 
-def program_labels(spec: EngineSpec) -> list[str]:
-    programs = (spec.arguments(seat)[0] for seat, command in enumerate(spec.commands) if command)
+def program_labels(entrant: Entrant) -> list[str]:
+    programs = (entrant.arguments(seat)[0] for seat, command in enumerate(entrant.commands) if command)
     return [BUNDLED_CODE, *map(os.path.normpath, programs)]
 
 
-def is_left_out(spec: EngineSpec, label: str, path: str) -> bool:
+def is_left_out(entrant: Entrant, label: str, path: str) -> bool:
     """By a `!` in `files`, or as one of the results."""
-    rules = [os.path.normpath(pattern[1:]) for pattern in spec.files if pattern.startswith("!")]
+    rules = [os.path.normpath(pattern[1:]) for pattern in entrant.files if pattern.startswith("!")]
     if any(label == rule or fnmatch(label, rule) or label.startswith(f"{rule}/") for rule in rules):
         return True
     return any(
@@ -83,15 +87,15 @@ def is_left_out(spec: EngineSpec, label: str, path: str) -> bool:
     )
 
 
-def changed_build_message(spec: EngineSpec, label: str, host: str) -> str:
+def changed_build_message(entrant: Entrant, label: str, host: str) -> str:
     message = (
-        f"engine {spec.name}: on {host}, {label} is not as it was when the run began."
+        f"engine {entrant.name}: on {host}, {label} is not as it was when the run began."
         " Games of different builds are never mixed, so the run stops.\nAfter an edit or a rebuild, just run"
         " again; on a cluster, give every worker the same copy at the same path."
     )
     if label == BUNDLED_CODE:
         return message
-    files = json.dumps([*spec.files, f"!{label}"], ensure_ascii=False)
+    files = json.dumps([*entrant.files, f"!{label}"], ensure_ascii=False)
     return (
         f"{message}\nIf this file has no bearing on its play, leave it out of the build:\n    files: {files}"
     )
@@ -159,33 +163,33 @@ def _is_vast(tops: list[str], directory: str) -> bool:
     return False
 
 
-def _is_bundled(spec: EngineSpec) -> bool:
-    words = [word for command in spec.commands if command for word in command]
+def _is_bundled(entrant: Entrant) -> bool:
+    words = [word for command in entrant.commands if command for word in command]
     return any(os.path.basename(word) in ("harness-engine", "harness_engines") for word in words)
 
 
-def _named_files(spec: EngineSpec) -> dict[str, str]:
-    if spec.builtin:
+def _named_files(entrant: Entrant) -> dict[str, str]:
+    if entrant.builtin:
         return {}
-    paths, names = {}, [value for _, value in spec.options]
-    for seat, command in enumerate(spec.commands):
+    paths, names = {}, [value for _, value in entrant.options]
+    for seat, command in enumerate(entrant.commands):
         if command:
-            program, *arguments = spec.arguments(seat)
+            program, *arguments = entrant.arguments(seat)
             if command[0] != "{python}":
-                paths[os.path.normpath(program)] = spec.locate(program) or ""
+                paths[os.path.normpath(program)] = entrant.locate(program) or ""
             names += [word.partition("=")[2] if word.startswith("-") else word for word in arguments]
-    for pattern in spec.files:
+    for pattern in entrant.files:
         if not pattern.startswith("!"):
-            names += matching_files(pattern, spec.directory)
+            names += matching_files(pattern, entrant.directory)
     for name in names:
         if name and STATE not in name:
-            paths.setdefault(os.path.normpath(name), os.path.join(spec.directory, name))
+            paths.setdefault(os.path.normpath(name), os.path.join(entrant.directory, name))
     return paths
 
 
-def _lies_with_results(spec: EngineSpec, path: str) -> bool:
+def _lies_with_results(entrant: Entrant, path: str) -> bool:
     """Format 1 kept all of results/ out of digests, so such a file counts among the extras."""
-    folders = [folder for folder in spec.hidden if not f"{spec.directory}/".startswith(f"{folder}/")]
+    folders = [folder for folder in entrant.hidden if not f"{entrant.directory}/".startswith(f"{folder}/")]
     return any(os.path.abspath(path).startswith(f"{folder}/") for folder in folders)
 
 

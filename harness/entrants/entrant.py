@@ -22,7 +22,7 @@ _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 @dataclass(frozen=True)
-class EngineSpec:
+class Entrant:
     """Times are in milliseconds and memory in bytes. A `game_ms` or `memory` of 0 is no limit."""
 
     name: str
@@ -79,7 +79,7 @@ class EngineSpec:
     def directory(self) -> str:
         return os.path.abspath(os.path.join(self.folder, self.cwd))
 
-    def with_options(self, name: str, options: Mapping[str, str]) -> "EngineSpec":
+    def with_options(self, name: str, options: Mapping[str, str]) -> "Entrant":
         return replace(self, name=name, options=tuple({**dict(self.options), **options}.items()))
 
     def arguments(self, seat: int) -> list[str]:
@@ -111,7 +111,7 @@ class EngineSpec:
         return shutil.which(program, path=os.pathsep.join(os.path.join(self.directory, f) for f in folders))
 
     def description(self) -> dict[str, Any]:
-        """The spec as JSON that is safe to share: the values of `env` are left out."""
+        """The entrant as JSON that is safe to share: the values of `env` are left out."""
         described = {
             f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("hidden", "origin")
         }
@@ -119,7 +119,7 @@ class EngineSpec:
         return described
 
     @classmethod
-    def from_description(cls, described: Mapping[str, Any]) -> "EngineSpec":
+    def from_description(cls, described: Mapping[str, Any]) -> "Entrant":
         return cls(**{key: _frozen(value) for key, value in described.items()})
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.games import Game, GameError, MalformedMove
 from harness.games.naming import seat_label
 from harness.play.hints import pattern_counts
@@ -29,15 +29,15 @@ COMMANDS = "undo takes back your move, hint suggests one, status counts the patt
 
 class Occupant(NamedTuple):
     name: str
-    engine: EngineSpec | None = None
+    engine: Entrant | None = None
 
 
-class Table:
+class InteractiveGame:
     def __init__(
         self,
         game: Game[Any],
         occupants: Sequence[Occupant],
-        adviser: EngineSpec | None,
+        adviser: Entrant | None,
         workers: Workers,
         chance: Random,
     ) -> None:
@@ -85,7 +85,7 @@ class Table:
         else:
             self._make(move)
 
-    def _engines_turn(self, seat: int, engine: EngineSpec) -> bool:
+    def _engines_turn(self, seat: int, engine: Entrant) -> bool:
         """Whether it moved."""
         answer = self._ask(engine)
         if answer.move is None:
@@ -99,7 +99,7 @@ class Table:
         self._make(answer.move)
         return True
 
-    def _explain_loss(self, engine: EngineSpec, answer: Answer) -> None:
+    def _explain_loss(self, engine: Entrant, answer: Answer) -> None:
         if answer.reason is Reason.RESIGN or answer.fault is None:
             say(f"{engine.name} resigns.")
             return
@@ -109,7 +109,7 @@ class Table:
         seed = self._move_seed()
         say(f"To ask it again:\n  {shell_command(engine, self._game, self._history, seed, f'{seed:016x}')}")
 
-    def _ask(self, engine: EngineSpec) -> Answer:
+    def _ask(self, engine: Entrant) -> Answer:
         question = Question(self._rules, engine, tuple(self._history), self._move_seed())
         return self._workers.ask([question])[0]
 

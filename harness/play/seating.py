@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from harness.config.setup import load_setup
 from harness.config.shorthand import engine_entry
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError
 from harness.games.naming import named_game, read_seat, seat_label, seat_noun
-from harness.play.game import YOU, Occupant, Table
+from harness.play.game import YOU, InteractiveGame, Occupant
 from harness.play.hints import strongest_engine
 from harness.play.prompts import Leave, ask, confirm, say, say_why_not, tolerate_any_bytes
 from harness.workers.local import LocalWorkers
@@ -48,7 +48,7 @@ def sit_down(game_name: str, wishes: Wishes) -> None:
             say("  ".join(f"{seat_label(game, n)}: {seated[n].name}." for n in (0, 1)))
             if not (first.engine or wishes.ready or confirm("Are you ready?")):
                 break
-            Table(game, seated, adviser, workers, chance).play()
+            InteractiveGame(game, seated, adviser, workers, chance).play()
             if not confirm("Play again?"):
                 break
     say("Goodbye.")
@@ -77,18 +77,18 @@ def _occupants(game: Game[Any], wishes: Wishes) -> list[Occupant]:
     return [Occupant(YOU), *(Occupant(engine.name, engine) for engine in engines)][-2:]
 
 
-def _adviser(game: Game[Any], wishes: Wishes, opponent: Occupant) -> EngineSpec | None:
+def _adviser(game: Game[Any], wishes: Wishes, opponent: Occupant) -> Entrant | None:
     if typed := strongest_engine(game):
         return _engine(game, wishes, typed, None)
     return opponent.engine if wishes.engines else None
 
 
-def _engine(game: Game[Any], wishes: Wishes, typed: str, protocol: str | None) -> EngineSpec:
+def _engine(game: Game[Any], wishes: Wishes, typed: str, protocol: str | None) -> Entrant:
     entry = engine_entry(typed) | {"protocol": protocol}
     if typed not in wishes.engines:  # our own choice goes by its short name
         entry["name"] = entry["builtin"]
     time = {"move": f"{wishes.move_ms}ms", "margin": MARGIN}
-    return load_setup({"game": game.name, "engines": [entry], "time": time, "openings": "none"}).specs[0]
+    return load_setup({"game": game.name, "engines": [entry], "time": time, "openings": "none"}).entrants[0]
 
 
 def _ask_for_seat(game: Game[Any], name: str) -> int:

@@ -15,7 +15,7 @@ from harness.entrants.build import (
     read_build,
     stamp_of,
 )
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.entrants.user_files import Access, label_of, user_file
 from harness.errors import HarnessError
 
@@ -30,7 +30,7 @@ class FileUse(NamedTuple):
     origin: str
     host: str
     read: list[tuple[str, str]]  # each with its state; told again whenever that changes
-    changed: list[str]  # the declared files that are not as the spec says
+    changed: list[str]  # the declared files that are not as the entrant says
     made: list[str]  # created, or written before they were read
     updated: list[str]  # read, and also opened for writing
     unseen: str  # why it may have read more
@@ -39,11 +39,11 @@ class FileUse(NamedTuple):
 class FileWatch:
     """Raises HarnessError if this machine would start another program than the run's."""
 
-    def __init__(self, spec: EngineSpec) -> None:
-        self.spec = spec
+    def __init__(self, entrant: Entrant) -> None:
+        self.entrant = entrant
         self._has_news = True
-        self._directory = spec.directory
-        self._declared = declared_paths(spec)
+        self._directory = entrant.directory
+        self._declared = declared_paths(entrant)
         self._declared_stamps: list[Stamp | None] | None = None
         self._read: dict[str, tuple[str, Stamp | None]] = {}  # by label: the path, and its last stamp
         self._unhashed: set[str] = set()
@@ -51,9 +51,9 @@ class FileWatch:
         self._seen: set[tuple[str, Access]] = set()
         self._unseen = ""
         self._news = self._no_news()
-        if programs := sorted(set(self._changed_declared_files()).intersection(program_labels(spec))):
-            raise HarnessError(changed_build_message(spec, programs[0], socket.gethostname()))
-        if not spec.builtin and user_file(os.path.join(self._directory, "file")) is None:
+        if programs := sorted(set(self._changed_declared_files()).intersection(program_labels(entrant))):
+            raise HarnessError(changed_build_message(entrant, programs[0], socket.gethostname()))
+        if not entrant.builtin and user_file(os.path.join(self._directory, "file")) is None:
             self.cannot_see("it runs in a folder of the system's")
 
     def is_new(self, path: str, access: Access) -> bool:
@@ -66,7 +66,7 @@ class FileWatch:
             self._seen.clear()
         self._seen.add((path, access))
         label, stamp = label_of(path, self._directory), stamp_of(path)
-        if is_left_out(self.spec, label, path) or os.path.isdir(path):
+        if is_left_out(self.entrant, label, path) or os.path.isdir(path):
             return
         self._has_news = True
         if stamp is not None and not os.path.isfile(path):
@@ -106,7 +106,7 @@ class FileWatch:
         return news
 
     def _changed_declared_files(self) -> list[str]:
-        then, now = dict(self.spec.build), dict(read_build(self.spec))
+        then, now = dict(self.entrant.build), dict(read_build(self.entrant))
         return [label for label in sorted(then | now) if then.get(label, ABSENT) != now.get(label, ABSENT)]
 
     def _note_read(self, label: str, path: str, stamp: Stamp | None) -> None:
@@ -120,4 +120,4 @@ class FileWatch:
                 self._unhashed.add(label)
 
     def _no_news(self) -> FileUse:
-        return FileUse(self.spec.origin, socket.gethostname(), [], [], [], [], "")
+        return FileUse(self.entrant.origin, socket.gethostname(), [], [], [], [], "")

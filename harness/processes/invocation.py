@@ -7,7 +7,7 @@ import sys
 from functools import cache
 
 from harness.entrants.build import package_folders
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.text import LONGEST_MS, decode_output
 
@@ -16,31 +16,40 @@ _FRESH_MOUNTS = ["--dev", "/dev", "--proc", "/proc"]
 _SOCKET_FOLDERS = ("/tmp", "/run")  # a socket can be reached even on a read-only mount
 
 
-class Launch:
+class Invocation:
     """What stays the same each time that an engine is started for a seat."""
 
-    def __init__(self, spec: EngineSpec, seat: int, game_name: str) -> None:
+    def __init__(self, entrant: Entrant, seat: int, game_name: str) -> None:
         # A bundled engine needs no folder, so a cluster's worker need not have the config's.
-        self.directory = "/" if spec.builtin and not os.path.isdir(spec.directory) else spec.directory
-        program, *arguments = spec.arguments(seat)
-        self.arguments = [spec.locate(program) or program, *arguments]
-        if spec.sandbox:
-            self.arguments[:0] = _sandbox(spec, self.directory, self.arguments[0], game_name)
+        self.directory = (
+            "/" if entrant.builtin and not os.path.isdir(entrant.directory) else entrant.directory
+        )
+        program, *arguments = entrant.arguments(seat)
+        self.arguments = [entrant.locate(program) or program, *arguments]
+        if entrant.sandbox:
+            self.arguments[:0] = _sandbox(entrant, self.directory, self.arguments[0], game_name)
             inherited = {"PATH": os.environ.get("PATH", os.defpath), "HOME": "/tmp", "LANG": "C.UTF-8"}
         else:
             inherited = {key: value for key, value in os.environ.items() if key not in _PER_MOVE}
-        merged = {**inherited, "PWD": self.directory, **harness_variables(spec, game_name), **dict(spec.env)}
+        merged = {
+            **inherited,
+            "PWD": self.directory,
+            **harness_variables(entrant, game_name),
+            **dict(entrant.env),
+        }
         self.environment = {os.fsencode(key): os.fsencode(value) for key, value in merged.items()}
 
 
 _PER_MOVE = ("HARNESS_CLOCK_MS", "HARNESS_LEGAL", "HARNESS_SEED")
 
 
-def harness_variables(spec: EngineSpec, game_name: str) -> dict[str, str]:
+def harness_variables(entrant: Entrant, game_name: str) -> dict[str, str]:
     return {
         "HARNESS_GAME": game_name,
-        "HARNESS_PROTOCOL": spec.protocol,
-        "HARNESS_MOVE_MS": str(spec.game_ms if spec.move_ms == LONGEST_MS and spec.game_ms else spec.move_ms),
+        "HARNESS_PROTOCOL": entrant.protocol,
+        "HARNESS_MOVE_MS": str(
+            entrant.game_ms if entrant.move_ms == LONGEST_MS and entrant.game_ms else entrant.move_ms
+        ),
         "HARNESS_PYTHONPATH": os.pathsep.join(_import_roots()),
         "PYTHONUNBUFFERED": "1",
     }
@@ -69,20 +78,20 @@ def _import_roots() -> list[str]:
     return list(dict.fromkeys(str(folder.parent) for folder in package_folders()))
 
 
-def _sandbox(spec: EngineSpec, directory: str, program: str, game_name: str) -> list[str]:
+def _sandbox(entrant: Entrant, directory: str, program: str, game_name: str) -> list[str]:
     words = [shutil.which("bwrap") or "bwrap", *_ISOLATION, *_FRESH_MOUNTS]
     emptied = [folder for folder in _SOCKET_FOLDERS if os.path.isdir(folder)]
     for folder in emptied:
         words += ["--tmpfs", folder]
     needed = [
-        spec.directory,
+        entrant.directory,
         sys.prefix,
         sys.base_prefix,
         *_import_roots(),
         program,
         game_name.partition(":")[0],
     ]
-    needed += [os.path.join(spec.directory, label) for label, _ in spec.build]
+    needed += [os.path.join(entrant.directory, label) for label, _ in entrant.build]
     shown: list[str] = []
     for path in sorted(
         {form(p) for p in needed if os.path.isabs(p) for form in (os.path.abspath, os.path.realpath)}
@@ -90,7 +99,7 @@ def _sandbox(spec: EngineSpec, directory: str, program: str, game_name: str) -> 
         if _is_under(path, emptied) and not _is_under(path, shown) and os.path.exists(path):
             words += ["--ro-bind", path, path]
             shown.append(path)
-    for folder in spec.hidden:
+    for folder in entrant.hidden:
         if os.path.isdir(folder):
             words += ["--tmpfs", folder]
     return [*words, "--chdir", directory, "--"]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.entrants.user_files import Access, user_file
 from harness.processes.events import Events
 from harness.processes.families import Families
@@ -38,22 +38,22 @@ class Oversight:
         if os.environ.get(OPT_OUT_VARIABLE):
             self._obstacle = f"{OPT_OUT_VARIABLE} is set"
 
-    def watch(self, spec: EngineSpec) -> FileWatch:
+    def watch(self, entrant: Entrant) -> FileWatch:
         """Raises HarnessError if this machine has another program than the run's."""
-        key = spec.origin or spec.digest.hex()
+        key = entrant.origin or entrant.digest.hex()
         if key not in self._watches:
-            self._watches[key] = FileWatch(spec)
+            self._watches[key] = FileWatch(entrant)
         return self._watches[key]
 
-    def news(self, playing: Iterable[EngineSpec]) -> tuple[FileUse, ...]:
+    def news(self, playing: Iterable[Entrant]) -> tuple[FileUse, ...]:
         watches, self._touched = self._touched.union(map(self.watch, playing)), set()
         return tuple(filter(None, (watch.news() for watch in watches)))
 
-    def spawner(self, spec: EngineSpec, program: str) -> Spawn:
+    def spawner(self, entrant: Entrant, program: str) -> Spawn:
         """A bundled engine reads none of the user's files, so it is spared the cost."""
-        if spec.builtin:
+        if entrant.builtin:
             return spawn
-        watch, tracer = self.watch(spec), self._started_tracer()
+        watch, tracer = self.watch(entrant), self._started_tracer()
         if tracer is not None and tracer.drops_privileges and _gains_privilege(program):
             self._privileged.add(watch)
         if tracer is None or watch in self._privileged:
@@ -63,13 +63,15 @@ class Oversight:
 
     def guards_all(self) -> bool:
         """Whether no live engine can have sent us a signal unnoticed."""
-        outside = {self.watch(p.spec) for p in self._families.engines.values() if not p.spec.builtin}
+        outside = {self.watch(p.entrant) for p in self._families.engines.values() if not p.entrant.builtin}
         return not outside or (self._tracer is not None and not outside & self._privileged)
 
     def used(self, thread: int, path: str, access: Access) -> None:
         assert self._tracer is not None
         is_setuid = access is Access.EXECUTE and self._tracer.drops_privileges and _gains_privilege(path)
-        if is_setuid and (watches := [watch for watch in self._watches_of(thread) if not watch.spec.sandbox]):
+        if is_setuid and (
+            watches := [watch for watch in self._watches_of(thread) if not watch.entrant.sandbox]
+        ):
             self._privileged.update(watches)
             raise NeedsPrivilege(f"{path} is setuid")
         if (file := user_file(path, access)) is None:
@@ -81,14 +83,14 @@ class Oversight:
 
     def hid(self, thread: int, how: str) -> None:
         for watch in self._watches_of(thread):
-            if not watch.spec.sandbox:  # from which no other program can be reached
+            if not watch.entrant.sandbox:  # from which no other program can be reached
                 watch.cannot_see(how)
                 self._touched.add(watch)
 
     def may_signal(self, thread: int, number: int) -> bool:
         """Stopping or waking the referee would void a game that the engine is about to lose."""
         process = self._families.owner_of(thread)
-        if process is not None and process.spec.sandbox:
+        if process is not None and process.entrant.sandbox:
             return True  # its ids name other processes than ours do
         if process is not None and process.fault is None:
             name = _SIGNAL_NAMES.get(number, f"signal {number}")
@@ -99,7 +101,7 @@ class Oversight:
         """Every live engine's, where it cannot be told whose the thread is: that errs toward replaying."""
         owner = self._families.owner_of(thread)
         suspects = self._families.engines.values() if owner is None else [owner]
-        return [self.watch(process.spec) for process in suspects if not process.spec.builtin]
+        return [self.watch(process.entrant) for process in suspects if not process.entrant.builtin]
 
     def _started_tracer(self) -> "Tracer | None":
         if self._tracer is None and not self._obstacle:
@@ -121,9 +123,9 @@ _SIGNAL_NAMES: Mapping[int, str] = {member.value: member.name for member in sign
 
 def _note(watch: FileWatch, thread: int, path: str, access: Access) -> None:
     if _sees_another_file(thread, path):
-        if not watch.spec.sandbox:  # whose /tmp is its own
+        if not watch.entrant.sandbox:  # whose /tmp is its own
             watch.cannot_see("it runs in a container of its own")
-    elif not watch.spec.sandbox:
+    elif not watch.entrant.sandbox:
         watch.note(path, access)
     elif access is not Access.WRITE:  # all that we share with it is read-only
         watch.note(path, Access.READ)

@@ -14,7 +14,7 @@ from os import read as os_read
 from os import write as os_write
 from time import monotonic
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.processes.events import Events
 from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
 from harness.processes.spawning import MACHINE_ERRORS, Spawn
@@ -45,10 +45,10 @@ class Transcript:
 class Process:
     """Raises Forfeit if the engine's program is at fault for not starting, else OSError."""
 
-    def __init__(self, spec: EngineSpec, events: Events, mark: bytes) -> None:
-        self.spec = spec
-        self.name = spec.name
-        self.memory_limit = spec.memory
+    def __init__(self, entrant: Entrant, events: Events, mark: bytes) -> None:
+        self.entrant = entrant
+        self.name = entrant.name
+        self.memory_limit = entrant.memory
         self.mark = mark  # in the environment of all its descendants, to tell whose an orphan is
         self.pid = 0
         self.output = b""  # from stdout, not yet taken

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from time import monotonic
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.processes import system
 from harness.processes.events import Events
 from harness.processes.families import Families
@@ -46,9 +46,9 @@ class Supervisor:
         self._started = 0
         signal.signal(signal.SIGCONT, self._note_continued)
 
-    def new_process(self, spec: EngineSpec) -> Process:
+    def new_process(self, entrant: Entrant) -> Process:
         self._started += 1
-        process = Process(spec, self.events, b"%d.%d" % (os.getpid(), self._started))
+        process = Process(entrant, self.events, b"%d.%d" % (os.getpid(), self._started))
         process.transcript = self.transcript
         return process
 
@@ -56,7 +56,7 @@ class Supervisor:
         self, process: Process, arguments: Sequence[str], env: Mapping[bytes, bytes], directory: str
     ) -> None:
         """Starts the process, and its clock."""
-        spawn = self.oversight.spawner(process.spec, arguments[0])
+        spawn = self.oversight.spawner(process.entrant, arguments[0])
         self.begin_turn(process)
         try:
             process.start(spawn, arguments, env, directory)

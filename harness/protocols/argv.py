@@ -8,7 +8,7 @@ from typing import Any
 from harness.entrants.entrant import STATE
 from harness.games import Game
 from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
-from harness.protocols.connection import NO_CLOCK, Player, first_words, quoted
+from harness.protocols.connection import NO_CLOCK, Connection, first_words, quoted
 
 
 def move_variables(
@@ -22,12 +22,12 @@ def move_variables(
     return variables
 
 
-class ArgvPlayer(Player):
+class ArgvConnection(Connection):
     def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
         text = self.game.state_text(state)
-        variables = move_variables(self.game, state, move_ms, clock_ms, seed, self.spec.send_legal)
-        arguments = [word.replace(STATE, text) for word in self.launch.arguments]
-        self.start(arguments, self.launch.environment | variables)
+        variables = move_variables(self.game, state, move_ms, clock_ms, seed, self.entrant.send_legal)
+        arguments = [word.replace(STATE, text) for word in self.invocation.arguments]
+        self.start(arguments, self.invocation.environment | variables)
         process, supervisor = self.process, self.supervisor
         process.ply = len(history)
         process.close_input()

@@ -3,8 +3,8 @@ from harness.processes.supervisor cimport Supervisor
 
 cdef long FLOOD_BYTES
 
-cdef class Player:
-    cdef public object spec, game, launch, info_lines
+cdef class Connection:
+    cdef public object entrant, game, invocation, info_lines
     cdef public Supervisor supervisor
     cdef public Process process
     cdef public bytes printed

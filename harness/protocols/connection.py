@@ -7,11 +7,11 @@ import signal
 from collections.abc import Sequence
 from typing import Any
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.games import Game, MalformedMove
 from harness.processes import system
 from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
-from harness.processes.invocation import Launch
+from harness.processes.invocation import Invocation
 from harness.processes.supervisor import Supervisor
 from harness.text import decode_output, duration, shorten
 
@@ -21,25 +21,25 @@ KEPT_OUTPUT_BYTES = 1000
 _OUTSIDE_SIGNALS = (signal.SIGTERM, signal.SIGKILL, signal.SIGINT, signal.SIGHUP)
 
 
-class Player:
+class Connection:
     """Raises Forfeit when the engine is to blame; any other error voids the game."""
 
-    def __init__(self, spec: EngineSpec, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
-        self.spec = spec
+    def __init__(self, entrant: Entrant, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
+        self.entrant = entrant
         self.game = game
         self.supervisor = supervisor
-        self.launch = Launch(spec, seat, game.name)
-        self.process = supervisor.new_process(spec)  # not started
+        self.invocation = Invocation(entrant, seat, game.name)
+        self.process = supervisor.new_process(entrant)  # not started
         self.info_lines: dict[int, bytes] = {}
         self.seconds = 0.0  # what its last move took
         self.printed = b""  # and what it printed for that move
-        self.margin = spec.margin_ms / 1000
+        self.margin = entrant.margin_ms / 1000
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
         """Gets ready for a game, off the clock. The engine's `info` lines are to be filed by ply."""
         self.info_lines = self.process.info_lines = info_lines
         self.process.ply = -1
-        self.margin = self.spec.margin_ms / 1000
+        self.margin = self.entrant.margin_ms / 1000
 
     def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
         """The engine's move, well spelt but perhaps illegal."""
@@ -58,11 +58,11 @@ class Player:
 
     def start(self, arguments: Sequence[str], environment: dict[bytes, bytes]) -> None:
         self.close()
-        if self.spec.protocol != "argv":  # a lasting engine may count its cores just once, as it starts
+        if self.entrant.protocol != "argv":  # a lasting engine may count its cores just once, as it starts
             self.supervisor.pinning.release()
-        self.process = self.supervisor.new_process(self.spec)
+        self.process = self.supervisor.new_process(self.entrant)
         self.process.info_lines = self.info_lines
-        self.supervisor.start(self.process, arguments, environment, self.launch.directory)
+        self.supervisor.start(self.process, arguments, environment, self.invocation.directory)
 
     def send(self, data: bytes, deadline: float) -> None:
         """Gives up quietly at the deadline, or if the engine is gone: reading its answer will tell."""
@@ -148,7 +148,7 @@ class Player:
         return self.timeout(detail)
 
     def allowance(self, move_ms: int) -> str:
-        limit = "what was left of its game clock, " if move_ms < self.spec.move_ms else ""
+        limit = "what was left of its game clock, " if move_ms < self.entrant.move_ms else ""
         return f"{limit}{duration(move_ms / 1000)} plus the margin of {duration(self.margin)}"
 
     def malformed(self, detail: str, output: bytes) -> Forfeit:

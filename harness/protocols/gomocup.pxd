@@ -1,10 +1,10 @@
 cimport cython
 
-from harness.protocols.connection cimport Player
+from harness.protocols.connection cimport Connection
 
 cdef long NO_CLOCK
 
-cdef class GomocupPlayer(Player):
+cdef class GomocupConnection(Connection):
     cdef object _size
     cdef bytes _greeting, _settings, _no_clock, _complaint
     cdef list _moves

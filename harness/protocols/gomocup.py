@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from time import monotonic
 from typing import Any
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.games import Game
 from harness.games.gomoku import Gomoku
 from harness.games.grid import PIECES, move_text
 from harness.processes import system
 from harness.processes.faults import Forfeit, Reason
 from harness.processes.supervisor import Supervisor
-from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, QUIT_PATIENCE, Player, quoted
+from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, QUIT_PATIENCE, Connection, quoted
 from harness.text import duration
 
 RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4}
@@ -36,23 +36,23 @@ def parse_point(line: bytes) -> tuple[int, int] | None:
     return (int(match[1]), int(match[2])) if match else None
 
 
-def greeting(spec: EngineSpec, seat: int, game: Gomoku) -> bytes:
+def greeting(entrant: Entrant, seat: int, game: Gomoku) -> bytes:
     # All comes before START, so that allocating memory and loading a rule's tables are off the clock.
-    memory = min(spec.memory // 2, MOST_MEMORY_ANNOUNCED) if spec.memory else MOST_MEMORY_ANNOUNCED
-    return b"INFO max_memory %d\n%bSTART %d\n" % (memory, settings(spec, seat, game), game.size)
+    memory = min(entrant.memory // 2, MOST_MEMORY_ANNOUNCED) if entrant.memory else MOST_MEMORY_ANNOUNCED
+    return b"INFO max_memory %d\n%bSTART %d\n" % (memory, settings(entrant, seat, game), game.size)
 
 
-def settings(spec: EngineSpec, seat: int, game: Gomoku) -> bytes:
+def settings(entrant: Entrant, seat: int, game: Gomoku) -> bytes:
     info: dict[str, object] = {
         "rule": RULE_CODES[game.rule],
         "game_type": 1,
-        "timeout_turn": min(spec.move_ms, ENDLESS_MS),
-        "timeout_match": min(spec.game_ms or ENDLESS_MS, ENDLESS_MS),
+        "timeout_turn": min(entrant.move_ms, ENDLESS_MS),
+        "timeout_match": min(entrant.game_ms or ENDLESS_MS, ENDLESS_MS),
     }
-    if spec.threads > 1:
-        info["thread_num"] = spec.threads
+    if entrant.threads > 1:
+        info["thread_num"] = entrant.threads
     return "".join(
-        f"INFO {key} {value}\n" for key, value in [*info.items(), *spec.unplaced_options(seat)]
+        f"INFO {key} {value}\n" for key, value in [*info.items(), *entrant.unplaced_options(seat)]
     ).encode()
 
 
@@ -71,24 +71,24 @@ def board(history: Sequence[str], size: int) -> bytes:
     return b"BOARD\n" + b"".join(stones) + b"DONE\n"
 
 
-class GomocupPlayer(Player):
-    def __init__(self, spec: EngineSpec, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
-        Player.__init__(self, spec, seat, game, supervisor)
+class GomocupConnection(Connection):
+    def __init__(self, entrant: Entrant, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
+        Connection.__init__(self, entrant, seat, game, supervisor)
         assert isinstance(game, Gomoku)
         self._size = size = game.size
-        self._greeting, self._settings = greeting(spec, seat, game), settings(spec, seat, game)
+        self._greeting, self._settings = greeting(entrant, seat, game), settings(entrant, seat, game)
         points = [b"%d,%d" % (cell % size, cell // size) for cell in range(size * size)]
         self._moves = [{point: move_text(piece, n) for n, point in enumerate(points)} for piece in PIECES]
         self._turns = {move: b"TURN %b\n" % point for moves in self._moves for point, move in moves.items()}
         self._no_clock = time_left(NO_CLOCK)
-        self._pause = (spec.pause_ms or 0) / 1000
+        self._pause = (entrant.pause_ms or 0) / 1000
         self._answered_at = 0.0
         self._knows_board = False
         self._can_restart = True
         self._complaint = b""
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
-        Player.begin(self, game_id, info_lines)
+        Connection.begin(self, game_id, info_lines)
         self._knows_board = False
         if not (self.alive and self._can_restart and self._restart()):
             self._start_and_greet()
@@ -137,12 +137,12 @@ class GomocupPlayer(Player):
     def take_line(self) -> bytes | None:
         output = self.process.output
         if b"\r" not in output:
-            return Player.take_line(self)
+            return Connection.take_line(self)
         line, self.process.output = _LINE_END.split(output, 1)
         return line
 
     def crash(self) -> Forfeit:
-        return self._with_complaint(Player.crash(self))
+        return self._with_complaint(Connection.crash(self))
 
     def _end_turn(self) -> None:
         self._answered_at = self.supervisor.now
@@ -177,7 +177,7 @@ class GomocupPlayer(Player):
         text = line.strip().upper()
         if text.startswith((b"ERROR", b"UNKNOWN")):
             self._complaint = line[:400]
-        if text.startswith((b"MESSAGE", b"ERROR")) and self.spec.pause_ms is None:
+        if text.startswith((b"MESSAGE", b"ERROR")) and self.entrant.pause_ms is None:
             self._pause = DEFAULT_PAUSE
         return not text or text.startswith(_CHATTER) or bool(_OK.match(text))  # some answer each INFO
 
@@ -205,8 +205,8 @@ class GomocupPlayer(Player):
         if self.alive:
             self.ask_to_quit()
             self.supervisor.idle(QUIT_PATIENCE, self._has_exited)
-        self.start(self.launch.arguments, self.launch.environment)
-        limit = self.spec.startup_ms / 1000
+        self.start(self.invocation.arguments, self.invocation.environment)
+        limit = self.entrant.startup_ms / 1000
         if self._started(self.supervisor.turn_began + limit):
             self.supervisor.families.members(self.process, self.process)  # claims what it left running
         elif self._complaint:

@@ -1,10 +1,10 @@
-from harness.protocols.connection cimport Player
+from harness.protocols.connection cimport Connection
 
 cdef long NO_CLOCK
 
 cpdef str request(game, state, long move_ms, long clock_ms, long seed, str game_id, bint legal)
 
-cdef class LinePlayer(Player):
+cdef class LineConnection(Connection):
     cdef str _new_options, _game_id
     cdef bint _send_legal
 

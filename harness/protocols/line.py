@@ -6,12 +6,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.games import Game
 from harness.processes.faults import Forfeit
-from harness.processes.invocation import Launch
+from harness.processes.invocation import Invocation
 from harness.processes.supervisor import Supervisor
-from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Player, first_words, quoted
+from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Connection, first_words, quoted
 from harness.text import duration
 
 
@@ -26,20 +26,24 @@ def request(
     return text + "\n"
 
 
-class LinePlayer(Player):
-    def __init__(self, spec: EngineSpec, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
-        Player.__init__(self, spec, seat, game, supervisor)
+class LineConnection(Connection):
+    def __init__(self, entrant: Entrant, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
+        Connection.__init__(self, entrant, seat, game, supervisor)
         self._new_options = ""  # fields for its next request
         self._game_id = ""
-        self._send_legal = spec.send_legal
+        self._send_legal = entrant.send_legal
 
-    def become(self, spec: EngineSpec) -> None:
+    def become(self, entrant: Entrant) -> None:
         """Turns into another engine of the same `family`, which saves starting a process."""
-        self.spec, self.launch, self.process.name = spec, Launch(spec, 0, self.game.name), spec.name
-        self._new_options = "".join(f"\toption.{key}={value.strip()}" for key, value in spec.options)
+        self.entrant, self.invocation, self.process.name = (
+            entrant,
+            Invocation(entrant, 0, self.game.name),
+            entrant.name,
+        )
+        self._new_options = "".join(f"\toption.{key}={value.strip()}" for key, value in entrant.options)
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
-        Player.begin(self, game_id, info_lines)
+        Connection.begin(self, game_id, info_lines)
         self._game_id = game_id
         # What it did after its last game ended is no reason to lose this one.
         if not self.alive or self.process.output:
@@ -87,8 +91,8 @@ class LinePlayer(Player):
         return self.malformed(detail, answer)
 
     def _start_and_greet(self) -> None:
-        self.start(self.launch.arguments, self.launch.environment)
-        deadline, banner = self.supervisor.turn_began + self.spec.startup_ms / 1000, b""
+        self.start(self.invocation.arguments, self.invocation.environment)
+        deadline, banner = self.supervisor.turn_began + self.entrant.startup_ms / 1000, b""
         try:
             while (line := self.read_line(deadline)) is not None:
                 if [word.lower() for word in first_words(line)] == ["ready"]:
@@ -103,7 +107,7 @@ class LinePlayer(Player):
         self.supervisor.end_turn(self.process)
 
     def _never_ready(self, banner: bytes) -> Forfeit:
-        forfeit = self.timeout(f"did not say `ready` within {duration(self.spec.startup_ms / 1000)}")
+        forfeit = self.timeout(f"did not say `ready` within {duration(self.entrant.startup_ms / 1000)}")
         # End of input makes a bot exit, and exiting flushes what it held back.
         held_back = not self.process.output
         self.process.close_input()

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from harness.entrants.entrant import STATE, EngineSpec
+from harness.entrants.entrant import STATE, Entrant
 from harness.games import Game
 from harness.games.base import replay
 from harness.games.gomoku import Gomoku
@@ -26,7 +26,7 @@ class Request(NamedTuple):
 
 
 def shell_command(
-    spec: EngineSpec,
+    entrant: Entrant,
     game: Game[Any],
     history: Sequence[str],
     seed: int,
@@ -44,29 +44,29 @@ def shell_command(
     """
     state = replay(game, history)[-1]
     seat = game.turn(state)
-    last = Request(len(history), seed, spec.game_ms or NO_CLOCK if clock_ms == NO_CLOCK else clock_ms)
+    last = Request(len(history), seed, entrant.game_ms or NO_CLOCK if clock_ms == NO_CLOCK else clock_ms)
     script = _Script()
-    variables = harness_variables(spec, game.name)
-    if spec.builtin:
+    variables = harness_variables(entrant, game.name)
+    if entrant.builtin:
         del variables["HARNESS_PYTHONPATH"], variables["PYTHONUNBUFFERED"]
-    words = [word.replace(STATE, game.state_text(state)) for word in spec.arguments(seat)]
+    words = [word.replace(STATE, game.state_text(state)) for word in entrant.arguments(seat)]
     if words[0] == "harness-engine":
-        words[0] = spec.locate(words[0]) or words[0]
-    if spec.protocol == "argv":
+        words[0] = entrant.locate(words[0]) or words[0]
+    if entrant.protocol == "argv":
         per_move = argv.move_variables(
-            game, state, _move_ms(spec, last), last.clock_ms, seed, spec.send_legal
+            game, state, _move_ms(entrant, last), last.clock_ms, seed, entrant.send_legal
         )
         variables |= {key.decode(): value.decode() for key, value in per_move.items()}
         feed = ""
-    elif spec.protocol == "line":
-        text = line_requests(spec, game, history, game_id, [*earlier, last])
+    elif entrant.protocol == "line":
+        text = line_requests(entrant, game, history, game_id, [*earlier, last])
         feed = script.join(printer) if printer and earlier and len(text) > LONGEST_INLINE else _printf(text)
     else:
         assert isinstance(game, Gomoku)
-        feed = _gomocup_feed(spec, seat, game, history, [*earlier, last])
+        feed = _gomocup_feed(entrant, seat, game, history, [*earlier, last])
     steps = [f"printf '%s\\n' {script.quote(f'warning: {warning}')} >&2"] if warning else []
-    steps.append(f"cd {script.quote(spec.directory)}")
-    if env_file and spec.env:
+    steps.append(f"cd {script.quote(entrant.directory)}")
+    if env_file and entrant.env:
         steps.append(f". {script.quote(env_file)}")
     assignments = " ".join(f"{key}={script.quote(value)}" for key, value in variables.items())
     engine = f"{assignments} {script.join(words)}"
@@ -75,17 +75,19 @@ def shell_command(
 
 
 def line_requests(
-    spec: EngineSpec, game: Game[Any], history: Sequence[str], game_id: str, requests: Sequence[Request]
+    entrant: Entrant, game: Game[Any], history: Sequence[str], game_id: str, requests: Sequence[Request]
 ) -> str:
     states = replay(game, history)
     return "".join(
-        line.request(game, states[r.ply], _move_ms(spec, r), r.clock_ms, r.seed, game_id, spec.send_legal)
+        line.request(
+            game, states[r.ply], _move_ms(entrant, r), r.clock_ms, r.seed, game_id, entrant.send_legal
+        )
         for r in requests
     )
 
 
 def _gomocup_feed(
-    spec: EngineSpec, seat: int, game: Gomoku, history: Sequence[str], requests: Sequence[Request]
+    entrant: Entrant, seat: int, game: Gomoku, history: Sequence[str], requests: Sequence[Request]
 ) -> str:
     """With pauses, since engines drop what is sent while they think."""
     steps: list[str] = []
@@ -95,17 +97,17 @@ def _gomocup_feed(
             row, column = divmod(int(history[request.ply - 1][1:]), game.size)
             lines += b"TURN %d,%d\n" % (column, row)
         else:
-            lines = gomocup.greeting(spec, seat, game) + gomocup.settings(spec, seat, game) + lines
+            lines = gomocup.greeting(entrant, seat, game) + gomocup.settings(entrant, seat, game) + lines
             lines += gomocup.board(history[: request.ply], game.size)
         seconds = round(request.took_ms * 1.5 / 1000 + (0.1 if steps else 1), 1)
         if request is requests[-1]:
-            seconds = math.ceil(_move_ms(spec, request) / 1000) + 1
+            seconds = math.ceil(_move_ms(entrant, request) / 1000) + 1
         steps.append(f"{_printf(lines.decode())}; sleep {seconds}")
     return f"({'; '.join(steps)}; echo END)"
 
 
-def _move_ms(spec: EngineSpec, request: Request) -> int:
-    return spec.move_ms if request.clock_ms == NO_CLOCK else min(spec.move_ms, request.clock_ms)
+def _move_ms(entrant: Entrant, request: Request) -> int:
+    return entrant.move_ms if request.clock_ms == NO_CLOCK else min(entrant.move_ms, request.clock_ms)
 
 
 class _Script:

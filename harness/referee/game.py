@@ -10,14 +10,14 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import HarnessError
 from harness.games import Game, IllegalMove, is_plugin
 from harness.games.base import replay
 from harness.games.guard import BrokenGame, guarded
 from harness.processes.faults import Forfeit, Reason
 from harness.processes.process import Transcript
-from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Player
+from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Connection
 from harness.referee.pool import EnginePool
 from harness.referee.records import Answer, Fault, GameJob, GameRecord, short_hash
 from harness.text import decode_output, printable
@@ -38,33 +38,40 @@ def play_game(job: GameJob, game: Game[Any], engines: EnginePool, log: bool = Fa
 
 
 def ask_for_move(
-    spec: EngineSpec, game: Game[Any], history: Sequence[str], seed: int, engines: EnginePool
+    entrant: Entrant, game: Game[Any], history: Sequence[str], seed: int, engines: EnginePool
 ) -> Answer:
     """One move outside any game, checked like any other."""
     game = _held_to_its_promises(game)
     state = replay(game, history)[-1]
     supervisor = engines.supervisor
     supervisor.begin_game(None)
-    (player,) = engines.seat(game, {game.turn(state): spec})
+    (connection,) = engines.seat(game, {game.turn(state): entrant})
     info_lines: dict[int, bytes] = {}
     startup = 0.0
     try:
-        was_running = player.alive
-        player.begin(f"{seed:016x}", info_lines)
-        if player.alive and not was_running:
+        was_running = connection.alive
+        connection.begin(f"{seed:016x}", info_lines)
+        if connection.alive and not was_running:
             startup = supervisor.now - supervisor.turn_began
-        clock_ms = spec.game_ms or NO_CLOCK
-        move = player.choose(state, history, min(spec.move_ms, spec.game_ms or spec.move_ms), clock_ms, seed)
-        _checked(game.play, state, move, player)
+        clock_ms = entrant.game_ms or NO_CLOCK
+        move = connection.choose(
+            state, history, min(entrant.move_ms, entrant.game_ms or entrant.move_ms), clock_ms, seed
+        )
+        _checked(game.play, state, move, connection)
     except Forfeit as forfeit:
-        return Answer(None, forfeit.reason, _settle(forfeit, player), 0.0, startup, "")
+        return Answer(None, forfeit.reason, _settle(forfeit, connection), 0.0, startup, "")
     except BaseException:
-        player.close()
+        connection.close()
         raise
-    if spec.restart:
-        engines.dismiss([player])
+    if entrant.restart:
+        engines.dismiss([connection])
     return Answer(
-        move, Reason.RULES, None, player.seconds, startup, decode_output(info_lines.get(len(history), b""))
+        move,
+        Reason.RULES,
+        None,
+        connection.seconds,
+        startup,
+        decode_output(info_lines.get(len(history), b"")),
     )
 
 
@@ -82,23 +89,23 @@ def _held_to_its_promises(game: Game[Any]) -> Game[Any]:
 
 def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) -> GameRecord:
     transcript = Transcript() if log else None
-    engines.supervisor.begin_game(transcript, {job.players[0].digest, job.players[1].digest})
-    players = engines.seat(game, {0: job.players[0], 1: job.players[1]})
-    match = _Match(job, game, players)
+    engines.supervisor.begin_game(transcript, {job.entrants[0].digest, job.entrants[1].digest})
+    connections = engines.seat(game, {0: job.entrants[0], 1: job.entrants[1]})
+    match = _Match(job, game, connections)
     reason, fault = Reason.RULES, None
     try:
         winner = match.play()
     except Forfeit as forfeit:
-        winner, reason, fault = 1 - match.seat, forfeit.reason, _settle(forfeit, players[match.seat])
+        winner, reason, fault = 1 - match.seat, forfeit.reason, _settle(forfeit, connections[match.seat])
     except BaseException as error:
-        for player in players:  # either may be in the middle of a move
-            player.close()
+        for connection in connections:  # either may be in the middle of a move
+            connection.close()
         if isinstance(error, BrokenGame):
             raise error.after(game.name, match.history) from None
         raise
-    if job.players[0].restart or job.players[1].restart:
-        engines.dismiss([player for player in players if player.spec.restart])
-    _share_a_core_if_it_pays(engines, players, match.times)
+    if job.entrants[0].restart or job.entrants[1].restart:
+        engines.dismiss([connection for connection in connections if connection.entrant.restart])
+    _share_a_core_if_it_pays(engines, connections, match.times)
     every_move = " ".join(match.history)
     info = {
         ply: decode_output(line[5:])
@@ -123,10 +130,10 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
 class _Match:
     """A game in progress. When `play` raises Forfeit, `seat` is the one to blame."""
 
-    def __init__(self, job: GameJob, game: Game[Any], players: list[Player]) -> None:
+    def __init__(self, job: GameJob, game: Game[Any], connections: list[Connection]) -> None:
         self.job = job
         self.game = game
-        self.players = players
+        self.connections = connections
         self.seat = 0
         self.history = list(job.opening)
         self.times: list[float] = []
@@ -135,67 +142,69 @@ class _Match:
 
     def play(self) -> int | None:
         """The winning seat, or None for a draw."""
-        game, history, specs, round_seed = self.game, self.history, self.job.players, self.job.seed
+        game, history, entrants, round_seed = self.game, self.history, self.job.entrants, self.job.seed
         for seat in (0, 1):
             self.seat = seat
-            self.players[seat].begin(self.job.id, self.info_lines)
+            self.connections[seat].begin(self.job.id, self.info_lines)
         state = replay(game, history)[-1]
-        limits = [spec.move_ms for spec in specs]
-        clocks = [float(spec.game_ms) if spec.game_ms else None for spec in specs]
+        limits = [entrant.move_ms for entrant in entrants]
+        clocks = [float(entrant.game_ms) if entrant.game_ms else None for entrant in entrants]
         outcome_of, turn_in, play = game.outcome, game.turn, game.play
         for ply in range(len(history), game.max_plies + 1):
             outcome = outcome_of(state)
             if outcome is not None:
                 return outcome.winner
             self.seat = seat = turn_in(state)
-            player, clock = self.players[seat], clocks[seat]
+            connection, clock = self.connections[seat], clocks[seat]
             clock_ms = NO_CLOCK if clock is None else max(1, int(clock))
             move_ms = limits[seat] if clock is None else min(limits[seat], clock_ms)
             if clock is not None and clock < 0:
-                player.margin += clock / 1000  # the margin is lent once a game, not once a move
-            move = player.choose(state, history, move_ms, clock_ms, move_seed(round_seed, ply))
-            state = _checked(play, state, move, player)
+                connection.margin += clock / 1000  # the margin is lent once a game, not once a move
+            move = connection.choose(state, history, move_ms, clock_ms, move_seed(round_seed, ply))
+            state = _checked(play, state, move, connection)
             history.append(move)
-            milliseconds = player.seconds * 1000
+            milliseconds = connection.seconds * 1000
             self.times.append(milliseconds)
             self.times_by_seat[seat].append(milliseconds)
             if clock is not None:
-                player.margin = specs[seat].margin_ms / 1000
-                clocks[seat] = clock - milliseconds + specs[seat].increment_ms
+                connection.margin = entrants[seat].margin_ms / 1000
+                clocks[seat] = clock - milliseconds + entrants[seat].increment_ms
         raise HarnessError(f"a game of {game.name} outlasted its max_plies, {game.max_plies}")
 
 
-def _checked(play: Callable[[Any, str], Any], state: Any, move: str, player: Player) -> Any:
+def _checked(play: Callable[[Any, str], Any], state: Any, move: str, connection: Connection) -> Any:
     if move == "resign":
         raise Forfeit(Reason.RESIGN, "resigned")
     try:
         return play(state, move)
     except IllegalMove as error:
         raise Forfeit(
-            Reason.ILLEGAL, f"played {move}, but {error}", player.printed[-KEPT_OUTPUT_BYTES:]
+            Reason.ILLEGAL, f"played {move}, but {error}", connection.printed[-KEPT_OUTPUT_BYTES:]
         ) from None
 
 
-def _settle(forfeit: Forfeit, player: Player) -> Fault:
+def _settle(forfeit: Forfeit, connection: Connection) -> Fault:
     if forfeit.reason is Reason.RESIGN:
-        player.supervisor.end_turn(player.process)
+        connection.supervisor.end_turn(connection.process)
     else:
-        player.close()
+        connection.close()
     detail = printable(forfeit.detail)
     if forfeit.starved:
         detail = f"{detail} [the machine was busy]"
     output = decode_output(forfeit.output[:KEPT_OUTPUT_BYTES])
-    return Fault(detail, output, decode_output(player.process.stderr), forfeit.starved)
+    return Fault(detail, output, decode_output(connection.process.stderr), forfeit.starved)
 
 
 def _thinking(times: list[float]) -> bytes:
     return struct.pack("<4f", len(times), sum(times), min(times, default=math.inf), max(times, default=0))
 
 
-def _share_a_core_if_it_pays(engines: EnginePool, players: list[Player], times: list[float]) -> None:
-    lasting = [player.process.pid for player in players if player.alive]
-    quick_ms = QUICK_MOVE_MS if len(lasting) == len(players) else QUICK_SPAWN_MS
-    if sum(times) < quick_ms * len(times) and all(player.spec.threads == 1 for player in players):
+def _share_a_core_if_it_pays(engines: EnginePool, connections: list[Connection], times: list[float]) -> None:
+    lasting = [connection.process.pid for connection in connections if connection.alive]
+    quick_ms = QUICK_MOVE_MS if len(lasting) == len(connections) else QUICK_SPAWN_MS
+    if sum(times) < quick_ms * len(times) and all(
+        connection.entrant.threads == 1 for connection in connections
+    ):
         engines.supervisor.pinning.hold(lasting)
     else:
         engines.supervisor.pinning.release()

@@ -5,7 +5,7 @@ import os
 from typing import Any, NamedTuple
 
 from harness.entrants.build import file_hash, file_state
-from harness.entrants.entrant import EngineSpec, Pairs
+from harness.entrants.entrant import Entrant, Pairs
 from harness.games import Game
 from harness.games.plugins import files_of
 from harness.processes.faults import Reason
@@ -34,7 +34,7 @@ class GameJob(NamedTuple):
 
     key: bytes  # a hash of the rest, under which the game is stored
     rules: Rules
-    players: tuple[EngineSpec, EngineSpec]  # first mover first
+    entrants: tuple[Entrant, Entrant]  # first mover first
     opening: Opening
     seed: int
 
@@ -62,7 +62,7 @@ def rules_of(game: Game[Any]) -> Rules:
     )
 
 
-def make_job(rules: Rules, first: EngineSpec, second: EngineSpec, opening: Opening, seed: int) -> GameJob:
+def make_job(rules: Rules, first: Entrant, second: Entrant, opening: Opening, seed: int) -> GameJob:
     setting = f"{rules.identity}\n{' '.join(opening)}\n{seed}".encode()
     key = hashlib.sha256(first.digest + second.digest + setting).digest()[:16]
     return GameJob(key, rules, (first, second), opening, seed)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from harness.entrants.build import file_state, read_build
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError, load_game
 from harness.games.base import replay
@@ -35,10 +35,10 @@ def stored_rules(store: Reader, game: StoredGame) -> Game[Any]:
 def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_played: bool = True) -> str:
     """`ply` counts from 0, the opening included. The one past the last move is the one that was forfeited."""
     seat = rules.turn(replay(rules, game.moves[:ply])[-1])
-    _, digest, spec = store.engine(game.engine_ids[seat])
-    *earlier, last = _requests(spec, rules, game, ply)
+    _, digest, entrant = store.engine(game.engine_ids[seat])
+    *earlier, last = _requests(entrant, rules, game, ply)
     # A Gomocup engine keeps its own board, so with other choices it would end up in another position.
-    if not as_played or (spec.protocol == "gomocup" and ply < len(game.moves)):
+    if not as_played or (entrant.protocol == "gomocup" and ply < len(game.moves)):
         earlier = []
     folder = store.folder.absolute()
     printer = [
@@ -54,9 +54,9 @@ def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_pl
         "--run",
         str(store.run().number),
     ]
-    changed = _changed_files(spec, store.builds.find(digest.hex()))
+    changed = _changed_files(entrant, store.builds.find(digest.hex()))
     return shell_command(
-        spec,
+        entrant,
         rules,
         game.moves[:ply],
         last.seed,
@@ -65,40 +65,40 @@ def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_pl
         str(env_path(folder, digest)),
         earlier,
         printer,
-        f"the build of {spec.name} has changed since this game ({listed(changed)})" if changed else "",
+        f"the build of {entrant.name} has changed since this game ({listed(changed)})" if changed else "",
     )
 
 
 def requests_until(store: Reader, rules: Game[Any], game: StoredGame, ply: int) -> str:
     """What the engine that was to move at `ply` had been sent in this game. Raises ConfigError."""
-    _, _, spec = store.engine(game.engine_ids[rules.turn(replay(rules, game.moves[:ply])[-1])])
-    if spec.protocol != "line":
+    _, _, entrant = store.engine(game.engine_ids[rules.turn(replay(rules, game.moves[:ply])[-1])])
+    if entrant.protocol != "line":
         raise ConfigError(
-            f"{spec.name} speaks {spec.protocol}, not line; `harness replay` shows how to ask it"
+            f"{entrant.name} speaks {entrant.protocol}, not line; `harness replay` shows how to ask it"
         )
-    return line_requests(spec, rules, game.moves[:ply], game.id, _requests(spec, rules, game, ply))
+    return line_requests(entrant, rules, game.moves[:ply], game.id, _requests(entrant, rules, game, ply))
 
 
-def _requests(spec: EngineSpec, rules: Game[Any], game: StoredGame, last: int) -> list[Request]:
+def _requests(entrant: Entrant, rules: Game[Any], game: StoredGame, last: int) -> list[Request]:
     movers = [rules.turn(state) for state in replay(rules, game.moves[:last])]
     times = dict(enumerate(game.times_ms, len(game.opening)))
-    requests, clock = [], float(spec.game_ms)
+    requests, clock = [], float(entrant.game_ms)
     for ply in range(len(game.opening), last + 1):
         if movers[ply] == movers[last]:
-            clock_ms, took = max(1, int(clock)) if spec.game_ms else NO_CLOCK, times.get(ply, 0.0)
+            clock_ms, took = max(1, int(clock)) if entrant.game_ms else NO_CLOCK, times.get(ply, 0.0)
             requests.append(Request(ply, move_seed(game.seed, ply), clock_ms, took))
-            clock += spec.increment_ms - took
+            clock += entrant.increment_ms - took
     return requests
 
 
-def _changed_files(spec: EngineSpec, build: Build | None) -> list[str]:
+def _changed_files(entrant: Entrant, build: Build | None) -> list[str]:
     read, own = (build.read, build.own) if build else ({}, {})
     try:
-        changed = {label for label, _ in set(read_build(spec)) ^ set(spec.build)}
+        changed = {label for label, _ in set(read_build(entrant)) ^ set(entrant.build)}
     except (OSError, ValueError):
         return ["its files cannot be read"]
     changed |= {
-        label for label, state in read.items() if file_state(os.path.join(spec.directory, label)) != state
+        label for label, state in read.items() if file_state(os.path.join(entrant.directory, label)) != state
     }
     return sorted(changed.difference(own))
 

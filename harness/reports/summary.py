@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.processes.faults import FORFEITS
 from harness.reports.values import Pairing, Standing
 from harness.stats.elo import TAIL
 from harness.stats.ratings import EARLY_STOP_TAIL, Ratings
 from harness.stats.samples import GAME, Array, Samples
-from harness.store.reader import Losses, Reader, StoredEngine
+from harness.store.reader import Losses, Reader, StoredEntrant
 from harness.store.run_info import RunInfo
 
 _ROW = np.dtype([("first", "i4"), ("second", "i4"), *GAME.descr[2:5], ("row", "i8"), ("thinking", "S32")])
@@ -47,7 +47,7 @@ class Entry:
     """One entrant. `number` is its index in the summary's `samples` and `ratings`."""
 
     number: int
-    spec: EngineSpec  # without the values of `env`
+    entrant: Entrant  # without the values of `env`
     standing: Standing
     by_seat: tuple[Score, Score]
     thinking: Thinking
@@ -129,7 +129,7 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
                 forfeits[counted.reason] += counted.games
         counts = total.games, *total, total.points, forfeits.total()
         standing = Standing(names[number], *counts, *ratings.estimate(number), dict(forfeits))
-        entries.append(Entry(number, engine.spec, standing, seats, thinking[number], losses[engine.id]))
+        entries.append(Entry(number, engine.entrant, standing, seats, thinking[number], losses[engine.id]))
     forfeited = np.zeros_like(samples.outcomes)
     if any(entry.standing.forfeits for entry in entries):
         numbers = {engine.id: number for number, engine in enumerate(engines)}
@@ -143,12 +143,14 @@ def _score(outcomes: Array) -> Score:
     return Score(wins, draws, losses)
 
 
-def _labels(engines: list[StoredEngine], current: set[int]) -> list[str]:
+def _labels(engines: list[StoredEntrant], current: set[int]) -> list[str]:
     """An earlier version of an engine is told apart by its digest."""
-    uses = Counter(engine.spec.name for engine in engines)
+    uses = Counter(engine.entrant.name for engine in engines)
     return [
-        spec.name if engine_id in current or uses[spec.name] == 1 else f"{spec.name}@{digest.hex()[:6]}"
-        for engine_id, digest, spec in engines
+        entrant.name
+        if engine_id in current or uses[entrant.name] == 1
+        else f"{entrant.name}@{digest.hex()[:6]}"
+        for engine_id, digest, entrant in engines
     ]
 
 
@@ -162,7 +164,7 @@ def _openings(store: Reader, batch: Array) -> Array:
 
 
 def _read_games(
-    store: Reader, run: RunInfo, all_builds: bool, engines: list[StoredEngine]
+    store: Reader, run: RunInfo, all_builds: bool, engines: list[StoredEntrant]
 ) -> tuple[Array, list[Thinking]]:
     count = len(engines)
     numbers = np.zeros(max(engine.id for engine in engines) + 1, np.int16)

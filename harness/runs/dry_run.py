@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.competitions.plans import plan_tournament
 from harness.config.setup import Setup
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.processes.faults import FORFEITS
 from harness.runs.builds.notices import build_changed
 from harness.runs.builds.review import Review, with_origins
@@ -39,15 +39,15 @@ def forecast(setup: Setup, options: Options) -> Forecast:
         tournament, previous = plan_tournament(review.setup), store.latest_run()
         stored, to_play = Counter[frozenset[str]](), Counter[str]()
         for _, job, result in stored_jobs(tournament, store):
-            stored[frozenset(spec.name for spec in job.players)] += 1
+            stored[frozenset(entrant.name for entrant in job.entrants)] += 1
             to_play["they were forfeits"] += options.retry_forfeits and result.reason in FORFEITS
-        known = {engine.spec.name: engine for engine in (store.entrants(previous) if previous else [])}
+        known = {engine.entrant.name: engine for engine in (store.entrants(previous) if previous else [])}
     changes = {
-        spec.name: _change(spec, known[spec.name].spec, review)
-        if spec.name in known
-        else f"{spec.name} is new"
-        for spec in tournament.entrants
-        if spec.name not in known or known[spec.name].digest != spec.digest
+        entrant.name: _change(entrant, known[entrant.name].entrant, review)
+        if entrant.name in known
+        else f"{entrant.name} is new"
+        for entrant in tournament.entrants
+        if entrant.name not in known or known[entrant.name].digest != entrant.digest
     }
     for_all = _changed_setting(review, previous)
     otherwise = (
@@ -71,13 +71,13 @@ def _changed_setting(review: Review, previous: RunInfo | None) -> str | None:
     return "the openings have changed" if previous.openings_digest != setup.openings.digest else None
 
 
-def _change(spec: EngineSpec, stored: EngineSpec, review: Review) -> str:
+def _change(entrant: Entrant, stored: Entrant, review: Review) -> str:
     """The store keeps no values of `env`, so a change that shows nowhere else is there."""
-    names = [f.name for f in fields(spec) if f.compare and f.name not in ("env", "build", "salt")]
-    differing = [name for name in names if getattr(spec, name) != getattr(stored, name)]
+    names = [f.name for f in fields(entrant) if f.compare and f.name not in ("env", "build", "salt")]
+    differing = [name for name in names if getattr(entrant, name) != getattr(stored, name)]
     keys = list(
         dict.fromkeys(_CONFIG_KEYS.get(name, "time" if name.endswith("_ms") else name) for name in differing)
     )
-    if spec.name in review.changes and not keys:
-        return build_changed(spec.name, review.changes[spec.name])
-    return f"{spec.name} has a change in {listed(keys or ['env'])}"
+    if entrant.name in review.changes and not keys:
+        return build_changed(entrant.name, review.changes[entrant.name])
+    return f"{entrant.name} has a change in {listed(keys or ['env'])}"

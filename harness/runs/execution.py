@@ -70,12 +70,12 @@ def review_for(setup: Setup, draft: Competition, options: Options, store: Reader
     """`draft` is planned with the entrants' origins, before their builds are known."""
 
     def try_engines() -> list[FileUse]:
-        specs = [spec for spec in draft.probed() if not spec.builtin]
+        entrants = [entrant for entrant in draft.probed() if not entrant.builtin]
         with closing(_workers(setup, draft, options, Observer())) as workers:
-            answers = workers.ask(first_moves(setup, specs, then_quit=True), starved_retries=0)
+            answers = workers.ask(first_moves(setup, entrants, then_quit=True), starved_retries=0)
         return [use for answer in answers for use in answer.files]
 
-    return review_builds(setup, {spec.origin for spec in draft.entrants}, store, try_engines)
+    return review_builds(setup, {entrant.origin for entrant in draft.entrants}, store, try_engines)
 
 
 def _play(
@@ -103,9 +103,9 @@ def _play(
             workers = _workers(setup, competition, options, observer)
             running.callback(workers.close)
             if setup.config.probe:
-                for spec in competition.probed():
-                    if spec.env:
-                        write_env(setup.out, spec)
+                for entrant in competition.probed():
+                    if entrant.env:
+                        write_env(setup.out, entrant)
                 probe(setup, competition.probed(), workers, ledger, then_quit=bool(options.cluster))
             return workers
 
@@ -127,7 +127,7 @@ def _describe(setup: Setup, competition: Competition, options: Options) -> RunIn
         seed=setup.config.seed,
         openings=setup.openings.description,
         openings_digest=setup.openings.digest,
-        entrants=[spec.digest.hex() for spec in competition.entrants],
+        entrants=[entrant.digest.hex() for entrant in competition.entrants],
         anchor=setup.config.anchor,
         most_games=competition.most_games,
         config=setup.shareable_text(),
@@ -150,12 +150,12 @@ def _workers(setup: Setup, competition: Competition, options: Options, observer:
             "only Linux lets the harness follow a process that detaches from its engine;"
             " here such a process escapes the memory limit and may outlive the run."
         )
-    if referee.__file__.endswith(".py") and any(spec.builtin for spec in competition.entrants):
+    if referee.__file__.endswith(".py") and any(entrant.builtin for entrant in competition.entrants):
         observer.warn(
             "the bundled engines are not compiled, so they are slow; install a C compiler, then, in the"
             " checkout, run: pip install ."
         )
-    cores, threads = usable_cores(), max(spec.threads for spec in competition.entrants)
+    cores, threads = usable_cores(), max(entrant.threads for entrant in competition.entrants)
     count = options.jobs or setup.config.concurrency or max(1, cores // threads)
     if count * threads > cores:
         observer.warn(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.config.setup import Setup
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game
 from harness.processes.faults import FORFEITS
@@ -21,10 +21,10 @@ STARVED_RETRIES = 2
 
 
 def probe(
-    setup: Setup, specs: Sequence[EngineSpec], workers: Workers, ledger: Ledger, then_quit: bool
+    setup: Setup, entrants: Sequence[Entrant], workers: Workers, ledger: Ledger, then_quit: bool
 ) -> None:
     """Raises ConfigError for the first engine that fails."""
-    questions = first_moves(setup, specs, then_quit)
+    questions = first_moves(setup, entrants, then_quit)
     answers = workers.ask(questions, STARVED_RETRIES)
     ledger.note(use for answer in answers for use in answer.files)
     ledger.require_no_conflicts()
@@ -33,12 +33,12 @@ def probe(
             raise ConfigError(_complaint(setup, question, answer))
 
 
-def first_moves(setup: Setup, specs: Sequence[EngineSpec], then_quit: bool) -> list[Question]:
+def first_moves(setup: Setup, entrants: Sequence[Entrant], then_quit: bool) -> list[Question]:
     return [
-        Question(setup.rules, spec, history, SEED, then_quit and not spec.builtin)
-        for spec in specs
-        for seat in ((0,) if spec.commands[0] == spec.commands[1] else (0, 1))
-        if spec.commands[seat] and (history := _moves_until(setup.game, seat)) is not None
+        Question(setup.rules, entrant, history, SEED, then_quit and not entrant.builtin)
+        for entrant in entrants
+        for seat in ((0,) if entrant.commands[0] == entrant.commands[1] else (0, 1))
+        if entrant.commands[seat] and (history := _moves_until(setup.game, seat)) is not None
     ]
 
 
@@ -54,13 +54,15 @@ def _moves_until(game: Game[Any], seat: int) -> Opening | None:
 
 
 def _complaint(setup: Setup, question: Question, answer: Answer) -> str:
-    spec, fault = question.spec, answer.fault
+    entrant, fault = question.entrant, answer.fault
     assert fault is not None
-    lines = [f"engine {spec.name} failed when asked for a first move ({answer.reason}): {fault.detail}"]
+    lines = [f"engine {entrant.name} failed when asked for a first move ({answer.reason}): {fault.detail}"]
     if fault.stderr:
         lines += ["Its stderr:", textwrap.indent(fault.stderr, "    ")]
-    env_file = env_path(setup.out.absolute(), spec.digest)
-    command = shell_command(spec, setup.game, question.history, SEED, f"{SEED:016x}", env_file=str(env_file))
+    env_file = env_path(setup.out.absolute(), entrant.digest)
+    command = shell_command(
+        entrant, setup.game, question.history, SEED, f"{SEED:016x}", env_file=str(env_file)
+    )
     lines += [
         "To ask it again:",
         f"    {command}",

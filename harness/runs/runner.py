@@ -151,7 +151,7 @@ class Runner:
         if uses := [use for _, record in done if not isinstance(record, Stopped) for use in record.files]:
             self._ledger.note(uses)
         while workers.void_games:
-            for name in ("", *(spec.name for spec in workers.void_games.pop().players)):
+            for name in ("", *(entrant.name for entrant in workers.void_games.pop().entrants)):
                 self._run.voids[name] = self._run.voids.get(name, 0) + 1
         return done
 
@@ -165,7 +165,7 @@ class Runner:
     def save(self) -> None:
         competition = self._competition
         self._run.outcome = competition.outcome()
-        self._run.entrants = [spec.digest.hex() for spec in competition.entrants]
+        self._run.entrants = [entrant.digest.hex() for entrant in competition.entrants]
         self._store.commit(self._run, self._ledger.save)
         self._ledger.unsaved.clear()
         self._pass_on_warnings()

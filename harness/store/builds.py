@@ -5,7 +5,7 @@ import json
 import sqlite3
 from dataclasses import asdict, dataclass, field
 
-from harness.entrants.entrant import EngineSpec, Pairs
+from harness.entrants.entrant import Entrant, Pairs
 
 States = dict[str, str]  # a hash for each file, by its label
 
@@ -42,10 +42,10 @@ class BuildTable:
         query = "SELECT 1 FROM games, engines WHERE digest = ? AND engines.id IN (first, second) LIMIT 1"
         return self._db.execute(query, [digest]).fetchone() is not None
 
-    def last_named(self, name: str) -> tuple[bytes, EngineSpec] | None:
+    def last_named(self, name: str) -> tuple[bytes, Entrant] | None:
         query = "SELECT digest, description FROM engines WHERE name = ? ORDER BY id DESC LIMIT 1"
         row = self._db.execute(query, [name]).fetchone()
-        return row and (row[0], EngineSpec.from_description(json.loads(row[1])))
+        return row and (row[0], Entrant.from_description(json.loads(row[1])))
 
     def snapshot(self, snapshot: str) -> States:
         states: States = json.loads(

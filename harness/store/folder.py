@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError, HarnessError
 from harness.store.connections import explained
 from harness.store.schema import FILE_NAME, LOCK_NAME
@@ -90,9 +90,9 @@ def env_path(folder: Path, digest: bytes) -> Path:
     return folder / "env" / f"{digest.hex()}.sh"
 
 
-def write_env(folder: Path, spec: EngineSpec) -> None:
+def write_env(folder: Path, entrant: Entrant) -> None:
     """`env` may hold secrets, so only its owner's file has the values, for commands that repeat a move."""
-    path = env_path(folder, spec.digest)
+    path = env_path(folder, entrant.digest)
     path.parent.mkdir(mode=0o700, exist_ok=True)
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
-        file.writelines(f"export {shlex.quote(f'{key}={value}')}\n" for key, value in spec.env)
+        file.writelines(f"export {shlex.quote(f'{key}={value}')}\n" for key, value in entrant.env)

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, NamedTuple, Self
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.referee.records import ID_BYTES, Fault, Result, Rules
 from harness.store.builds import BuildTable
@@ -47,10 +47,10 @@ class StoredGame:
     played: int | None  # in Unix time; None for a game of format 1
 
 
-class StoredEngine(NamedTuple):
+class StoredEntrant(NamedTuple):
     id: int
     digest: bytes
-    spec: EngineSpec  # without the values of `env`
+    entrant: Entrant  # without the values of `env`
 
 
 class Losses(NamedTuple):
@@ -142,14 +142,14 @@ class Reader:
         """How many games the run selects."""
         return int(self._one(f"SELECT count(*) FROM {self._games} WHERE slot IS NOT NULL")[0])
 
-    def engine(self, engine_id: int) -> StoredEngine:
+    def engine(self, engine_id: int) -> StoredEntrant:
         digest, description = self._one("SELECT digest, description FROM engines WHERE id = ?", engine_id)
-        return StoredEngine(engine_id, digest, EngineSpec.from_description(json.loads(description)))
+        return StoredEntrant(engine_id, digest, Entrant.from_description(json.loads(description)))
 
     def rules(self, rules_id: int) -> Rules:
         return Rules(*self._one("SELECT name, identity FROM rules WHERE id = ?", rules_id))
 
-    def entrants(self, run: RunInfo) -> list[StoredEngine]:
+    def entrants(self, run: RunInfo) -> list[StoredEntrant]:
         rows = (
             self._one("SELECT id FROM engines WHERE digest = ?", bytes.fromhex(text)) for text in run.entrants
         )

@@ -15,7 +15,7 @@ class RunInfo:
     seed: int
     openings: str  # in words
     openings_digest: str
-    entrants: list[str]  # the digests of their specs, in hex
+    entrants: list[str]  # the digests of their entrants, in hex
     anchor: str | None
     most_games: int
     config: str  # as YAML, without the values of `env`

@@ -8,7 +8,7 @@ from time import monotonic, time
 from types import TracebackType
 
 from harness.entrants.build import stamp_of
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import HarnessError
 from harness.referee.records import GameJob, GameRecord
 from harness.store.builds import BuildTable
@@ -42,7 +42,7 @@ class Writer(Reader):
         super().__exit__(kind, error, trace)
 
     def begin(
-        self, run: RunInfo, entrants: Sequence[EngineSpec], slots: Iterable[tuple[int, bytes]] | None
+        self, run: RunInfo, entrants: Sequence[Entrant], slots: Iterable[tuple[int, bytes]] | None
     ) -> None:
         """Adds a run that selects the stored games with these keys; None keeps the last run's selection.
 
@@ -55,9 +55,9 @@ class Writer(Reader):
                 [run.rules_identity, run.game],
             )
             (self._rules_id,) = self._one("SELECT id FROM rules WHERE identity = ?", run.rules_identity)
-            for spec in entrants:  # the folder may have moved
+            for entrant in entrants:  # the folder may have moved
                 update = "UPDATE engines SET description = ? WHERE id = ?"
-                self._db.execute(update, [json.dumps(spec.description()), self._engine_id(spec)])
+                self._db.execute(update, [json.dumps(entrant.description()), self._engine_id(entrant)])
             last, selection = self._one("SELECT max(id), selection FROM runs")
             run.number, run.started = (last or 0) + 1, time()
             if last is None or slots is not None or not run.finished:
@@ -124,7 +124,7 @@ class Writer(Reader):
     def _insert(
         self, job: GameJob, record: GameRecord, slot: int | None, is_trial: bool, played: int
     ) -> None:
-        first, second = map(self._engine_id, job.players)
+        first, second = map(self._engine_id, job.entrants)
         result = (record.winner, str(record.reason), record.fingerprint, record.thinking)
         cursor = self._db.execute(
             "INSERT OR IGNORE INTO games (key, slot, rules, round, first, second, winner, reason, fingerprint,"
@@ -148,17 +148,17 @@ class Writer(Reader):
         update = "UPDATE games SET slot = ?1 WHERE key = ?2 AND NOT superseded AND slot IS NOT ?1"
         self._db.executemany(update, slots)
 
-    def _engine_id(self, spec: EngineSpec) -> int:
-        if spec.digest not in self._engine_ids:
+    def _engine_id(self, entrant: Entrant) -> int:
+        if entrant.digest not in self._engine_ids:
             if len(self._engine_ids) > _MOST_ENGINES_REMEMBERED:
                 self._engine_ids.clear()
             self._db.execute(
                 "INSERT OR IGNORE INTO engines (digest, name, description) VALUES (?, ?, ?)",
-                (spec.digest, spec.name, json.dumps(spec.description())),
+                (entrant.digest, entrant.name, json.dumps(entrant.description())),
             )
-            (self._engine_ids[spec.digest],) = self._one(
-                "SELECT id FROM engines WHERE digest = ?", spec.digest
+            (self._engine_ids[entrant.digest],) = self._one(
+                "SELECT id FROM engines WHERE digest = ?", entrant.digest
             )
-            if spec.env:
-                write_env(self.folder, spec)
-        return self._engine_ids[spec.digest]
+            if entrant.env:
+                write_env(self.folder, entrant)
+        return self._engine_ids[entrant.digest]

@@ -124,5 +124,5 @@ class Workers:
 
 def _described(task: Task) -> str:
     if isinstance(task, GameJob):
-        return f"game {task.id}, {task.players[0].name} against {task.players[1].name},"
-    return f"a move by {task.spec.name}"
+        return f"game {task.id}, {task.entrants[0].name} against {task.entrants[1].name},"
+    return f"a move by {task.entrant.name}"

@@ -5,7 +5,7 @@ import pickle
 import resource
 from typing import Any, NamedTuple
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.processes.file_watch import FileUse
 from harness.referee.records import Answer, GameJob, GameRecord, Opening, Rules
 
@@ -24,7 +24,7 @@ class Question(NamedTuple):
     """A request for one move, outside any game."""
 
     rules: Rules
-    spec: EngineSpec
+    entrant: Entrant
     history: Opening
     seed: int
     then_quit: bool = False  # to see what the engine writes as it exits

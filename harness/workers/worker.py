@@ -1,7 +1,7 @@
 """A worker process: plays the tasks that come over its socket. Started with the socket's descriptor.
 
-It is two processes. The guardian only waits, so it can always end what the player leaves behind, whether the
-player or the run was killed. The player does the same for a guardian that is killed.
+It is two processes. The guardian only waits, so it can always end what the referee leaves behind, whether the
+referee or the run was killed. The referee does the same for a guardian that is killed.
 """
 
 import math
@@ -16,7 +16,7 @@ from functools import lru_cache
 from time import monotonic
 from typing import Any, NoReturn
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import HarnessError
 from harness.games import Game, GameError, load_game
 from harness.games.plugins import describe_bug
@@ -51,10 +51,10 @@ def main() -> NoReturn:
     system.adopt_orphans()
     for number in _STOP_SIGNALS:
         signal.signal(number, _leave)
-    player_gone, player_alive = os.pipe()
-    if player := os.fork():
-        os.close(player_alive)
-        _guard(player, player_gone, channel)
+    referee_gone, referee_alive = os.pipe()
+    if referee := os.fork():
+        os.close(referee_alive)
+        _guard(referee, referee_gone, channel)
     else:
         system.signal_on_parent_death(signal.SIGTERM)
         with suppress(ConnectionError):
@@ -62,23 +62,23 @@ def main() -> NoReturn:
     _leave()
 
 
-def _guard(player: int, player_gone: int, channel: socket.socket) -> None:
-    """Returns once the player or the run has ended. An engine must not hang the run by stopping the player."""
+def _guard(referee: int, referee_gone: int, channel: socket.socket) -> None:
+    """Returns once the referee or the run has ended. An engine must not hang the run by stopping the referee."""
     watch = select.poll()
-    watch.register(player_gone, select.POLLIN)
+    watch.register(referee_gone, select.POLLIN)
     if system.LINUX:  # on macOS, any message uses up a wait for the hang-up alone
         watch.register(channel, select.POLLHUP)
     stopped_at = math.inf
     with suppress(OSError):
         while not watch.poll(_GUARD_MS):
             channel.send(b"", socket.MSG_DONTWAIT)  # fails once the run has hung up
-            pid, status = os.waitpid(player, os.WNOHANG | os.WUNTRACED)
+            pid, status = os.waitpid(referee, os.WNOHANG | os.WUNTRACED)
             if pid and not os.WIFSTOPPED(status):
                 return
             if pid:
                 stopped_at = monotonic()
             elif monotonic() > stopped_at + _LONGEST_STOP:
-                os.kill(player, signal.SIGCONT)
+                os.kill(referee, signal.SIGCONT)
                 stopped_at = math.inf
 
 
@@ -113,20 +113,20 @@ def _messages(channel: socket.socket) -> Iterator[Any]:
 
 
 def _reply(task: Task, engines: EnginePool, log: bool) -> Reply:
-    specs = task.players if isinstance(task, GameJob) else (task.spec,)
+    entrants = task.entrants if isinstance(task, GameJob) else (task.entrant,)
     try:
         game = _game(task.rules)
         oversight = engines.supervisor.oversight
-        for spec in specs:
-            _require_a_place(spec)
-            oversight.watch(spec)
+        for entrant in entrants:
+            _require_a_place(entrant)
+            oversight.watch(entrant)
         if isinstance(task, GameJob):
             reply: GameRecord | Answer = play_game(task, game, engines, log)
         else:
-            reply = ask_for_move(task.spec, game, task.history, task.seed, engines)
+            reply = ask_for_move(task.entrant, game, task.history, task.seed, engines)
             if task.then_quit:
                 engines.close()
-        files = oversight.news(specs)
+        files = oversight.news(entrants)
         return reply._replace(files=files) if files else reply
     except NeedsPrivilege:
         with suppress(Void):
@@ -157,12 +157,12 @@ def _game(rules: Rules) -> Game[Any]:
 
 
 @lru_cache(maxsize=1024)
-def _require_a_place(spec: EngineSpec) -> None:
+def _require_a_place(entrant: Entrant) -> None:
     """What this machine lacks must stop the run, not lose games."""
-    if spec.sandbox:
+    if entrant.sandbox:
         require_sandbox()
-    if not spec.builtin and not os.path.isdir(spec.directory):
-        raise HarnessError(f"engine {spec.name}: on {HOST} there is no folder {spec.directory}")
+    if not entrant.builtin and not os.path.isdir(entrant.directory):
+        raise HarnessError(f"engine {entrant.name}: on {HOST} there is no folder {entrant.directory}")
 
 
 if __name__ == "__main__":

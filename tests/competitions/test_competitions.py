@@ -10,7 +10,7 @@ from harness.competitions.round_robin import RoundRobin, interleaved_pairings
 from harness.competitions.rounds import Rounds
 from harness.competitions.tuning import Knob, Tuning
 from harness.competitions.until_best import UntilBest
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.games import load_game
 from harness.openings.sources import ListedOpenings
 from harness.referee.records import Result, rules_of
@@ -20,7 +20,7 @@ RULES = rules_of(load_game("tictactoe"))
 
 
 def engine(name, **options):
-    return EngineSpec(str(name), (("bot",), ("bot",)), options=tuple(options.items()))
+    return Entrant(str(name), (("bot",), ("bot",)), options=tuple(options.items()))
 
 
 def rounds(seed=1, openings=5000):
@@ -33,7 +33,7 @@ def simulate(competition, strength, ahead=0):
 
     def result(job):
         chance = random.Random(job.key)
-        first, second = map(strength, job.players)
+        first, second = map(strength, job.entrants)
         return Result(
             int(chance.random() > expected_score(first - second)), "rules", chance.getrandbits(60), ""
         )
@@ -59,15 +59,15 @@ def test_pairings_are_interleaved(count):
 
 
 def test_a_gauntlet_pairs_only_its_hubs():
-    jobs = simulate(RoundRobin([*map(engine, "abcd")], rounds(), 4, hubs=1), lambda spec: 0)
-    assert Counter("".join(spec.name for spec in job.players) for job in jobs) == dict.fromkeys(
+    jobs = simulate(RoundRobin([*map(engine, "abcd")], rounds(), 4, hubs=1), lambda entrant: 0)
+    assert Counter("".join(entrant.name for entrant in job.entrants) for job in jobs) == dict.fromkeys(
         ["ab", "ba", "ac", "ca", "ad", "da"], 2
     )
 
 
 def test_until_best_finds_the_best_and_spares_games():
     contest = UntilBest([*map(engine, (0, 150, -200, -400))], rounds(), 2000)
-    jobs = simulate(contest, lambda spec: int(spec.name))
+    jobs = simulate(contest, lambda entrant: int(entrant.name))
     assert contest.outcome()["contenders"] == ["150"]
     assert contest.outcome()["dropped"]["-400"] < contest.outcome()["dropped"]["0"]
     assert len(jobs) < contest.most_games / 10
@@ -77,13 +77,13 @@ def test_until_best_seldom_drops_an_equal():
     dropped = 0
     for seed in range(150):
         contest = UntilBest([*map(engine, "abc")], rounds(seed, 60), 120)
-        simulate(contest, lambda spec: 0)
+        simulate(contest, lambda entrant: 0)
         dropped += "a" in contest.outcome()["dropped"]
     assert dropped <= 0.05 * 150
 
 
-def peak(spec):
-    options = {key: float(value) for key, value in spec.options}
+def peak(entrant):
+    options = {key: float(value) for key, value in entrant.options}
     return -300 * abs(options["x"] - 0.8) - 40 * abs(options["n"] - 2)
 
 
@@ -101,7 +101,7 @@ def test_a_tuning_climbs_and_does_not_depend_on_how_far_ahead_it_plays():
     assert outcome["options"] == {"x": pytest.approx(0.8, abs=0.15), "n": 2}
     assert (outcome["games"], outcome["validation"]["games"]) == (4000, 400)
     assert outcome["validation"]["elo_low"] > 200
-    assert all(dict(spec.options)["n"].isdigit() for job in jobs for spec in job.players)
+    assert all(dict(entrant.options)["n"].isdigit() for job in jobs for entrant in job.entrants)
 
 
 @pytest.mark.parametrize("openings", [5000, 12])

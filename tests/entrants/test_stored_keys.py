@@ -63,7 +63,7 @@ def setup_of(project, monkeypatch):
     ],
 )
 def test_digests(setup_of, engine, keys, digest):
-    assert setup_of(engine, **keys).specs[0].digest.hex() == digest
+    assert setup_of(engine, **keys).entrants[0].digest.hex() == digest
 
 
 @pytest.mark.parametrize(

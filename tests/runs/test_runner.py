@@ -117,6 +117,6 @@ def test_a_void_game_is_played_again_and_counted(tmp_path):
 
 
 def test_a_game_that_is_always_void_stops_the_run_and_names_its_engines(tmp_path):
-    workers = FakeWorkers(mishap=lambda job, count: job.players[0].name == "b" and Voided("a hiccup"))
+    workers = FakeWorkers(mishap=lambda job, count: job.entrants[0].name == "b" and Voided("a hiccup"))
     with pytest.raises(HarnessError, match="b against a, was void 3 times, so the run stops: a hiccup"):
         play(tmp_path, RoundRobin(ENTRANTS[:2], rounds(), 2), workers)

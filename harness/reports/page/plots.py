@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.reports.summary import Summary
 
 
@@ -41,8 +41,8 @@ def _sweeps(summary: Summary) -> list[dict[str, Any]]:
     """One for each swept option of each engine. Its entrants that differ in nothing else share a series."""
     points: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for rank, entry in sorted(enumerate(summary.entries), key=lambda ranked: ranked[1].number):
-        for key, value in entry.spec.options:
-            if found := _swept_in(entry.spec, key, value):
+        for key, value in entry.entrant.options:
+            if found := _swept_in(entry.entrant, key, value):
                 engine, series = found
                 points.setdefault((engine, key), []).append({"rank": rank, "value": value, "series": series})
     return [
@@ -52,10 +52,10 @@ def _sweeps(summary: Summary) -> list[dict[str, Any]]:
     ]
 
 
-def _swept_in(spec: EngineSpec, key: str, value: str) -> tuple[str, str] | None:
+def _swept_in(entrant: Entrant, key: str, value: str) -> tuple[str, str] | None:
     """The engine and the rest of the label, if a name such as `mine[depth=4,guard=2]` holds this setting."""
     for opener, closer in ("[]", "[,", ",]", ",,"):
-        before, found, after = spec.name.rpartition(f"{opener}{key}={value}{closer}")
+        before, found, after = entrant.name.rpartition(f"{opener}{key}={value}{closer}")
         if found:
             engine, _, earlier = (before, "", "") if opener == "[" else before.rpartition("[")
             return engine, ", ".join(filter(None, [*earlier.split(","), *after.removesuffix("]").split(",")]))

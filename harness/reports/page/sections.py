@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.reports.summary import Entry, Score, Summary
 from harness.reports.verdict import elo_text, forfeits_text, interval_text, seat_balance, zero_point
 from harness.stats.elo import Estimate
@@ -98,7 +98,12 @@ def _think_times(summary: Summary) -> Table:
         moves, mean_ms, _, most_ms = entry.thinking
         times = (_time(ms) if moves else _MISSING for ms in (mean_ms, most_ms))
         rows.append(
-            [(entry.name, ""), _count(moves), *times, (time_limit(entry.spec.move_ms), entry.spec.move_ms)]
+            [
+                (entry.name, ""),
+                _count(moves),
+                *times,
+                (time_limit(entry.entrant.move_ms), entry.entrant.move_ms),
+            ]
         )
     headers = [("Engine", "name"), *((title, "figure") for title in ("Moves", "Mean", "Longest", "Limit"))]
     return Table(headers, rows, "For one move. Under the argv protocol, start-up counts.")
@@ -107,16 +112,16 @@ def _think_times(summary: Summary) -> Table:
 def _engines(summary: Summary) -> Table:
     rows = []
     for entry in summary.entries:
-        spec = entry.spec
-        options = " ".join(f"{key}={shlex.quote(value)}" for key, value in spec.options)
-        variables = " ".join(key for key, _ in spec.env)
+        entrant = entry.entrant
+        options = " ".join(f"{key}={shlex.quote(value)}" for key, value in entrant.options)
+        variables = " ".join(key for key, _ in entrant.env)
         texts = (
             entry.name,
-            _command(spec, summary.run.seats),
+            _command(entrant, summary.run.seats),
             options,
-            spec.protocol,
+            entrant.protocol,
             variables,
-            spec.build_hash,
+            entrant.build_hash,
         )
         rows.append([(printable(text, keep="\n"), "") if text else _MISSING for text in texts])
     kinds = {
@@ -130,12 +135,12 @@ def _engines(summary: Summary) -> Table:
     return Table(list(kinds.items()), rows, "Of env, only the names are shown.")
 
 
-def _command(spec: EngineSpec, seats: Sequence[str]) -> str:
-    if spec.builtin:
-        return f"harness-engine {spec.builtin}"
-    if spec.commands[0] == spec.commands[1]:
-        return shlex.join(spec.commands[0] or ())
-    seated = zip(seats, spec.commands, strict=True)
+def _command(entrant: Entrant, seats: Sequence[str]) -> str:
+    if entrant.builtin:
+        return f"harness-engine {entrant.builtin}"
+    if entrant.commands[0] == entrant.commands[1]:
+        return shlex.join(entrant.commands[0] or ())
+    seated = zip(seats, entrant.commands, strict=True)
     return "\n".join(f"{seat}: {shlex.join(command)}" for seat, command in seated if command)
 
 

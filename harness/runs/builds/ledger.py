@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from harness.entrants.build import ABSENT, changed_build_message, file_state, program_labels
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.errors import HarnessError
 from harness.processes.file_watch import MOST_WRITTEN, UNKNOWN, FileUse
 from harness.runs.builds.matching import is_excused, is_named_outright, path_of
@@ -14,7 +14,7 @@ from harness.store.builds import Build, BuildTable, States
 
 
 class Entry(NamedTuple):
-    spec: EngineSpec
+    entrant: Entrant
     build: Build
 
 
@@ -34,10 +34,12 @@ class Ledger:
         self.warnings: list[str] = []  # the runner shows them, and empties the list
         self.unsaved: dict[Build, None] = {}
         self.snapshots: dict[str, States] = {}  # those that the store may lack
-        self._entries = {entry.spec.origin: entry for entry in entries}
+        self._entries = {entry.entrant.origin: entry for entry in entries}
         self._made: set[str] = set()  # real paths, as two entrants may know one file by two labels
         self._updated: set[str] = set()
-        self._inputs = {(spec.origin, label) for spec, _ in entries for label in program_labels(spec)}
+        self._inputs = {
+            (entrant.origin, label) for entrant, _ in entries for label in program_labels(entrant)
+        }
         self._conflicts: list[_Conflict] = []
 
     @property
@@ -52,19 +54,19 @@ class Ledger:
 
     def require_no_conflicts(self) -> None:
         """Once every task under way has been told of. Raises HarnessError."""
-        for (spec, _), label, host in self._conflicts:
-            raise HarnessError(changed_build_message(spec, label, host))
+        for (entrant, _), label, host in self._conflicts:
+            raise HarnessError(changed_build_message(entrant, label, host))
 
     def close(self) -> None:
         """After the last engine has ended: notes how the engines left the files that they wrote."""
         for entry in self._entries.values() if self._made or self._updated else ():
-            spec, build = entry
+            entrant, build = entry
             for label, state in {**dict(build.declared), **build.read}.items():
-                if self._was_written(spec, label) and file_state(path_of(spec, label)) != state:
+                if self._was_written(entrant, label) and file_state(path_of(entrant, label)) != state:
                     self._excuse(entry, label)
             for label, state in build.own.items():
-                if state and self._was_written(spec, label):
-                    build.own[label] = file_state(path_of(spec, label))
+                if state and self._was_written(entrant, label):
+                    build.own[label] = file_state(path_of(entrant, label))
                     self.unsaved[build] = None
 
     def save(self, table: BuildTable) -> None:
@@ -75,16 +77,16 @@ class Ledger:
             table.save_snapshot(snapshot, self.snapshots[snapshot])
 
     def _note(self, entry: Entry, use: FileUse) -> None:
-        spec, build = entry
+        entrant, build = entry
         self.unsaved[build] = None
         build.unseen = build.unseen or use.unseen
         if len(self._made) > 2 * MOST_WRITTEN:
             self._made.clear()
-        self._made.update(_real(spec, label) for label in use.made)
-        self._updated.update(_real(spec, label) for label in use.updated)
+        self._made.update(_real(entrant, label) for label in use.made)
+        self._updated.update(_real(entrant, label) for label in use.updated)
         declared = dict(build.declared)
         self._inputs.update(
-            (spec.origin, label)
+            (entrant.origin, label)
             for label, state in use.read
             if label in declared and label not in build.own and (state, label in use.made) != (UNKNOWN, True)
         )
@@ -92,41 +94,43 @@ class Ledger:
             if len(build.own) < MOST_WRITTEN or label in build.read:
                 self._excuse(entry, label)
         for label, state in use.read:
-            if is_excused(spec, build, label):
-                build.own[label] = UNKNOWN if self._was_written(spec, label) else build.own[label] or UNKNOWN
+            if is_excused(entrant, build, label):
+                build.own[label] = (
+                    UNKNOWN if self._was_written(entrant, label) else build.own[label] or UNKNOWN
+                )
             elif label not in declared and not (state == UNKNOWN and label in use.made):
                 self._note_read(entry, label, state, use.host)
         self._conflicts += [_Conflict(entry, label, use.host) for label in use.changed]
 
     def _note_read(self, entry: Entry, label: str, state: str, host: str) -> None:
-        spec, build = entry
+        entrant, build = entry
         is_new = label not in build.read
         if is_new:
-            build.read[label] = file_state(path_of(spec, label))
+            build.read[label] = file_state(path_of(entrant, label))
         if build.read[label] == ABSENT != state and host != socket.gethostname():
             if is_new:
                 self.warnings.append(
-                    f"{spec.name} reads {label} on {host}, and it is not on this machine, so a change to it"
+                    f"{entrant.name} reads {label} on {host}, and it is not on this machine, so a change to it"
                     " will not be noticed; use --fresh after one."
                 )
-        elif build.read[label] != state or _real(spec, label) in self._made:
+        elif build.read[label] != state or _real(entrant, label) in self._made:
             self._conflicts.append(_Conflict(entry, label, host))
 
     def _excuse(self, entry: Entry, label: str) -> bool:
         """Makes the file the build's own if an engine wrote it. A declared one that it reads is input, though."""
-        spec, build = entry
-        if is_named_outright(spec, label) or (spec.origin, label) in self._inputs:
+        entrant, build = entry
+        if is_named_outright(entrant, label) or (entrant.origin, label) in self._inputs:
             return False
         if label not in build.own:
-            if not self._was_written(spec, label):
+            if not self._was_written(entrant, label):
                 return False
             build.own[label] = UNKNOWN if build.read.pop(label, None) else ""
             self.unsaved[build] = None
         return True
 
-    def _was_written(self, spec: EngineSpec, label: str) -> bool:
-        return _real(spec, label) in self._made or _real(spec, label) in self._updated
+    def _was_written(self, entrant: Entrant, label: str) -> bool:
+        return _real(entrant, label) in self._made or _real(entrant, label) in self._updated
 
 
-def _real(spec: EngineSpec, label: str) -> str:
-    return os.path.realpath(path_of(spec, label))
+def _real(entrant: Entrant, label: str) -> str:
+    return os.path.realpath(path_of(entrant, label))

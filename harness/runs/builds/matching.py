@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from harness.entrants.build import is_left_out, read_extras
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.referee.records import Rules
 from harness.runs.builds.snapshots import state_of
 from harness.store.builds import Build, BuildTable, States, hash_of
@@ -19,44 +19,55 @@ class Matcher:
         self._extras = cache(read_extras)
         self._state = cache(state_of)
 
-    def stored_build(self, spec: EngineSpec) -> Build | None:
-        fitting = [build for build in self._earlier(spec) if not self.differences(spec, build)]
+    def stored_build(self, entrant: Entrant) -> Build | None:
+        fitting = [build for build in self._earlier(entrant) if not self.differences(entrant, build)]
         return max(reversed(fitting), key=lambda build: len(build.read), default=None)
 
-    def new_build(self, spec: EngineSpec) -> Build:
+    def new_build(self, entrant: Entrant) -> Build:
         # The whole family counts, since two of its entrants can give a tuning the same trials.
-        family = self.family(_family_of(spec))
+        family = self.family(_family_of(entrant))
         differences: States = {}
         for build in family:
-            if _declares_alike(spec, build):
-                differences |= self.differences(spec, build)
+            if _declares_alike(entrant, build):
+                differences |= self.differences(entrant, build)
         salt = hash_of(differences) if differences else ""
-        while any(build.digest == replace(spec, salt=salt).digest.hex() for build in family):
+        while any(build.digest == replace(entrant, salt=salt).digest.hex() for build in family):
             salt = hash_of({"": salt})
         build = Build(
-            replace(spec, salt=salt).digest.hex(), _family_of(spec), _entrant_of(spec), spec.build, salt
+            replace(entrant, salt=salt).digest.hex(),
+            _family_of(entrant),
+            _entrant_of(entrant),
+            entrant.build,
+            salt,
         )
-        build.extras = self._extras(spec)
+        build.extras = self._extras(entrant)
         # What made it new stays part of it, even if a cache or `make` keeps the next start from opening that.
-        for last in self._earlier(spec)[-1:]:
-            build.read = {label: s for label, s in self.differences(spec, last).items() if label in last.read}
+        for last in self._earlier(entrant)[-1:]:
+            build.read = {
+                label: s for label, s in self.differences(entrant, last).items() if label in last.read
+            }
         return build
 
-    def differences(self, spec: EngineSpec, build: Build) -> States:
+    def differences(self, entrant: Entrant, build: Build) -> States:
         """The undeclared files and the extras that are not as the build has them, as they are now."""
-        extras = self._extras(spec)
-        now = {label: self._state(path_of(spec, label)) for label in build.read}
+        extras = self._extras(entrant)
+        now = {label: self._state(path_of(entrant, label)) for label in build.read}
         changed = {label: state for label, state in now.items() if state != build.read[label]}
         changed |= {label: extras.get(label, "") for label, _ in extras.items() ^ build.extras.items()}
         return {
             label: state
             for label, state in changed.items()
-            if not is_excused(spec, build, label) and not is_left_out(spec, label, path_of(spec, label))
+            if not is_excused(entrant, build, label)
+            and not is_left_out(entrant, label, path_of(entrant, label))
         }
 
-    def _earlier(self, spec: EngineSpec) -> list[Build]:
-        entrant = _entrant_of(spec)
-        return [b for b in self.family(_family_of(spec)) if b.entrant == entrant and _declares_alike(spec, b)]
+    def _earlier(self, entrant: Entrant) -> list[Build]:
+        identity = _entrant_of(entrant)
+        return [
+            b
+            for b in self.family(_family_of(entrant))
+            if b.entrant == identity and _declares_alike(entrant, b)
+        ]
 
 
 def rules_build(table: BuildTable, rules: Rules) -> Build:
@@ -66,31 +77,31 @@ def rules_build(table: BuildTable, rules: Rules) -> Build:
     return Build(rules.identity if is_first else rules.salted_identity, "rules", extras=dict(rules.files))
 
 
-def changed_declared(spec: EngineSpec, build: Build) -> list[str]:
-    labels = {label for label, _ in set(spec.build) ^ set(build.declared)}
-    return sorted(label for label in labels if not is_excused(spec, build, label))
+def changed_declared(entrant: Entrant, build: Build) -> list[str]:
+    labels = {label for label, _ in set(entrant.build) ^ set(build.declared)}
+    return sorted(label for label in labels if not is_excused(entrant, build, label))
 
 
-def is_excused(spec: EngineSpec, build: Build, label: str) -> bool:
+def is_excused(entrant: Entrant, build: Build, label: str) -> bool:
     """A file that an engine writes is no part of the build, unless `files` names it outright."""
-    return label in build.own and not is_named_outright(spec, label)
+    return label in build.own and not is_named_outright(entrant, label)
 
 
-def is_named_outright(spec: EngineSpec, label: str) -> bool:
-    return label in map(os.path.normpath, spec.files)
+def is_named_outright(entrant: Entrant, label: str) -> bool:
+    return label in map(os.path.normpath, entrant.files)
 
 
-def path_of(spec: EngineSpec, label: str) -> str:
-    return os.path.join(spec.directory, label)
+def path_of(entrant: Entrant, label: str) -> str:
+    return os.path.join(entrant.directory, label)
 
 
-def _declares_alike(spec: EngineSpec, build: Build) -> bool:
-    return spec.build == build.declared or not changed_declared(spec, build)
+def _declares_alike(entrant: Entrant, build: Build) -> bool:
+    return entrant.build == build.declared or not changed_declared(entrant, build)
 
 
-def _entrant_of(spec: EngineSpec) -> str:
-    return replace(spec, build=(), salt="").digest.hex()
+def _entrant_of(entrant: Entrant) -> str:
+    return replace(entrant, build=(), salt="").digest.hex()
 
 
-def _family_of(spec: EngineSpec) -> str:
-    return _entrant_of(replace(spec, name="", options=()))
+def _family_of(entrant: Entrant) -> str:
+    return _entrant_of(replace(entrant, name="", options=()))

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.text import listed
 
 
@@ -12,28 +12,28 @@ def build_changed(name: str, files: Sequence[str]) -> str:
     return f"{f'the build of {name}' if name else 'the game'} has changed ({listed(files)})"
 
 
-def unseen_changes(spec: EngineSpec, why: str, files: Sequence[str]) -> str:
+def unseen_changes(entrant: Entrant, why: str, files: Sequence[str]) -> str:
     return (
-        f"the stored games of {spec.name} may be stale: {listed(files)} changed in its folder since, and not all"
-        f" that it reads could be seen ({why}). If it reads a file, list it, as in {_listing(spec, files[0])},"
-        f" and its games are played again; if not, {_listing(spec, f'!{files[0]}')} ends this warning."
+        f"the stored games of {entrant.name} may be stale: {listed(files)} changed in its folder since, and not all"
+        f" that it reads could be seen ({why}). If it reads a file, list it, as in {_listing(entrant, files[0])},"
+        f" and its games are played again; if not, {_listing(entrant, f'!{files[0]}')} ends this warning."
     )
 
 
-def newer_than_its_games(spec: EngineSpec, files: Sequence[str]) -> str:
+def newer_than_its_games(entrant: Entrant, files: Sequence[str]) -> str:
     return (
-        f"the stored games of {spec.name} may be stale: it reads {listed(files)}, dated later than those games,"
+        f"the stored games of {entrant.name} may be stale: it reads {listed(files)}, dated later than those games,"
         " which are from before harness watched what engines read. If that was an edit and not a copy, list the"
-        f" file, as in {_listing(spec, files[0])}, and its games are played again."
+        f" file, as in {_listing(entrant, files[0])}, and its games are played again."
     )
 
 
-def own_files_edited(spec: EngineSpec, files: Sequence[str]) -> str:
+def own_files_edited(entrant: Entrant, files: Sequence[str]) -> str:
     return (
-        f"{listed(files)} changed since {spec.name} last played. An engine wrote it, so it is taken for a cache"
-        f" and replays nothing. If it is an input, list it: {_listing(spec, files[0])}."
+        f"{listed(files)} changed since {entrant.name} last played. An engine wrote it, so it is taken for a cache"
+        f" and replays nothing. If it is an input, list it: {_listing(entrant, files[0])}."
     )
 
 
-def _listing(spec: EngineSpec, pattern: str) -> str:
-    return f"files: {json.dumps([*spec.files, pattern], ensure_ascii=False)}"
+def _listing(entrant: Entrant, pattern: str) -> str:
+    return f"files: {json.dumps([*entrant.files, pattern], ensure_ascii=False)}"

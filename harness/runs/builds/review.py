@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness.config.setup import Setup
 from harness.entrants.build import ABSENT, file_state, is_left_out
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.processes.file_watch import UNKNOWN, FileUse
 from harness.runs.builds import notices
 from harness.runs.builds.ledger import Entry, Ledger
@@ -28,21 +28,23 @@ class Review(NamedTuple):
 
 
 def with_origins(setup: Setup) -> Setup:
-    return _with_specs(setup, [replace(spec, origin=spec.digest.hex()) for spec in setup.specs])
+    return _with_entrants(
+        setup, [replace(entrant, origin=entrant.digest.hex()) for entrant in setup.entrants]
+    )
 
 
 def review_builds(
     setup: Setup, playing: set[str], store: Reader, try_engines: Callable[[], Sequence[FileUse]]
 ) -> Review:
     """`playing` holds origins. The engines are tried for a move only where that can settle a doubt."""
-    return _Reviewer(setup, [spec for spec in setup.specs if spec.origin in playing], store).review(
-        try_engines
-    )
+    return _Reviewer(
+        setup, [entrant for entrant in setup.entrants if entrant.origin in playing], store
+    ).review(try_engines)
 
 
 class _Reviewer:
-    def __init__(self, setup: Setup, specs: list[EngineSpec], store: Reader) -> None:
-        self._setup, self._specs, self._store, self._table = setup, specs, store, store.builds
+    def __init__(self, setup: Setup, entrants: list[Entrant], store: Reader) -> None:
+        self._setup, self._entrants, self._store, self._table = setup, entrants, store, store.builds
         self._matcher = Matcher(store.builds)
         self._snapshots: dict[str, States] = {}
         self._snapshot_of = cache(self._take_snapshot)
@@ -51,56 +53,67 @@ class _Reviewer:
         self._warnings: list[str] = []
 
     def review(self, try_engines: Callable[[], Sequence[FileUse]]) -> Review:
-        stored = {spec: self._matcher.stored_build(spec) for spec in self._specs}
-        new = {spec: self._matcher.new_build(spec) for spec, build in stored.items() if build is None}
-        inherited = [spec for spec, build in new.items() if not build.salt and self._has_format_1_games(spec)]
-        doubts = {spec: self._folder_changes(spec, build) for spec, build in stored.items() if build}
+        stored = {entrant: self._matcher.stored_build(entrant) for entrant in self._entrants}
+        new = {
+            entrant: self._matcher.new_build(entrant) for entrant, build in stored.items() if build is None
+        }
+        inherited = [
+            entrant for entrant, build in new.items() if not build.salt and self._has_format_1_games(entrant)
+        ]
+        doubts = {entrant: self._folder_changes(entrant, build) for entrant, build in stored.items() if build}
         uses = try_engines() if inherited or any(doubts.values()) else ()
         self._snapshot_of.cache_clear()  # the engines may have written to their folders
-        for spec, build in stored.items():
-            if build and doubts[spec] and self._settle(spec, build, doubts[spec], uses):
-                stored[spec] = self._matcher.stored_build(spec)
-        entries = [Entry(s, stored[s] or new.get(s) or self._matcher.new_build(s)) for s in self._specs]
-        for spec, build in entries:
-            if stored[spec]:
-                self._warn_of_own_files(spec, build)
-            elif not spec.builtin:
-                build.snapshot = self._snapshot_of(folders_of(spec))
+        for entrant, build in stored.items():
+            if build and doubts[entrant] and self._settle(entrant, build, doubts[entrant], uses):
+                stored[entrant] = self._matcher.stored_build(entrant)
+        entries = [Entry(s, stored[s] or new.get(s) or self._matcher.new_build(s)) for s in self._entrants]
+        for entrant, build in entries:
+            if stored[entrant]:
+                self._warn_of_own_files(entrant, build)
+            elif not entrant.builtin:
+                build.snapshot = self._snapshot_of(folders_of(entrant))
 
         rules = rules_build(self._table, self._setup.rules)
         ledger = Ledger(entries)
         ledger.snapshots = self._snapshots
         ledger.note(use._replace(changed=[]) for use in uses)
         ledger.unsaved = {build: None for build in ledger.unsaved if build in stored.values()}
-        for spec, build in entries:
-            if spec in inherited:
-                self._inherit(spec, build)
+        for entrant, build in entries:
+            if entrant in inherited:
+                self._inherit(entrant, build)
             if build.doubtful:
-                self._warnings.append(notices.newer_than_its_games(spec, build.doubtful))
+                self._warnings.append(notices.newer_than_its_games(entrant, build.doubtful))
         ledger.unsaved |= dict.fromkeys([*self._edited, rules])
-        specs = {spec: replace(spec, build=build.declared, salt=build.salt) for spec, build in entries}
-        setup = _with_specs(self._setup, [specs.get(spec, spec) for spec in self._setup.specs])
+        entrants = {
+            entrant: replace(entrant, build=build.declared, salt=build.salt) for entrant, build in entries
+        }
+        setup = _with_entrants(
+            self._setup, [entrants.get(entrant, entrant) for entrant in self._setup.entrants]
+        )
         setup = replace(setup, rules=setup.rules._replace(identity=rules.digest))
         return Review(setup, ledger, self._changes(entries, rules), list(dict.fromkeys(self._warnings)))
 
-    def _has_format_1_games(self, spec: EngineSpec) -> bool:
+    def _has_format_1_games(self, entrant: Entrant) -> bool:
         return (
-            not spec.builtin and self._store.format_1_date is not None and self._table.has_games(spec.digest)
+            not entrant.builtin
+            and self._store.format_1_date is not None
+            and self._table.has_games(entrant.digest)
         )
 
-    def _inherit(self, spec: EngineSpec, build: Build) -> None:
+    def _inherit(self, entrant: Entrant, build: Build) -> None:
         """Nobody saw what it read then. Dates are no proof, as copying a folder changes them, so they only warn."""
         build.unseen = build.unseen or FORMAT_1
         build.doubtful = [
             label
             for label, state in build.read.items()
-            if state != ABSENT and os.path.getmtime(path_of(spec, label)) > (self._store.format_1_date or 0)
+            if state != ABSENT
+            and os.path.getmtime(path_of(entrant, label)) > (self._store.format_1_date or 0)
         ]
         self._edited.append(build)
 
-    def _folder_changes(self, spec: EngineSpec, build: Build) -> States:
+    def _folder_changes(self, entrant: Entrant, build: Build) -> States:
         """Those that its build does not account for, each as it was."""
-        if spec.builtin or build.snapshot == (now := self._snapshot_of(folders_of(spec))):
+        if entrant.builtin or build.snapshot == (now := self._snapshot_of(folders_of(entrant))):
             return {}
         before = self._stored_snapshot(build.snapshot)
         known = {*build.read, *build.own, *build.extras, *dict(build.declared)}
@@ -109,14 +122,14 @@ class _Reviewer:
             label: before.get(label, ABSENT)
             for label, _ in sorted(before.items() ^ self._snapshots[now].items())
             if label not in known
-            and os.path.realpath(path := path_of(spec, label)) != str(config)
-            and not is_left_out(spec, label, path)
+            and os.path.realpath(path := path_of(entrant, label)) != str(config)
+            and not is_left_out(entrant, label, path)
         }
 
-    def _settle(self, spec: EngineSpec, build: Build, changes: States, uses: Sequence[FileUse]) -> bool:
+    def _settle(self, entrant: Entrant, build: Build, changes: States, uses: Sequence[FileUse]) -> bool:
         """Whether it reads one of the changed files after all: a new one, say, or one behind a cache."""
-        read, written = self._reach(spec, uses)
-        real = {label: os.path.realpath(path_of(spec, label)) for label in changes}
+        read, written = self._reach(entrant, uses)
+        real = {label: os.path.realpath(path_of(entrant, label)) for label in changes}
         changes = {label: state for label, state in changes.items() if real[label] not in written}
         hits = {
             label: state
@@ -127,43 +140,43 @@ class _Reviewer:
         if hits:
             build.read |= hits
         elif not build.unseen:
-            build.snapshot = self._snapshot_of(folders_of(spec))
+            build.snapshot = self._snapshot_of(folders_of(entrant))
         elif changes:
-            self._warnings.append(notices.unseen_changes(spec, build.unseen, list(changes)))
+            self._warnings.append(notices.unseen_changes(entrant, build.unseen, list(changes)))
         return bool(hits)
 
-    def _reach(self, spec: EngineSpec, uses: Sequence[FileUse]) -> tuple[set[str], set[str]]:
+    def _reach(self, entrant: Entrant, uses: Sequence[FileUse]) -> tuple[set[str], set[str]]:
         """The real paths that it read, itself or through a file that another engine made; and all written."""
-        specs = {each.origin: each for each in self._specs}
-        reads: dict[str, set[str]] = {origin: set() for origin in specs}
-        writes: dict[str, set[str]] = {origin: set() for origin in specs}
+        entrants = {each.origin: each for each in self._entrants}
+        reads: dict[str, set[str]] = {origin: set() for origin in entrants}
+        writes: dict[str, set[str]] = {origin: set() for origin in entrants}
         for use in uses:
-            if user := specs.get(use.origin):
+            if user := entrants.get(use.origin):
                 reads[use.origin].update(os.path.realpath(path_of(user, label)) for label, _ in use.read)
                 writes[use.origin].update(os.path.realpath(path_of(user, label)) for label in use.made)
-        own = reads[spec.origin]
-        sources = (reads[origin] for origin in specs if writes[origin] & own)
+        own = reads[entrant.origin]
+        sources = (reads[origin] for origin in entrants if writes[origin] & own)
         return own.union(*sources), set().union(*writes.values())
 
-    def _warn_of_own_files(self, spec: EngineSpec, build: Build) -> None:
+    def _warn_of_own_files(self, entrant: Entrant, build: Build) -> None:
         family = self._matcher.family(build.family)
         edited = [
             label
             for label, left in build.own.items()
             if left not in ("", UNKNOWN)
-            and (now := file_state(path := path_of(spec, label))) != ABSENT
+            and (now := file_state(path := path_of(entrant, label))) != ABSENT
             and all(now != other.own.get(label) for other in family)
-            and not is_left_out(spec, label, path)
+            and not is_left_out(entrant, label, path)
         ]
         if edited:
-            self._warnings.append(notices.own_files_edited(spec, edited))
+            self._warnings.append(notices.own_files_edited(entrant, edited))
 
     def _changes(self, entries: Sequence[Entry], rules: Build) -> dict[str, list[str]]:
         previous = self._store.latest_run()
         if previous is None:
             return {}
         last_run = {
-            engine.spec.name: (engine.digest, engine.spec) for engine in self._store.entrants(previous)
+            engine.entrant.name: (engine.digest, engine.entrant) for engine in self._store.entrants(previous)
         }
         changes = {}
         if (
@@ -172,15 +185,15 @@ class _Reviewer:
             changes[""] = sorted({label for label, _ in rules.extras.items() ^ last_rules.extras.items()})
             if previous.rules_identity != rules.digest and not changes[""]:
                 changes[""] = [os.path.basename(previous.game.partition(":")[0])]
-        for spec, build in entries:
-            last = last_run.get(spec.name) or self._table.last_named(spec.name)
-            if last and last[0].hex() != build.digest and last[1].commands == spec.commands:
+        for entrant, build in entries:
+            last = last_run.get(entrant.name) or self._table.last_named(entrant.name)
+            if last and last[0].hex() != build.digest and last[1].commands == entrant.commands:
                 was = self._table.find(last[0].hex()) or Build(
                     "", "", declared=last[1].build, extras=build.extras
                 )
                 was = next((edited for edited in self._edited if edited.digest == was.digest), was)
-                changes[spec.name] = sorted(
-                    {*changed_declared(spec, was), *self._matcher.differences(spec, was)}
+                changes[entrant.name] = sorted(
+                    {*changed_declared(entrant, was), *self._matcher.differences(entrant, was)}
                 )
         return {name: files for name, files in changes.items() if files}
 
@@ -190,7 +203,10 @@ class _Reviewer:
         return snapshot
 
 
-def _with_specs(setup: Setup, specs: Sequence[EngineSpec]) -> Setup:
+def _with_entrants(setup: Setup, entrants: Sequence[Entrant]) -> Setup:
     return replace(
-        setup, entrants=[e._replace(spec=spec) for e, spec in zip(setup.entrants, specs, strict=True)]
+        setup,
+        declarations=[
+            e._replace(entrant=entrant) for e, entrant in zip(setup.declarations, entrants, strict=True)
+        ],
     )

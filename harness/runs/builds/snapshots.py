@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from harness.entrants.build import file_state
-from harness.entrants.entrant import EngineSpec
+from harness.entrants.entrant import Entrant
 from harness.entrants.user_files import label_of, user_file
 from harness.store.builds import States
 
@@ -15,11 +15,13 @@ _PASSED_OVER = ("__pycache__", "node_modules")
 _MARKS_OF_OTHERS = ("run.lock", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")  # results, environments, caches
 
 
-def folders_of(spec: EngineSpec) -> tuple[str, ...]:
+def folders_of(entrant: Entrant) -> tuple[str, ...]:
     """Where it runs, and where its declared files lie if that is elsewhere."""
-    paths = (os.path.join(spec.directory, label) for label, _ in spec.build if label.startswith(("/", "../")))
+    paths = (
+        os.path.join(entrant.directory, label) for label, _ in entrant.build if label.startswith(("/", "../"))
+    )
     others = {os.path.dirname(file) for path in paths if (file := user_file(path))}
-    return (spec.directory, *sorted(others))
+    return (entrant.directory, *sorted(others))
 
 
 def take_snapshot(folders: tuple[str, ...]) -> States:
