@@ -14,6 +14,7 @@ from harness.competitions.tuning import Knob, Tuning
 from harness.competitions.until_best import UntilBest
 from harness.config.schema import Compare
 from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Launch
 from harness.referee.records import GameJob, GameRecord, Opening, Rules
 from harness.reports.summary import Summary, summarise
 from harness.runs.runner import Observer, Runner
@@ -97,7 +98,9 @@ def tuning(players: Field, seed: int, length: int) -> Summary:
 
 
 def _entrants(players: Field) -> list[Entrant]:
-    return [Entrant(name_of(player), (("bot",), ("bot",)), "line") for player in range(len(players.elos))]
+    return [
+        Entrant(name_of(player), Launch((("bot",), ("bot",)), "line")) for player in range(len(players.elos))
+    ]
 
 
 def _rounds(players: Field, seed: int) -> Rounds:

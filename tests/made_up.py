@@ -5,6 +5,7 @@ from itertools import islice
 
 from harness.competitions.round_robin import interleaved_pairings
 from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Launch
 from harness.games import load_game
 from harness.processes.faults import Reason
 from harness.referee.records import Fault, GameRecord, make_job, rules_of
@@ -16,7 +17,7 @@ GAMES = {0: "X00 O03 X01 O04 X02", 1: "X00 O03 X01 O04 X08 O05", None: "X00 O01 
 
 
 def engine(name, **options):
-    return Entrant(name, (("bot",), ("bot",)), "line", options=tuple(options.items()))
+    return Entrant(name, Launch((("bot",), ("bot",)), "line", options=tuple(options.items())))
 
 
 def run_of(engines, most_games, game="tictactoe", finished=False):

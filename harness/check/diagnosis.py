@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from harness.check.misreadings import KEEP_THE_STATE_WHOLE, misreading, suspect_line
 from harness.check.trials import Bench, Trial
-from harness.entrants.entrant import PROTOCOLS
+from harness.entrants.launch import PROTOCOLS
 from harness.games import GameError
 from harness.games.gomoku import Gomoku
 from harness.games.grid import GridGame
@@ -43,7 +42,7 @@ def diagnose(bench: Bench, trials: Sequence[Trial]) -> str | None:
         return fix
     if (
         reason is Reason.CRASH
-        and first.entrant.protocol == "argv"
+        and first.entrant.launch.protocol == "argv"
         and (fix := _argv_crash(bench, first, fault))
     ):
         return fix
@@ -70,12 +69,12 @@ def _lateness(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     entrant = trial.entrant
     if fix := _unsent_answer(fault):
         return fix
-    patient = replace(entrant, margin_ms=entrant.margin_ms + PATIENCE_MS)
+    patient = entrant.with_limits(margin_ms=entrant.limits.margin_ms + PATIENCE_MS)
     again = bench.quickest(patient)
     if again.answer.reason is Reason.TIMEOUT and again.answer.fault is not None:
-        if entrant.protocol == "argv" and again.answer.fault.output:
+        if entrant.launch.protocol == "argv" and again.answer.fault.output:
             return "It prints and then keeps running. Under argv the clock stops only when the process exits."
-        start = "a very slow start-up, " if entrant.protocol == "argv" else ""
+        start = "a very slow start-up, " if entrant.launch.protocol == "argv" else ""
         return _unsent_answer(again.answer.fault) or (
             f"It is silent in a late position too, given {duration(PATIENCE_MS / 1000)} more."
             f" Look for {start}an endless loop or a wait for more input."
@@ -83,7 +82,10 @@ def _lateness(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     if again.failed:
         return None
     taken = duration(again.answer.seconds)
-    if entrant.protocol == "argv" and again.answer.seconds * 2000 > entrant.move_ms + entrant.margin_ms:
+    if (
+        entrant.launch.protocol == "argv"
+        and again.answer.seconds * 2000 > entrant.limits.move_ms + entrant.limits.margin_ms
+    ):
         return (
             f"Told to move at once in a late position, it still takes {taken}, which points to a slow"
             f" start-up. Under argv, start-up is on the clock. {START_ONCE}"
@@ -91,7 +93,7 @@ def _lateness(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     budget = {"argv": "HARNESS_MOVE_MS", "line": "the request's move_ms", "gomocup": "INFO timeout_turn"}
     return (
         f"It answers a late position in {taken}, so it thinks too long or gets stuck in this one. Stop well"
-        f" before {budget[entrant.protocol]}, or allow more with --move-ms here and time.move in a config."
+        f" before {budget[entrant.launch.protocol]}, or allow more with --move-ms here and time.move in a config."
     )
 
 
@@ -114,20 +116,24 @@ def _argv_crash(bench: Bench, trial: Trial, fault: Fault) -> str | None:
 def _other_protocol(bench: Bench, trial: Trial) -> str | None:
     entrant, game = trial.entrant, bench.game
     if trial.answer.reason is Reason.ILLEGAL or any(
-        "{state}" in word for c in entrant.commands for word in c or ()
+        "{state}" in word for c in entrant.launch.commands for word in c or ()
     ):
         return None
-    if entrant.protocol != "argv" and trial.answer.reason is not Reason.CRASH and not never_started(trial):
+    if (
+        entrant.launch.protocol != "argv"
+        and trial.answer.reason is not Reason.CRASH
+        and not never_started(trial)
+    ):
         return None  # it knew this protocol's greeting
     speaks_gomocup = isinstance(game, Gomoku) and game.rule in RULE_CODES
     for protocol in PROTOCOLS:
-        if protocol != entrant.protocol and (protocol != "gomocup" or speaks_gomocup):
-            other = replace(
-                entrant, protocol=protocol, startup_ms=PATIENCE_MS, move_ms=1, margin_ms=PATIENCE_MS
+        if protocol != entrant.launch.protocol and (protocol != "gomocup" or speaks_gomocup):
+            other = entrant.with_launch(protocol=protocol).with_limits(
+                startup_ms=PATIENCE_MS, move_ms=1, margin_ms=PATIENCE_MS
             )
             if not bench.ask(other, trial.position).failed:
                 return (
-                    f"It plays under {protocol}, though not under {entrant.protocol}."
+                    f"It plays under {protocol}, though not under {entrant.launch.protocol}."
                     f" Check it with --protocol {protocol}, and give it `protocol: {protocol}` in a config."
                 )
     return None
@@ -135,7 +141,7 @@ def _other_protocol(bench: Bench, trial: Trial) -> str | None:
 
 def _greeting(trial: Trial, fault: Fault) -> str | None:
     slow = "If it only needs longer to start, raise --startup-ms here and time.startup in a config."
-    if trial.entrant.protocol == "gomocup":
+    if trial.entrant.launch.protocol == "gomocup":
         answer = "Answer START with the line OK and flush stdout; ignore INFO lines, which may come first."
         return f"{answer} {slow}" if trial.answer.reason is Reason.TIMEOUT else answer
     if "on exit" in fault.detail:
@@ -145,7 +151,7 @@ def _greeting(trial: Trial, fault: Fault) -> str | None:
 
 def _habit(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     """Mistakes that one answer gives away."""
-    protocol, reason = trial.entrant.protocol, trial.answer.reason
+    protocol, reason = trial.entrant.launch.protocol, trial.answer.reason
     legal = bench.game.legal_moves(trial.position.state)
     if reason is Reason.ILLEGAL and "forbidden" in fault.detail:
         return "Leave out forbidden moves. With --send-legal (send_legal: true) it is sent the legal ones."
@@ -170,16 +176,16 @@ def _last_resort(bench: Bench, trials: Sequence[Trial], first: Trial, fault: Fau
     game, entrant = bench.game, first.entrant
     failing = {game.turn(trial.position.state) for trial in trials if trial.failed}
     passing = {game.turn(trial.position.state) for trial in trials if not trial.failed}
-    if passing and entrant.protocol != "argv" and _CLEAN_EXIT.search(fault.detail):
+    if passing and entrant.launch.protocol != "argv" and _CLEAN_EXIT.search(fault.detail):
         return ANSWER_EVERY_REQUEST
     if passing and not failing & passing:
         good, bad = game.seats[passing.pop()], game.seats[failing.pop()]
         return f"It fails only as {bad}. If it is meant to play {good} alone, check it with --seat {good}."
-    if entrant.protocol == "gomocup":
+    if entrant.launch.protocol == "gomocup":
         return "Mark the stones of BOARD, of each TURN and of its own moves, and clear them on RESTART."
     if " " not in game.state_text(first.position.state):
         return "Run the command below, and compare how it reads the state with the game's state_text."
     return suspect_line(entrant) or (
         "Run the command below. Mind that empty cells are spaces: a state must not be cut at its spaces."
-        f" {KEEP_THE_STATE_WHOLE[entrant.protocol]}"
+        f" {KEEP_THE_STATE_WHOLE[entrant.launch.protocol]}"
     )

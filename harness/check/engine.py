@@ -42,7 +42,7 @@ def check_engine(
         positions = spread(game, seats)
         if not positions:
             raise ConfigError(f"{seat} never had a move in {game_name}")
-        terms = f"under {entrant.protocol}, with {duration(entrant.move_ms / 1000)} a move"
+        terms = f"under {entrant.launch.protocol}, with {duration(entrant.limits.move_ms / 1000)} a move"
         print(printable(f"{shlex.join(command)} at {game_name}, {terms}"), end="\n\n", flush=True)
         examination = _Examination(Bench(game, positions, workers), entrant)
         findings = examination.findings
@@ -94,7 +94,7 @@ class _Examination:
         if any(trial.failed for trial in trials):
             return self._fail(trials)
         if any(trial.answer.startup_seconds for trial in self._unhurried[1:] + self._quick[1:]):
-            if self._entrant.protocol == "line":
+            if self._entrant.launch.protocol == "line":
                 problem = (
                     "It had to be started again between two moves: it exits, or prints more, after a move."
                 )
@@ -125,36 +125,35 @@ class _Examination:
 
     def timing(self) -> None:
         entrant = self._entrant
-        if entrant.protocol == "argv":
+        if entrant.launch.protocol == "argv":
             trials = [self._bench.quickest(entrant), *self._quick, *self._unhurried]
             seconds = min(trial.answer.seconds for trial in trials if not trial.failed)
-            is_slow = seconds > min(SLOW_ARGV_START, entrant.move_ms / 4000)
+            is_slow = seconds > min(SLOW_ARGV_START, entrant.limits.move_ms / 4000)
             text = f"Its quickest answer, start-up included, took {duration(seconds)}."
             advice = f"A slow start-up is paid on every move under argv. {START_ONCE}"
         else:
             seconds = self._unhurried[0].answer.startup_seconds
-            is_slow = seconds > min(SLOW_START, entrant.startup_ms / 2000)
+            is_slow = seconds > min(SLOW_START, entrant.limits.startup_ms / 2000)
             text = f"It was ready {duration(seconds)} after it was started."
-            advice = (
-                f"A slow start-up is off the clock, but it loses past {duration(entrant.startup_ms / 1000)}."
-            )
+            limit = duration(entrant.limits.startup_ms / 1000)
+            advice = f"A slow start-up is off the clock, but it loses past {limit}."
         if is_slow:
             self.findings.note(f"{text} {advice}")
         else:
             self.findings.ok(text)
         slowest = max((trial.answer.seconds for trial in self._quick), default=0.0)
-        if slowest > (self._hurried.move_ms + entrant.margin_ms) / 1000 and slowest > 2 * seconds * (
-            entrant.protocol == "argv"
-        ):
+        if slowest > (
+            self._hurried.limits.move_ms + entrant.limits.margin_ms
+        ) / 1000 and slowest > 2 * seconds * (entrant.launch.protocol == "argv"):
             self.findings.note(
-                f"Told that it had {self._hurried.move_ms}ms, it took up to {duration(slowest)}."
+                f"Told that it had {self._hurried.limits.move_ms}ms, it took up to {duration(slowest)}."
                 " It does not seem to watch the clock, so it will lose on time in quicker games."
             )
 
     def seeds(self) -> None:
-        if self._entrant.protocol == "gomocup":  # which carries no seed
+        if self._entrant.launch.protocol == "gomocup":  # which carries no seed
             return
-        source = "HARNESS_SEED" if self._entrant.protocol == "argv" else "the request's seed field"
+        source = "HARNESS_SEED" if self._entrant.launch.protocol == "argv" else "the request's seed field"
         # An engine that is quick anyway is not hurried, lest the clock cut its search and change its move.
         entrant = self._hurried if self._uses_its_time(self._unhurried) else self._entrant
         varies = False
@@ -178,7 +177,7 @@ class _Examination:
             )
 
     def _uses_its_time(self, trials: Sequence[Trial]) -> bool:
-        return max(trial.answer.seconds for trial in trials) > self._entrant.move_ms / 1000 / 4
+        return max(trial.answer.seconds for trial in trials) > self._entrant.limits.move_ms / 1000 / 4
 
     def _unrepeatable(self, same: Sequence[Trial], moves: list[str], source: str) -> None:
         problem = (
@@ -209,7 +208,7 @@ class _Examination:
         else:
             memory = (
                 "mark each TURN and each move of its own"
-                if trial.entrant.protocol == "gomocup"
+                if trial.entrant.launch.protocol == "gomocup"
                 else "go by the state alone"
             )
             fix = f"Started afresh it handles this position, so the fault builds up as it plays: {memory}."
@@ -220,7 +219,7 @@ class _Examination:
 def _fault(trial: Trial) -> str:
     """What the referee said, with a hurried engine's deadline as one figure and no guess at the cause."""
     assert trial.answer.fault is not None
-    move, margin = trial.entrant.move_ms / 1000, trial.entrant.margin_ms / 1000
+    move, margin = trial.entrant.limits.move_ms / 1000, trial.entrant.limits.margin_ms / 1000
     deadline = f"{duration(move)} plus the margin of {duration(margin)}"
     detail = trial.answer.fault.detail.replace(deadline, duration(move + margin))
     detail = detail.removesuffix(" [the machine was busy]").partition(". Under argv")[0]

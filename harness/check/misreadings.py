@@ -32,7 +32,7 @@ def misreading(game: Game[Any], trials: Sequence[Trial]) -> str | None:
     """The fix, if one mistake accounts for the whole pattern of right and wrong answers."""
     if not isinstance(game, GridGame) or len(trials) < 2:
         return None
-    protocol = trials[0].entrant.protocol
+    protocol = trials[0].entrant.launch.protocol
     failed = [trial for trial in trials if trial.failed]
     if all(_plays_the_wrong_piece(game, trial) for trial in failed):
         return "It plays the other seat's piece. A state's last letter is the seat: x plays X, o plays O."
@@ -65,7 +65,7 @@ def suspect_line(entrant: Entrant) -> str | None:
         if _CUTS_AT_SPACES.search(line):
             return (
                 f"The state may be cut at its spaces, which are its empty cells: see {place}."
-                f" {KEEP_THE_STATE_WHOLE[entrant.protocol]}"
+                f" {KEEP_THE_STATE_WHOLE[entrant.launch.protocol]}"
             )
         if _EXPECTS_DOTS.search(line):
             return f"An empty cell is a space, and {place} seems to look for another character."
@@ -140,7 +140,7 @@ def _source_lines(entrant: Entrant) -> list[tuple[str, str]]:
     """Each line of the small text files in the engine's build, with its place."""
     lines = []
     for label, _ in entrant.build:
-        path = os.path.join(entrant.directory, label)
+        path = os.path.join(entrant.launch.directory, label)
         if os.path.isfile(path) and os.path.getsize(path) < LARGEST_SOURCE:
             with open(path, errors="replace") as file:
                 text = file.read()

@@ -1,7 +1,6 @@
 """Puts an engine to the test through the real referee, so that a check and a run agree."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from harness.check.positions import Position
@@ -56,5 +55,7 @@ class Bench:
 
 def hurried(entrant: Entrant, move_ms: int) -> Entrant:
     """Told that it has less time, but held to the same deadline. It spares a long wait for a searcher."""
-    told = min(move_ms, entrant.move_ms)
-    return replace(entrant, move_ms=told, margin_ms=entrant.margin_ms + entrant.move_ms - told)
+    told = min(move_ms, entrant.limits.move_ms)
+    return entrant.with_limits(
+        move_ms=told, margin_ms=entrant.limits.margin_ms + entrant.limits.move_ms - told
+    )

@@ -32,7 +32,7 @@ def build(
         setup, plan = plan_book(
             game, panel, count, plies, seed, results or RESULTS / folder_name("book", game_name)
         )
-    if not panel and setup.entrants[0].builtin == "random":
+    if not panel and setup.entrants[0].launch.builtin == "random":
         warn(f"only `random` plays {game_name}, and it is a poor judge; name your own engines with --engine.")
     with played(setup, plan, options) as book, Reader(setup.out) as store:
         for warning in store.run().warnings:

@@ -59,8 +59,8 @@ def plan_tuning(setup: Setup) -> Tuning:
     settings = setup.config.tune
     base = in_both_seats(setup, settings.engine or setup.entrants[0].name, ["tune", "engine"])
     ranges = settings.options
-    if base.builtin and not ranges:
-        described = bundled.describe(base.builtin, setup.game.name)["options"]
+    if base.launch.builtin and not ranges:
+        described = bundled.describe(base.launch.builtin, setup.game.name)["options"]
         ranges = {key: None for key, option in described.items() if "tune" in option}
     if not ranges:
         raise setup.document.error(
@@ -73,13 +73,17 @@ def plan_tuning(setup: Setup) -> Tuning:
         except ValueError as error:
             raise setup.document.error(["tune", "options", key], str(error)) from None
     # A {key} in the command has no default to fall back on.
-    placed = [k for k in knobs if k.key not in dict(base.options) and f"{{{k.key}}}" in repr(base.commands)]
+    placed = [
+        k
+        for k in knobs
+        if k.key not in dict(base.launch.options) and f"{{{k.key}}}" in repr(base.launch.commands)
+    ]
     base = base.with_options(base.name, {knob.key: str(knob.value(0.5)) for knob in placed})
     validation = settings.validation or max(FEWEST_VALIDATION_GAMES, settings.games // 3)
     _check_length(setup, settings.games, validation)
     rounds = rounds_of(setup)
     for key in ranges:
-        if (advice := conditions.mistaken_option(key)) and f"{{{key}}}" not in repr(base.commands):
+        if (advice := conditions.mistaken_option(key)) and f"{{{key}}}" not in repr(base.launch.commands):
             doubt = f"this only goes to the engine, as an option of its own; {advice}"
             rounds.warnings.append(setup.document.located(["tune", "options", key], doubt))
     try:
@@ -94,7 +98,7 @@ def rounds_of(setup: Setup) -> Rounds:
 
 def in_both_seats(setup: Setup, name: str, place: Place) -> Entrant:
     entrant = setup.entrant(name, place)
-    if None in entrant.commands:
+    if None in entrant.launch.commands:
         raise setup.document.error(
             place, f"{name} must play both seats, since each opening is played both ways"
         )
@@ -125,18 +129,20 @@ def _set_apart(entrant: Entrant, other: Entrant) -> Entrant:
 
 
 def _knob(entrant: Entrant, key: str, ends: Range | None, game_name: str) -> Knob:
-    options = dict(entrant.options)
-    if not entrant.builtin:
+    options = dict(entrant.launch.options)
+    if not entrant.launch.builtin:
         if ends is None:
             raise ValueError(f"give {key} a range, such as [0, 20], or [0.0, 1.0] for fractions")
         start = values.number(options[key]) if key in options else (ends.low + ends.high) / 2
         return _starting_inside(Knob(key, *ends, start), "")
-    described = bundled.describe(entrant.builtin, game_name)
+    described = bundled.describe(entrant.launch.builtin, game_name)
     option = bundled.option_of(described, key)
     if option["type"] not in ("int", "float"):
         raise ValueError(f"{key} is not a number, so it cannot be tuned; try each value with `sweep`")
     if ends is None and "tune" not in option:
-        raise ValueError(f"{entrant.builtin} has no range of its own for {key}; give one, such as [0, 20]")
+        raise ValueError(
+            f"{entrant.launch.builtin} has no range of its own for {key}; give one, such as [0, 20]"
+        )
     low, high, whole = ends or (*option["tune"], False)
     for end in (low, high):
         bundled.check_option(described, key, str(end))

@@ -54,7 +54,7 @@ class RoundRobin(Competition):
         return [
             (first, second)
             for first, second in (entrants, entrants[::-1])
-            if first.commands[0] and second.commands[1]
+            if first.launch.commands[0] and second.launch.commands[1]
         ]
 
 

@@ -89,7 +89,7 @@ class Tuning(Competition):
             self._games += 2
             self._forfeits += sum(result.reason in FORFEITS for result in results)
             self._play_differed |= results[0].fingerprint != results[1].fingerprint
-            self._values_differed |= jobs[0].entrants[0].options != jobs[0].entrants[1].options
+            self._values_differed |= jobs[0].entrants[0].launch.options != jobs[0].entrants[1].launch.options
             self._leads.append(half_points(results) / 2 - 1)
         else:
             self._tally.add(jobs, results)

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from harness.config import conditions, values
-from harness.entrants.entrant import BUNDLED_COMMAND
+from harness.entrants.launch import BUNDLED_COMMAND
 from harness.errors import HarnessError
 from harness.text import decode_output, suggest
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from harness.config import values
 from harness.config.schema import BUNDLED_ENGINES
-from harness.entrants.entrant import STATE, Command, Entrant
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import STATE, Command
 from harness.text import size, suggest
 
 MOST_COMMAND_BYTES = 4 * 2**20  # more than a system passes on
@@ -36,8 +37,8 @@ def read_commands(
 
 def check_length(entrant: Entrant) -> None:
     """Without putting the options in place, which is what could fill the memory."""
-    options = dict(entrant.options)
-    for command in entrant.commands:
+    options = dict(entrant.launch.options)
+    for command in entrant.launch.commands:
         keys = [key for word in command or () for key in re.findall(r"\{([^{}]+)\}", word)]
         if (length := sum(len(options.get(key, "")) for key in keys)) > MOST_COMMAND_BYTES:
             raise ValueError(
@@ -46,16 +47,16 @@ def check_length(entrant: Entrant) -> None:
 
 
 def check_program(entrant: Entrant, seat: int) -> None:
-    program, *arguments = entrant.arguments(seat)
-    if entrant.protocol != "argv" and any(STATE in word for word in [program, *arguments]):
+    program, *arguments = entrant.launch.arguments(seat)
+    if entrant.launch.protocol != "argv" and any(STATE in word for word in [program, *arguments]):
         raise ValueError(
-            f"{STATE} is for the argv protocol; under {entrant.protocol} the state comes on stdin"
+            f"{STATE} is for the argv protocol; under {entrant.launch.protocol} the state comes on stdin"
         )
-    path = entrant.locate(program)
+    path = entrant.launch.locate(program)
     if path is None:
-        if os.path.isfile(os.path.join(entrant.directory, program)):
+        if os.path.isfile(os.path.join(entrant.launch.directory, program)):
             raise ValueError(
-                f"{program} is not on PATH; for the file in {entrant.directory}, write ./{program}"
+                f"{program} is not on PATH; for the file in {entrant.launch.directory}, write ./{program}"
             )
         if program in BUNDLED_ENGINES:
             raise ValueError(f"{program} is not on PATH; for the bundled engine, write `builtin: {program}`")
@@ -63,7 +64,7 @@ def check_program(entrant: Entrant, seat: int) -> None:
         raise ValueError(f"the command {program} is not found on PATH; {fix}")
     if not os.path.exists(path):
         raise ValueError(
-            f"the command {program} does not exist in {entrant.directory}; build it, or mend the path"
+            f"the command {program} does not exist in {entrant.launch.directory}; build it, or mend the path"
         )
     if os.path.isdir(path):
         raise ValueError(f"{program} is a folder; name the program in it")

@@ -44,7 +44,7 @@ def read_condition(key: str, text: str) -> int:
     return value
 
 
-def entrant_fields(given: Conditions, document: Document) -> dict[str, Any]:
+def limit_fields(given: Conditions, document: Document) -> dict[str, int]:
     """Raises ConfigError where they do not fit together."""
     move, game, increment = (_value(given, f"time.{key}") for key in ("move", "game", "increment"))
     if increment and "time.game" not in given:

@@ -15,7 +15,9 @@ from harness.config.commands import check_length, check_program, read_commands
 from harness.config.document import Document, Place
 from harness.config.schema import Config
 from harness.entrants.build import matching_files, read_build
-from harness.entrants.entrant import BUNDLED_COMMAND, Entrant, Pairs
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import BUNDLED_COMMAND, Launch, Pairs
+from harness.entrants.limits import Limits
 from harness.games import Game, is_bundled
 from harness.games.gomoku import Gomoku
 from harness.protocols.gomocup import RULE_CODES
@@ -94,7 +96,7 @@ class _Entry:
             with self._at("command"):
                 check_length(entrant)
                 for seat in (0, 1):
-                    if entrant.commands[seat] and not entrant.builtin:
+                    if entrant.launch.commands[seat] and not entrant.launch.builtin:
                         check_program(entrant, seat)
                 try:
                     yield declaration._replace(entrant=replace(entrant, build=read_build(entrant)))
@@ -136,7 +138,7 @@ class _Entry:
                         conditions.read_condition(key, text), [*here, *setting.place]
                     )
             varied |= texts
-        entrant = replace(plain, **conditions.entrant_fields(given, self._document))
+        entrant = plain.with_limits(**conditions.limit_fields(given, self._document))
         if warning := conditions.unseen_cap(given, self._document):
             self._warnings.append(warning)
         name = f"{plain.name}[{label}]" if label else plain.name
@@ -164,10 +166,7 @@ class _Entry:
         with self._at("command"):
             given = [*BUNDLED_COMMAND, engine.builtin] if engine.builtin else engine.command
             commands = read_commands(given, self._game.seats, directory)
-        return Entrant(
-            name=engine.name
-            or engine.builtin
-            or shorten(printable(shlex.join(commands[0] or commands[1] or ())), 60),
+        launch = Launch(
             commands=commands,
             protocol=engine.protocol or ("line" if engine.builtin else "argv"),
             builtin=engine.builtin,
@@ -175,7 +174,6 @@ class _Entry:
             env=tuple(sorted(engine.env.items())),
             cwd=cwd,
             pause_ms=engine.pause,
-            threads=engine.threads,
             restart=engine.restart,
             send_legal=engine.send_legal or (engine.builtin == "random" and not is_bundled(self._game.name)),
             sandbox=config.sandbox,
@@ -187,10 +185,12 @@ class _Entry:
                 if path == out.resolve() or path.name == "results"
             ),
         )
+        typed = shorten(printable(shlex.join(commands[0] or commands[1] or ())), 60)
+        return Entrant(engine.name or engine.builtin or typed, launch, Limits(threads=engine.threads))
 
     def _check_protocol(self, entrant: Entrant) -> None:
-        if entrant.protocol != "gomocup":
-            if entrant.pause_ms is not None:
+        if entrant.launch.protocol != "gomocup":
+            if entrant.launch.pause_ms is not None:
                 raise self._error("pause", "this applies only to `protocol: gomocup`; remove it")
         elif not isinstance(self._game, Gomoku):
             raise self._error("protocol", f"gomocup is for gomoku; {self._game.name} needs argv or line")

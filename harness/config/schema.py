@@ -9,7 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import PydanticCustomError
 
 from harness.config import values
-from harness.entrants.entrant import PROTOCOLS
+from harness.entrants.launch import PROTOCOLS
 from harness.text import suggest
 
 BUNDLED_ENGINES = ("random", "minimax", "alphabeta", "mcts")

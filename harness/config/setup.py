@@ -73,7 +73,7 @@ class Setup:
             key: v for key, v in entry.items() if key.lower() not in ("name", "options", "sweep", "variants")
         }
         return textwrap.indent(
-            _as_yaml([{"name": f"{name}-tuned", **kept, "options": dict(tuned.options)}]), "  "
+            _as_yaml([{"name": f"{name}-tuned", **kept, "options": dict(tuned.launch.options)}]), "  "
         )
 
 
@@ -145,9 +145,9 @@ def _check_sandbox(setup: Setup) -> None:
     except ConfigError as error:
         raise setup.document.error(["sandbox"], str(error)) from None
     for entrant in setup.entrants:
-        for folder in entrant.hidden:
-            if Path(entrant.directory).resolve().is_relative_to(folder):
-                problem = f"the sandbox hides {folder}, yet {entrant.name} runs in it; keep results elsewhere with --out"
+        for folder in entrant.launch.hidden:
+            if Path(entrant.launch.directory).resolve().is_relative_to(folder):
+                problem = f"the sandbox hides {folder}, where {entrant.name} runs; keep results elsewhere with --out"
                 raise setup.document.error(["sandbox"], problem)
 
 

@@ -12,7 +12,8 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.entrants.entrant import STATE, Entrant, Pairs
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import STATE, Pairs
 
 BUNDLED_CODE, BUNDLED_BINARIES = "the bundled engines", "the compiled modules of the bundled engines"
 ABSENT = "-"  # the state of a file that is not there, or cannot be read
@@ -70,13 +71,15 @@ def declared_paths(entrant: Entrant) -> list[str]:
 
 
 def program_labels(entrant: Entrant) -> list[str]:
-    programs = (entrant.arguments(seat)[0] for seat, command in enumerate(entrant.commands) if command)
+    programs = (
+        entrant.launch.arguments(seat)[0] for seat, command in enumerate(entrant.launch.commands) if command
+    )
     return [BUNDLED_CODE, *map(os.path.normpath, programs)]
 
 
 def is_left_out(entrant: Entrant, label: str, path: str) -> bool:
     """By a `!` in `files`, or as one of the results."""
-    rules = [os.path.normpath(pattern[1:]) for pattern in entrant.files if pattern.startswith("!")]
+    rules = [os.path.normpath(pattern[1:]) for pattern in entrant.launch.files if pattern.startswith("!")]
     if any(label == rule or fnmatch(label, rule) or label.startswith(f"{rule}/") for rule in rules):
         return True
     return any(
@@ -95,7 +98,7 @@ def changed_build_message(entrant: Entrant, label: str, host: str) -> str:
     )
     if label == BUNDLED_CODE:
         return message
-    files = json.dumps([*entrant.files, f"!{label}"], ensure_ascii=False)
+    files = json.dumps([*entrant.launch.files, f"!{label}"], ensure_ascii=False)
     return (
         f"{message}\nIf this file has no bearing on its play, leave it out of the build:\n    files: {files}"
     )
@@ -164,32 +167,36 @@ def _is_vast(tops: list[str], directory: str) -> bool:
 
 
 def _is_bundled(entrant: Entrant) -> bool:
-    words = [word for command in entrant.commands if command for word in command]
+    words = [word for command in entrant.launch.commands if command for word in command]
     return any(os.path.basename(word) in ("harness-engine", "harness_engines") for word in words)
 
 
 def _named_files(entrant: Entrant) -> dict[str, str]:
-    if entrant.builtin:
+    if entrant.launch.builtin:
         return {}
-    paths, names = {}, [value for _, value in entrant.options]
-    for seat, command in enumerate(entrant.commands):
+    paths, names = {}, [value for _, value in entrant.launch.options]
+    for seat, command in enumerate(entrant.launch.commands):
         if command:
-            program, *arguments = entrant.arguments(seat)
+            program, *arguments = entrant.launch.arguments(seat)
             if command[0] != "{python}":
-                paths[os.path.normpath(program)] = entrant.locate(program) or ""
+                paths[os.path.normpath(program)] = entrant.launch.locate(program) or ""
             names += [word.partition("=")[2] if word.startswith("-") else word for word in arguments]
-    for pattern in entrant.files:
+    for pattern in entrant.launch.files:
         if not pattern.startswith("!"):
-            names += matching_files(pattern, entrant.directory)
+            names += matching_files(pattern, entrant.launch.directory)
     for name in names:
         if name and STATE not in name:
-            paths.setdefault(os.path.normpath(name), os.path.join(entrant.directory, name))
+            paths.setdefault(os.path.normpath(name), os.path.join(entrant.launch.directory, name))
     return paths
 
 
 def _lies_with_results(entrant: Entrant, path: str) -> bool:
     """Format 1 kept all of results/ out of digests, so such a file counts among the extras."""
-    folders = [folder for folder in entrant.hidden if not f"{entrant.directory}/".startswith(f"{folder}/")]
+    folders = [
+        folder
+        for folder in entrant.launch.hidden
+        if not f"{entrant.launch.directory}/".startswith(f"{folder}/")
+    ]
     return any(os.path.abspath(path).startswith(f"{folder}/") for folder in folders)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from harness.entrants.entrant import BUNDLED_COMMAND
+from harness.entrants.launch import BUNDLED_COMMAND
 from harness.errors import HarnessError
 from harness.games import Game, is_bundled
 from harness.games.grid import EMPTY, PIECES, contents

@@ -42,7 +42,7 @@ class FileWatch:
     def __init__(self, entrant: Entrant) -> None:
         self.entrant = entrant
         self._has_news = True
-        self._directory = entrant.directory
+        self._directory = entrant.launch.directory
         self._declared = declared_paths(entrant)
         self._declared_stamps: list[Stamp | None] | None = None
         self._read: dict[str, tuple[str, Stamp | None]] = {}  # by label: the path, and its last stamp
@@ -53,7 +53,7 @@ class FileWatch:
         self._news = self._no_news()
         if programs := sorted(set(self._changed_declared_files()).intersection(program_labels(entrant))):
             raise HarnessError(changed_build_message(entrant, programs[0], socket.gethostname()))
-        if not entrant.builtin and user_file(os.path.join(self._directory, "file")) is None:
+        if not entrant.launch.builtin and user_file(os.path.join(self._directory, "file")) is None:
             self.cannot_see("it runs in a folder of the system's")
 
     def is_new(self, path: str, access: Access) -> bool:

@@ -22,11 +22,13 @@ class Invocation:
     def __init__(self, entrant: Entrant, seat: int, game_name: str) -> None:
         # A bundled engine needs no folder, so a cluster's worker need not have the config's.
         self.directory = (
-            "/" if entrant.builtin and not os.path.isdir(entrant.directory) else entrant.directory
+            "/"
+            if entrant.launch.builtin and not os.path.isdir(entrant.launch.directory)
+            else entrant.launch.directory
         )
-        program, *arguments = entrant.arguments(seat)
-        self.arguments = [entrant.locate(program) or program, *arguments]
-        if entrant.sandbox:
+        program, *arguments = entrant.launch.arguments(seat)
+        self.arguments = [entrant.launch.locate(program) or program, *arguments]
+        if entrant.launch.sandbox:
             self.arguments[:0] = _sandbox(entrant, self.directory, self.arguments[0], game_name)
             inherited = {"PATH": os.environ.get("PATH", os.defpath), "HOME": "/tmp", "LANG": "C.UTF-8"}
         else:
@@ -35,7 +37,7 @@ class Invocation:
             **inherited,
             "PWD": self.directory,
             **harness_variables(entrant, game_name),
-            **dict(entrant.env),
+            **dict(entrant.launch.env),
         }
         self.environment = {os.fsencode(key): os.fsencode(value) for key, value in merged.items()}
 
@@ -46,9 +48,11 @@ _PER_MOVE = ("HARNESS_CLOCK_MS", "HARNESS_LEGAL", "HARNESS_SEED")
 def harness_variables(entrant: Entrant, game_name: str) -> dict[str, str]:
     return {
         "HARNESS_GAME": game_name,
-        "HARNESS_PROTOCOL": entrant.protocol,
+        "HARNESS_PROTOCOL": entrant.launch.protocol,
         "HARNESS_MOVE_MS": str(
-            entrant.game_ms if entrant.move_ms == LONGEST_MS and entrant.game_ms else entrant.move_ms
+            entrant.limits.game_ms
+            if entrant.limits.move_ms == LONGEST_MS and entrant.limits.game_ms
+            else entrant.limits.move_ms
         ),
         "HARNESS_PYTHONPATH": os.pathsep.join(_import_roots()),
         "PYTHONUNBUFFERED": "1",
@@ -84,14 +88,14 @@ def _sandbox(entrant: Entrant, directory: str, program: str, game_name: str) -> 
     for folder in emptied:
         words += ["--tmpfs", folder]
     needed = [
-        entrant.directory,
+        entrant.launch.directory,
         sys.prefix,
         sys.base_prefix,
         *_import_roots(),
         program,
         game_name.partition(":")[0],
     ]
-    needed += [os.path.join(entrant.directory, label) for label, _ in entrant.build]
+    needed += [os.path.join(entrant.launch.directory, label) for label, _ in entrant.build]
     shown: list[str] = []
     for path in sorted(
         {form(p) for p in needed if os.path.isabs(p) for form in (os.path.abspath, os.path.realpath)}
@@ -99,7 +103,7 @@ def _sandbox(entrant: Entrant, directory: str, program: str, game_name: str) -> 
         if _is_under(path, emptied) and not _is_under(path, shown) and os.path.exists(path):
             words += ["--ro-bind", path, path]
             shown.append(path)
-    for folder in entrant.hidden:
+    for folder in entrant.launch.hidden:
         if os.path.isdir(folder):
             words += ["--tmpfs", folder]
     return [*words, "--chdir", directory, "--"]

@@ -51,7 +51,7 @@ class Oversight:
 
     def spawner(self, entrant: Entrant, program: str) -> Spawn:
         """A bundled engine reads none of the user's files, so it is spared the cost."""
-        if entrant.builtin:
+        if entrant.launch.builtin:
             return spawn
         watch, tracer = self.watch(entrant), self._started_tracer()
         if tracer is not None and tracer.drops_privileges and _gains_privilege(program):
@@ -63,14 +63,16 @@ class Oversight:
 
     def guards_all(self) -> bool:
         """Whether no live engine can have sent us a signal unnoticed."""
-        outside = {self.watch(p.entrant) for p in self._families.engines.values() if not p.entrant.builtin}
+        outside = {
+            self.watch(p.entrant) for p in self._families.engines.values() if not p.entrant.launch.builtin
+        }
         return not outside or (self._tracer is not None and not outside & self._privileged)
 
     def used(self, thread: int, path: str, access: Access) -> None:
         assert self._tracer is not None
         is_setuid = access is Access.EXECUTE and self._tracer.drops_privileges and _gains_privilege(path)
         if is_setuid and (
-            watches := [watch for watch in self._watches_of(thread) if not watch.entrant.sandbox]
+            watches := [watch for watch in self._watches_of(thread) if not watch.entrant.launch.sandbox]
         ):
             self._privileged.update(watches)
             raise NeedsPrivilege(f"{path} is setuid")
@@ -83,14 +85,14 @@ class Oversight:
 
     def hid(self, thread: int, how: str) -> None:
         for watch in self._watches_of(thread):
-            if not watch.entrant.sandbox:  # from which no other program can be reached
+            if not watch.entrant.launch.sandbox:  # from which no other program can be reached
                 watch.cannot_see(how)
                 self._touched.add(watch)
 
     def may_signal(self, thread: int, number: int) -> bool:
         """Stopping or waking the referee would void a game that the engine is about to lose."""
         process = self._families.owner_of(thread)
-        if process is not None and process.entrant.sandbox:
+        if process is not None and process.entrant.launch.sandbox:
             return True  # its ids name other processes than ours do
         if process is not None and process.fault is None:
             name = _SIGNAL_NAMES.get(number, f"signal {number}")
@@ -101,7 +103,7 @@ class Oversight:
         """Every live engine's, where it cannot be told whose the thread is: that errs toward replaying."""
         owner = self._families.owner_of(thread)
         suspects = self._families.engines.values() if owner is None else [owner]
-        return [self.watch(process.entrant) for process in suspects if not process.entrant.builtin]
+        return [self.watch(process.entrant) for process in suspects if not process.entrant.launch.builtin]
 
     def _started_tracer(self) -> "Tracer | None":
         if self._tracer is None and not self._obstacle:
@@ -123,9 +125,9 @@ _SIGNAL_NAMES: Mapping[int, str] = {member.value: member.name for member in sign
 
 def _note(watch: FileWatch, thread: int, path: str, access: Access) -> None:
     if _sees_another_file(thread, path):
-        if not watch.entrant.sandbox:  # whose /tmp is its own
+        if not watch.entrant.launch.sandbox:  # whose /tmp is its own
             watch.cannot_see("it runs in a container of its own")
-    elif not watch.entrant.sandbox:
+    elif not watch.entrant.launch.sandbox:
         watch.note(path, access)
     elif access is not Access.WRITE:  # all that we share with it is read-only
         watch.note(path, Access.READ)

@@ -48,7 +48,7 @@ class Process:
     def __init__(self, entrant: Entrant, events: Events, mark: bytes) -> None:
         self.entrant = entrant
         self.name = entrant.name
-        self.memory_limit = entrant.memory
+        self.memory_limit = entrant.limits.memory
         self.mark = mark  # in the environment of all its descendants, to tell whose an orphan is
         self.pid = 0
         self.output = b""  # from stdout, not yet taken

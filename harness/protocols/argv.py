@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from harness.entrants.entrant import STATE
+from harness.entrants.launch import STATE
 from harness.games import Game
 from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
 from harness.protocols.connection import NO_CLOCK, Connection, first_words, quoted
@@ -25,7 +25,7 @@ def move_variables(
 class ArgvConnection(Connection):
     def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
         text = self.game.state_text(state)
-        variables = move_variables(self.game, state, move_ms, clock_ms, seed, self.entrant.send_legal)
+        variables = move_variables(self.game, state, move_ms, clock_ms, seed, self.entrant.launch.send_legal)
         arguments = [word.replace(STATE, text) for word in self.invocation.arguments]
         self.start(arguments, self.invocation.environment | variables)
         process, supervisor = self.process, self.supervisor

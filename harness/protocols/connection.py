@@ -33,13 +33,13 @@ class Connection:
         self.info_lines: dict[int, bytes] = {}
         self.seconds = 0.0  # what its last move took
         self.printed = b""  # and what it printed for that move
-        self.margin = entrant.margin_ms / 1000
+        self.margin = entrant.limits.margin_ms / 1000
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
         """Gets ready for a game, off the clock. The engine's `info` lines are to be filed by ply."""
         self.info_lines = self.process.info_lines = info_lines
         self.process.ply = -1
-        self.margin = self.entrant.margin_ms / 1000
+        self.margin = self.entrant.limits.margin_ms / 1000
 
     def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
         """The engine's move, well spelt but perhaps illegal."""
@@ -58,7 +58,9 @@ class Connection:
 
     def start(self, arguments: Sequence[str], environment: dict[bytes, bytes]) -> None:
         self.close()
-        if self.entrant.protocol != "argv":  # a lasting engine may count its cores just once, as it starts
+        if (
+            self.entrant.launch.protocol != "argv"
+        ):  # a lasting engine may count its cores just once, as it starts
             self.supervisor.pinning.release()
         self.process = self.supervisor.new_process(self.entrant)
         self.process.info_lines = self.info_lines
@@ -148,7 +150,7 @@ class Connection:
         return self.timeout(detail)
 
     def allowance(self, move_ms: int) -> str:
-        limit = "what was left of its game clock, " if move_ms < self.entrant.move_ms else ""
+        limit = "what was left of its game clock, " if move_ms < self.entrant.limits.move_ms else ""
         return f"{limit}{duration(move_ms / 1000)} plus the margin of {duration(self.margin)}"
 
     def malformed(self, detail: str, output: bytes) -> Forfeit:

@@ -38,7 +38,11 @@ def parse_point(line: bytes) -> tuple[int, int] | None:
 
 def greeting(entrant: Entrant, seat: int, game: Gomoku) -> bytes:
     # All comes before START, so that allocating memory and loading a rule's tables are off the clock.
-    memory = min(entrant.memory // 2, MOST_MEMORY_ANNOUNCED) if entrant.memory else MOST_MEMORY_ANNOUNCED
+    memory = (
+        min(entrant.limits.memory // 2, MOST_MEMORY_ANNOUNCED)
+        if entrant.limits.memory
+        else MOST_MEMORY_ANNOUNCED
+    )
     return b"INFO max_memory %d\n%bSTART %d\n" % (memory, settings(entrant, seat, game), game.size)
 
 
@@ -46,13 +50,13 @@ def settings(entrant: Entrant, seat: int, game: Gomoku) -> bytes:
     info: dict[str, object] = {
         "rule": RULE_CODES[game.rule],
         "game_type": 1,
-        "timeout_turn": min(entrant.move_ms, ENDLESS_MS),
-        "timeout_match": min(entrant.game_ms or ENDLESS_MS, ENDLESS_MS),
+        "timeout_turn": min(entrant.limits.move_ms, ENDLESS_MS),
+        "timeout_match": min(entrant.limits.game_ms or ENDLESS_MS, ENDLESS_MS),
     }
-    if entrant.threads > 1:
-        info["thread_num"] = entrant.threads
+    if entrant.limits.threads > 1:
+        info["thread_num"] = entrant.limits.threads
     return "".join(
-        f"INFO {key} {value}\n" for key, value in [*info.items(), *entrant.unplaced_options(seat)]
+        f"INFO {key} {value}\n" for key, value in [*info.items(), *entrant.launch.unplaced_options(seat)]
     ).encode()
 
 
@@ -81,7 +85,7 @@ class GomocupConnection(Connection):
         self._moves = [{point: move_text(piece, n) for n, point in enumerate(points)} for piece in PIECES]
         self._turns = {move: b"TURN %b\n" % point for moves in self._moves for point, move in moves.items()}
         self._no_clock = time_left(NO_CLOCK)
-        self._pause = (entrant.pause_ms or 0) / 1000
+        self._pause = (entrant.launch.pause_ms or 0) / 1000
         self._answered_at = 0.0
         self._knows_board = False
         self._can_restart = True
@@ -177,7 +181,7 @@ class GomocupConnection(Connection):
         text = line.strip().upper()
         if text.startswith((b"ERROR", b"UNKNOWN")):
             self._complaint = line[:400]
-        if text.startswith((b"MESSAGE", b"ERROR")) and self.entrant.pause_ms is None:
+        if text.startswith((b"MESSAGE", b"ERROR")) and self.entrant.launch.pause_ms is None:
             self._pause = DEFAULT_PAUSE
         return not text or text.startswith(_CHATTER) or bool(_OK.match(text))  # some answer each INFO
 
@@ -206,7 +210,7 @@ class GomocupConnection(Connection):
             self.ask_to_quit()
             self.supervisor.idle(QUIT_PATIENCE, self._has_exited)
         self.start(self.invocation.arguments, self.invocation.environment)
-        limit = self.entrant.startup_ms / 1000
+        limit = self.entrant.limits.startup_ms / 1000
         if self._started(self.supervisor.turn_began + limit):
             self.supervisor.families.members(self.process, self.process)  # claims what it left running
         elif self._complaint:

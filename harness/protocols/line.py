@@ -31,7 +31,7 @@ class LineConnection(Connection):
         Connection.__init__(self, entrant, seat, game, supervisor)
         self._new_options = ""  # fields for its next request
         self._game_id = ""
-        self._send_legal = entrant.send_legal
+        self._send_legal = entrant.launch.send_legal
 
     def become(self, entrant: Entrant) -> None:
         """Turns into another engine of the same `family`, which saves starting a process."""
@@ -40,7 +40,9 @@ class LineConnection(Connection):
             Invocation(entrant, 0, self.game.name),
             entrant.name,
         )
-        self._new_options = "".join(f"\toption.{key}={value.strip()}" for key, value in entrant.options)
+        self._new_options = "".join(
+            f"\toption.{key}={value.strip()}" for key, value in entrant.launch.options
+        )
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
         Connection.begin(self, game_id, info_lines)
@@ -92,7 +94,7 @@ class LineConnection(Connection):
 
     def _start_and_greet(self) -> None:
         self.start(self.invocation.arguments, self.invocation.environment)
-        deadline, banner = self.supervisor.turn_began + self.entrant.startup_ms / 1000, b""
+        deadline, banner = self.supervisor.turn_began + self.entrant.limits.startup_ms / 1000, b""
         try:
             while (line := self.read_line(deadline)) is not None:
                 if [word.lower() for word in first_words(line)] == ["ready"]:
@@ -107,7 +109,9 @@ class LineConnection(Connection):
         self.supervisor.end_turn(self.process)
 
     def _never_ready(self, banner: bytes) -> Forfeit:
-        forfeit = self.timeout(f"did not say `ready` within {duration(self.entrant.startup_ms / 1000)}")
+        forfeit = self.timeout(
+            f"did not say `ready` within {duration(self.entrant.limits.startup_ms / 1000)}"
+        )
         # End of input makes a bot exit, and exiting flushes what it held back.
         held_back = not self.process.output
         self.process.close_input()

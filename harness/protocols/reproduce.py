@@ -6,7 +6,8 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from harness.entrants.entrant import STATE, Entrant
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import STATE
 from harness.games import Game
 from harness.games.base import replay
 from harness.games.gomoku import Gomoku
@@ -44,29 +45,31 @@ def shell_command(
     """
     state = replay(game, history)[-1]
     seat = game.turn(state)
-    last = Request(len(history), seed, entrant.game_ms or NO_CLOCK if clock_ms == NO_CLOCK else clock_ms)
+    last = Request(
+        len(history), seed, entrant.limits.game_ms or NO_CLOCK if clock_ms == NO_CLOCK else clock_ms
+    )
     script = _Script()
     variables = harness_variables(entrant, game.name)
-    if entrant.builtin:
+    if entrant.launch.builtin:
         del variables["HARNESS_PYTHONPATH"], variables["PYTHONUNBUFFERED"]
-    words = [word.replace(STATE, game.state_text(state)) for word in entrant.arguments(seat)]
+    words = [word.replace(STATE, game.state_text(state)) for word in entrant.launch.arguments(seat)]
     if words[0] == "harness-engine":
-        words[0] = entrant.locate(words[0]) or words[0]
-    if entrant.protocol == "argv":
+        words[0] = entrant.launch.locate(words[0]) or words[0]
+    if entrant.launch.protocol == "argv":
         per_move = argv.move_variables(
-            game, state, _move_ms(entrant, last), last.clock_ms, seed, entrant.send_legal
+            game, state, _move_ms(entrant, last), last.clock_ms, seed, entrant.launch.send_legal
         )
         variables |= {key.decode(): value.decode() for key, value in per_move.items()}
         feed = ""
-    elif entrant.protocol == "line":
+    elif entrant.launch.protocol == "line":
         text = line_requests(entrant, game, history, game_id, [*earlier, last])
         feed = script.join(printer) if printer and earlier and len(text) > LONGEST_INLINE else _printf(text)
     else:
         assert isinstance(game, Gomoku)
         feed = _gomocup_feed(entrant, seat, game, history, [*earlier, last])
     steps = [f"printf '%s\\n' {script.quote(f'warning: {warning}')} >&2"] if warning else []
-    steps.append(f"cd {script.quote(entrant.directory)}")
-    if env_file and entrant.env:
+    steps.append(f"cd {script.quote(entrant.launch.directory)}")
+    if env_file and entrant.launch.env:
         steps.append(f". {script.quote(env_file)}")
     assignments = " ".join(f"{key}={script.quote(value)}" for key, value in variables.items())
     engine = f"{assignments} {script.join(words)}"
@@ -80,7 +83,7 @@ def line_requests(
     states = replay(game, history)
     return "".join(
         line.request(
-            game, states[r.ply], _move_ms(entrant, r), r.clock_ms, r.seed, game_id, entrant.send_legal
+            game, states[r.ply], _move_ms(entrant, r), r.clock_ms, r.seed, game_id, entrant.launch.send_legal
         )
         for r in requests
     )
@@ -107,7 +110,11 @@ def _gomocup_feed(
 
 
 def _move_ms(entrant: Entrant, request: Request) -> int:
-    return entrant.move_ms if request.clock_ms == NO_CLOCK else min(entrant.move_ms, request.clock_ms)
+    return (
+        entrant.limits.move_ms
+        if request.clock_ms == NO_CLOCK
+        else min(entrant.limits.move_ms, request.clock_ms)
+    )
 
 
 class _Script:

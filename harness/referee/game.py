@@ -53,9 +53,13 @@ def ask_for_move(
         connection.begin(f"{seed:016x}", info_lines)
         if connection.alive and not was_running:
             startup = supervisor.now - supervisor.turn_began
-        clock_ms = entrant.game_ms or NO_CLOCK
+        clock_ms = entrant.limits.game_ms or NO_CLOCK
         move = connection.choose(
-            state, history, min(entrant.move_ms, entrant.game_ms or entrant.move_ms), clock_ms, seed
+            state,
+            history,
+            min(entrant.limits.move_ms, entrant.limits.game_ms or entrant.limits.move_ms),
+            clock_ms,
+            seed,
         )
         _checked(game.play, state, move, connection)
     except Forfeit as forfeit:
@@ -63,7 +67,7 @@ def ask_for_move(
     except BaseException:
         connection.close()
         raise
-    if entrant.restart:
+    if entrant.launch.restart:
         engines.dismiss([connection])
     return Answer(
         move,
@@ -103,8 +107,8 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
         if isinstance(error, BrokenGame):
             raise error.after(game.name, match.history) from None
         raise
-    if job.entrants[0].restart or job.entrants[1].restart:
-        engines.dismiss([connection for connection in connections if connection.entrant.restart])
+    if job.entrants[0].launch.restart or job.entrants[1].launch.restart:
+        engines.dismiss([connection for connection in connections if connection.entrant.launch.restart])
     _share_a_core_if_it_pays(engines, connections, match.times)
     every_move = " ".join(match.history)
     info = {
@@ -147,8 +151,8 @@ class _Match:
             self.seat = seat
             self.connections[seat].begin(self.job.id, self.info_lines)
         state = replay(game, history)[-1]
-        limits = [entrant.move_ms for entrant in entrants]
-        clocks = [float(entrant.game_ms) if entrant.game_ms else None for entrant in entrants]
+        limits = [entrant.limits.move_ms for entrant in entrants]
+        clocks = [float(entrant.limits.game_ms) if entrant.limits.game_ms else None for entrant in entrants]
         outcome_of, turn_in, play = game.outcome, game.turn, game.play
         for ply in range(len(history), game.max_plies + 1):
             outcome = outcome_of(state)
@@ -167,8 +171,8 @@ class _Match:
             self.times.append(milliseconds)
             self.times_by_seat[seat].append(milliseconds)
             if clock is not None:
-                connection.margin = entrants[seat].margin_ms / 1000
-                clocks[seat] = clock - milliseconds + entrants[seat].increment_ms
+                connection.margin = entrants[seat].limits.margin_ms / 1000
+                clocks[seat] = clock - milliseconds + entrants[seat].limits.increment_ms
         raise HarnessError(f"a game of {game.name} outlasted its max_plies, {game.max_plies}")
 
 
@@ -203,7 +207,7 @@ def _share_a_core_if_it_pays(engines: EnginePool, connections: list[Connection],
     lasting = [connection.process.pid for connection in connections if connection.alive]
     quick_ms = QUICK_MOVE_MS if len(lasting) == len(connections) else QUICK_SPAWN_MS
     if sum(times) < quick_ms * len(times) and all(
-        connection.entrant.threads == 1 for connection in connections
+        connection.entrant.limits.threads == 1 for connection in connections
     ):
         engines.supervisor.pinning.hold(lasting)
     else:

@@ -32,7 +32,7 @@ class EnginePool:
         kept = {seat: self._connections.pop(key, None) for seat, key in keys.items()}
         for seat, entrant in seated.items():
             connection = kept[seat] or self._recycle(entrant, game, len(seated))
-            wanted[keys[seat]] = connection or _CONNECTIONS[entrant.protocol](
+            wanted[keys[seat]] = connection or _CONNECTIONS[entrant.launch.protocol](
                 entrant, seat, game, self.supervisor
             )
         if self._connections:
@@ -52,7 +52,7 @@ class EnginePool:
         for key in list(self._connections)[: max(0, len(self._connections) + seats - self._capacity)]:
             connection = self._connections[key]
             if (
-                entrant.builtin
+                entrant.launch.builtin
                 and isinstance(connection, LineConnection)
                 and (connection.entrant.family, connection.game) == (entrant.family, game)
             ):
@@ -78,7 +78,7 @@ class EnginePool:
 
 def _key(game: Game[Any], seated: dict[int, Entrant], seat: int) -> tuple[bytes, int, str]:
     entrant, rival = seated[seat], seated.get(1 - seat)
-    serves_both = entrant.commands[0] == entrant.commands[1] and (
+    serves_both = entrant.launch.commands[0] == entrant.launch.commands[1] and (
         rival is None or rival.digest != entrant.digest
     )
     return entrant.digest, -1 if serves_both else seat, game.name

@@ -5,7 +5,8 @@ import os
 from typing import Any, NamedTuple
 
 from harness.entrants.build import file_hash, file_state
-from harness.entrants.entrant import Entrant, Pairs
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Pairs
 from harness.games import Game
 from harness.games.plugins import files_of
 from harness.processes.faults import Reason

@@ -24,7 +24,7 @@ def advice(summary: Summary) -> list[str]:
 def _twins(summary: Summary) -> Iterator[str]:
     if causes.ignores_options(summary):
         outcome = summary.run.outcome
-        cause = causes.ignored_text(list(outcome["options"]), bool(summary.entries[0].entrant.builtin))
+        cause = causes.ignored_text(list(outcome["options"]), bool(summary.entries[0].entrant.launch.builtin))
         yield f"{outcome['engine']} played alike at every value tried. {cause}"
     elif summary.run.kind != "tune" and not summary.all_builds:
         yield from map(causes.twins_text, causes.twins(summary)[:5])
@@ -65,11 +65,11 @@ def _slow_startup(summary: Summary) -> Iterator[str]:
     slow = [
         entry
         for entry in summary.entries
-        if entry.entrant.protocol == "argv"
+        if entry.entrant.launch.protocol == "argv"
         # One that always takes nearly all its time is thinking.
         and max(NOTABLE_STARTUP_MS, entry.thinking.mean_ms / 2)
         < entry.thinking.floor_ms
-        < 0.9 * entry.entrant.move_ms
+        < 0.9 * entry.entrant.limits.move_ms
     ]
     if slow:
         floor, mean = (duration(ms / 1000) for ms in (slow[0].thinking.floor_ms, slow[0].thinking.mean_ms))

@@ -19,11 +19,11 @@ def twins(summary: Summary) -> list[list[Entry]]:
 def twins_text(group: Sequence[Entry]) -> str:
     """With the likeliest cause."""
     entrants = [entry.entrant for entry in group]
-    settings = [set(entrant.options) for entrant in entrants]
+    settings = [set(entrant.launch.options) for entrant in entrants]
     keys = sorted({key for key, _ in set.union(*settings) - set.intersection(*settings)})
     if keys:
-        cause = ignored_text(keys, bool(entrants[0].builtin))
-    elif all(entrant.builtin for entrant in entrants):
+        cause = ignored_text(keys, bool(entrants[0].launch.builtin))
+    elif all(entrant.launch.builtin for entrant in entrants):
         cause = "They are the same engine with the same options."
     else:
         cause = "They are probably one program: check each one's `command` and `cwd`."

@@ -38,7 +38,7 @@ def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_pl
     _, digest, entrant = store.engine(game.engine_ids[seat])
     *earlier, last = _requests(entrant, rules, game, ply)
     # A Gomocup engine keeps its own board, so with other choices it would end up in another position.
-    if not as_played or (entrant.protocol == "gomocup" and ply < len(game.moves)):
+    if not as_played or (entrant.launch.protocol == "gomocup" and ply < len(game.moves)):
         earlier = []
     folder = store.folder.absolute()
     printer = [
@@ -72,9 +72,9 @@ def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_pl
 def requests_until(store: Reader, rules: Game[Any], game: StoredGame, ply: int) -> str:
     """What the engine that was to move at `ply` had been sent in this game. Raises ConfigError."""
     _, _, entrant = store.engine(game.engine_ids[rules.turn(replay(rules, game.moves[:ply])[-1])])
-    if entrant.protocol != "line":
+    if entrant.launch.protocol != "line":
         raise ConfigError(
-            f"{entrant.name} speaks {entrant.protocol}, not line; `harness replay` shows how to ask it"
+            f"{entrant.name} speaks {entrant.launch.protocol}, not line; `harness replay` shows how to ask it"
         )
     return line_requests(entrant, rules, game.moves[:ply], game.id, _requests(entrant, rules, game, ply))
 
@@ -82,12 +82,12 @@ def requests_until(store: Reader, rules: Game[Any], game: StoredGame, ply: int) 
 def _requests(entrant: Entrant, rules: Game[Any], game: StoredGame, last: int) -> list[Request]:
     movers = [rules.turn(state) for state in replay(rules, game.moves[:last])]
     times = dict(enumerate(game.times_ms, len(game.opening)))
-    requests, clock = [], float(entrant.game_ms)
+    requests, clock = [], float(entrant.limits.game_ms)
     for ply in range(len(game.opening), last + 1):
         if movers[ply] == movers[last]:
-            clock_ms, took = max(1, int(clock)) if entrant.game_ms else NO_CLOCK, times.get(ply, 0.0)
+            clock_ms, took = max(1, int(clock)) if entrant.limits.game_ms else NO_CLOCK, times.get(ply, 0.0)
             requests.append(Request(ply, move_seed(game.seed, ply), clock_ms, took))
-            clock += entrant.increment_ms - took
+            clock += entrant.limits.increment_ms - took
     return requests
 
 
@@ -98,7 +98,9 @@ def _changed_files(entrant: Entrant, build: Build | None) -> list[str]:
     except (OSError, ValueError):
         return ["its files cannot be read"]
     changed |= {
-        label for label, state in read.items() if file_state(os.path.join(entrant.directory, label)) != state
+        label
+        for label, state in read.items()
+        if file_state(os.path.join(entrant.launch.directory, label)) != state
     }
     return sorted(changed.difference(own))
 

@@ -144,7 +144,7 @@ def _think_times(summary: Summary) -> Table:
     for entry in summary.entries:
         moves, mean_ms, _, most_ms = entry.thinking
         times = [duration(ms / 1000) if moves else "-" for ms in (mean_ms, most_ms)]
-        rows.append([entry.name, f"{moves:,}", *times, time_limit(entry.entrant.move_ms)])
+        rows.append([entry.name, f"{moves:,}", *times, time_limit(entry.entrant.limits.move_ms)])
     return Table("Think time", ["engine", "moves", "mean", "longest", "limit"], rows, (0,))
 
 

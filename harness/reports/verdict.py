@@ -217,7 +217,7 @@ def _tuning(summary: Summary) -> str:
         return f"The tuned values beat {name} as it was: {measured}."
     old = "value" if len(outcome["options"]) == 1 else "values"
     if causes.ignores_options(summary):
-        cause = causes.ignored_text(list(outcome["options"]), bool(summary.entries[0].entrant.builtin))
+        cause = causes.ignored_text(list(outcome["options"]), bool(summary.entries[0].entrant.launch.builtin))
         return f"No gain was shown: {name} played alike at every value tried. {cause} Keep the old {old}."
     remedy = "openings" if summary.ratings.variance.is_by_opening else "games"
     return f"No gain was shown: the tuned {old} scored {measured}. Keep the old {old}, or tune with more {remedy}."

@@ -1,12 +1,12 @@
 """What a run would play, and why, without touching the results."""
 
 from collections import Counter
-from dataclasses import fields
 from typing import NamedTuple
 
 from harness.competitions.plans import plan_tournament
 from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
+from harness.entrants.identity import IMPLIED
 from harness.processes.faults import FORFEITS
 from harness.runs.builds.notices import build_changed
 from harness.runs.builds.review import Review, with_origins
@@ -73,8 +73,8 @@ def _changed_setting(review: Review, previous: RunInfo | None) -> str | None:
 
 def _change(entrant: Entrant, stored: Entrant, review: Review) -> str:
     """The store keeps no values of `env`, so a change that shows nowhere else is there."""
-    names = [f.name for f in fields(entrant) if f.compare and f.name not in ("env", "build", "salt")]
-    differing = [name for name in names if getattr(entrant, name) != getattr(stored, name)]
+    now, then = entrant.settings(), stored.settings()
+    differing = [name for name in IMPLIED if name not in ("env", "build", "salt") and now[name] != then[name]]
     keys = list(
         dict.fromkeys(_CONFIG_KEYS.get(name, "time" if name.endswith("_ms") else name) for name in differing)
     )

@@ -70,7 +70,7 @@ def review_for(setup: Setup, draft: Competition, options: Options, store: Reader
     """`draft` is planned with the entrants' origins, before their builds are known."""
 
     def try_engines() -> list[FileUse]:
-        entrants = [entrant for entrant in draft.probed() if not entrant.builtin]
+        entrants = [entrant for entrant in draft.probed() if not entrant.launch.builtin]
         with closing(_workers(setup, draft, options, Observer())) as workers:
             answers = workers.ask(first_moves(setup, entrants, then_quit=True), starved_retries=0)
         return [use for answer in answers for use in answer.files]
@@ -104,7 +104,7 @@ def _play(
             running.callback(workers.close)
             if setup.config.probe:
                 for entrant in competition.probed():
-                    if entrant.env:
+                    if entrant.launch.env:
                         write_env(setup.out, entrant)
                 probe(setup, competition.probed(), workers, ledger, then_quit=bool(options.cluster))
             return workers
@@ -150,12 +150,12 @@ def _workers(setup: Setup, competition: Competition, options: Options, observer:
             "only Linux lets the harness follow a process that detaches from its engine;"
             " here such a process escapes the memory limit and may outlive the run."
         )
-    if referee.__file__.endswith(".py") and any(entrant.builtin for entrant in competition.entrants):
+    if referee.__file__.endswith(".py") and any(entrant.launch.builtin for entrant in competition.entrants):
         observer.warn(
             "the bundled engines are not compiled, so they are slow; install a C compiler, then, in the"
             " checkout, run: pip install ."
         )
-    cores, threads = usable_cores(), max(entrant.threads for entrant in competition.entrants)
+    cores, threads = usable_cores(), max(entrant.limits.threads for entrant in competition.entrants)
     count = options.jobs or setup.config.concurrency or max(1, cores // threads)
     if count * threads > cores:
         observer.warn(

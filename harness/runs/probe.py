@@ -35,10 +35,10 @@ def probe(
 
 def first_moves(setup: Setup, entrants: Sequence[Entrant], then_quit: bool) -> list[Question]:
     return [
-        Question(setup.rules, entrant, history, SEED, then_quit and not entrant.builtin)
+        Question(setup.rules, entrant, history, SEED, then_quit and not entrant.launch.builtin)
         for entrant in entrants
-        for seat in ((0,) if entrant.commands[0] == entrant.commands[1] else (0, 1))
-        if entrant.commands[seat] and (history := _moves_until(setup.game, seat)) is not None
+        for seat in ((0,) if entrant.launch.commands[0] == entrant.launch.commands[1] else (0, 1))
+        if entrant.launch.commands[seat] and (history := _moves_until(setup.game, seat)) is not None
     ]
 
 

@@ -5,7 +5,8 @@ import json
 import sqlite3
 from dataclasses import asdict, dataclass, field
 
-from harness.entrants.entrant import Entrant, Pairs
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Pairs
 
 States = dict[str, str]  # a hash for each file, by its label
 

@@ -95,4 +95,4 @@ def write_env(folder: Path, entrant: Entrant) -> None:
     path = env_path(folder, entrant.digest)
     path.parent.mkdir(mode=0o700, exist_ok=True)
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
-        file.writelines(f"export {shlex.quote(f'{key}={value}')}\n" for key, value in entrant.env)
+        file.writelines(f"export {shlex.quote(f'{key}={value}')}\n" for key, value in entrant.launch.env)

@@ -159,6 +159,6 @@ class Writer(Reader):
             (self._engine_ids[entrant.digest],) = self._one(
                 "SELECT id FROM engines WHERE digest = ?", entrant.digest
             )
-            if entrant.env:
+            if entrant.launch.env:
                 write_env(self.folder, entrant)
         return self._engine_ids[entrant.digest]

@@ -159,10 +159,10 @@ def _game(rules: Rules) -> Game[Any]:
 @lru_cache(maxsize=1024)
 def _require_a_place(entrant: Entrant) -> None:
     """What this machine lacks must stop the run, not lose games."""
-    if entrant.sandbox:
+    if entrant.launch.sandbox:
         require_sandbox()
-    if not entrant.builtin and not os.path.isdir(entrant.directory):
-        raise HarnessError(f"engine {entrant.name}: on {HOST} there is no folder {entrant.directory}")
+    if not entrant.launch.builtin and not os.path.isdir(entrant.launch.directory):
+        raise HarnessError(f"engine {entrant.name}: on {HOST} there is no folder {entrant.launch.directory}")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from harness.competitions.rounds import Rounds
 from harness.competitions.tuning import Knob, Tuning
 from harness.competitions.until_best import UntilBest
 from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Launch
 from harness.games import load_game
 from harness.openings.sources import ListedOpenings
 from harness.referee.records import Result, rules_of
@@ -20,7 +21,7 @@ RULES = rules_of(load_game("tictactoe"))
 
 
 def engine(name, **options):
-    return Entrant(str(name), (("bot",), ("bot",)), options=tuple(options.items()))
+    return Entrant(str(name), Launch((("bot",), ("bot",)), options=tuple(options.items())))
 
 
 def rounds(seed=1, openings=5000):
@@ -83,7 +84,7 @@ def test_until_best_seldom_drops_an_equal():
 
 
 def peak(entrant):
-    options = {key: float(value) for key, value in entrant.options}
+    options = {key: float(value) for key, value in entrant.launch.options}
     return -300 * abs(options["x"] - 0.8) - 40 * abs(options["n"] - 2)
 
 
@@ -101,7 +102,7 @@ def test_a_tuning_climbs_and_does_not_depend_on_how_far_ahead_it_plays():
     assert outcome["options"] == {"x": pytest.approx(0.8, abs=0.15), "n": 2}
     assert (outcome["games"], outcome["validation"]["games"]) == (4000, 400)
     assert outcome["validation"]["elo_low"] > 200
-    assert all(dict(entrant.options)["n"].isdigit() for job in jobs for entrant in job.entrants)
+    assert all(dict(entrant.launch.options)["n"].isdigit() for job in jobs for entrant in job.entrants)
 
 
 @pytest.mark.parametrize("openings", [5000, 12])

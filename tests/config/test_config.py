@@ -171,7 +171,7 @@ def test_limits(read, text, limit):
 def test_sweeps_and_variants_name_their_entrants(read):
     tournament = read(CLEAN + "    sweep: {x: [1, 02]}\n    variants: {wary: {y: 0}}\n    options: {z: 9}")
     assert [entrant.name for entrant in tournament.entrants] == ["a", "b[wary,x=1]", "b[wary,x=02]"]
-    assert tournament.entrants[2].options == (("z", "9"), ("y", "0"), ("x", "02"))
+    assert tournament.entrants[2].launch.options == (("z", "9"), ("y", "0"), ("x", "02"))
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.name)
@@ -220,7 +220,10 @@ def test_any_mangled_config_is_read_or_refused_with_a_message(edits):
 
 
 def clocks(tournament):
-    return [(entrant.move_ms, entrant.game_ms, entrant.increment_ms) for entrant in tournament.entrants]
+    return [
+        (entrant.limits.move_ms, entrant.limits.game_ms, entrant.limits.increment_ms)
+        for entrant in tournament.entrants
+    ]
 
 
 @pytest.mark.parametrize(
@@ -258,7 +261,7 @@ def test_times_and_limits_can_be_swept(read):
     )
     assert clocks(plan_tournament(setup)) == [(NO_CAP, 5000, 100), (10, 0, 0), (200, 0, 0)]
     entrant = setup.entrants[1]
-    assert (entrant.name, entrant.memory, entrant.options) == (
+    assert (entrant.name, entrant.limits.memory, entrant.launch.options) == (
         "b[small,time.move=10ms]",
         64 * 2**20,
         (("x", "1"),),
@@ -278,7 +281,7 @@ def test_times_and_limits_can_be_swept(read):
 )
 def test_an_option_that_looks_like_a_setting_stays_an_option(read, addition, warning):
     setup = read(f"{CLEAN}    {addition}", lambda setup: setup)
-    assert (setup.entrants[1].move_ms, len(setup.entrants[1].options)) == (250, 1)
+    assert (setup.entrants[1].limits.move_ms, len(setup.entrants[1].launch.options)) == (250, 1)
     assert [warning in text for text in setup.warnings] == [True] * bool(warning)
 
 

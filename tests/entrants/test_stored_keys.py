@@ -4,6 +4,7 @@ import pytest
 
 from harness.competitions.plans import plan_comparison, plan_tournament, plan_tuning
 from harness.config.setup import load_setup
+from harness.entrants.identity import IMPLIED
 
 GAME = """from harness.games.tictactoe import TicTacToe
 
@@ -91,3 +92,8 @@ def test_keys_and_seeds(setup_of, plan, keys, game_id, seed):
     next(groups)
     job = next(groups)[1]
     assert (job.id, job.seed) == (game_id, seed)
+
+
+def test_every_setting_is_in_the_digest_unless_it_only_says_where_things_lie(setup_of):
+    (entrant,) = setup_of(EVERY_SETTING).entrants
+    assert entrant.settings().keys() - IMPLIED.keys() == {"folder", "files", "hidden"}

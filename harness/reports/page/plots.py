@@ -41,7 +41,7 @@ def _sweeps(summary: Summary) -> list[dict[str, Any]]:
     """One for each swept option of each engine. Its entrants that differ in nothing else share a series."""
     points: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for rank, entry in sorted(enumerate(summary.entries), key=lambda ranked: ranked[1].number):
-        for key, value in entry.entrant.options:
+        for key, value in entry.entrant.launch.options:
             if found := _swept_in(entry.entrant, key, value):
                 engine, series = found
                 points.setdefault((engine, key), []).append({"rank": rank, "value": value, "series": series})

@@ -102,7 +102,7 @@ def _think_times(summary: Summary) -> Table:
                 (entry.name, ""),
                 _count(moves),
                 *times,
-                (time_limit(entry.entrant.move_ms), entry.entrant.move_ms),
+                (time_limit(entry.entrant.limits.move_ms), entry.entrant.limits.move_ms),
             ]
         )
     headers = [("Engine", "name"), *((title, "figure") for title in ("Moves", "Mean", "Longest", "Limit"))]
@@ -113,13 +113,13 @@ def _engines(summary: Summary) -> Table:
     rows = []
     for entry in summary.entries:
         entrant = entry.entrant
-        options = " ".join(f"{key}={shlex.quote(value)}" for key, value in entrant.options)
-        variables = " ".join(key for key, _ in entrant.env)
+        options = " ".join(f"{key}={shlex.quote(value)}" for key, value in entrant.launch.options)
+        variables = " ".join(key for key, _ in entrant.launch.env)
         texts = (
             entry.name,
             _command(entrant, summary.run.seats),
             options,
-            entrant.protocol,
+            entrant.launch.protocol,
             variables,
             entrant.build_hash,
         )
@@ -136,11 +136,11 @@ def _engines(summary: Summary) -> Table:
 
 
 def _command(entrant: Entrant, seats: Sequence[str]) -> str:
-    if entrant.builtin:
-        return f"harness-engine {entrant.builtin}"
-    if entrant.commands[0] == entrant.commands[1]:
-        return shlex.join(entrant.commands[0] or ())
-    seated = zip(seats, entrant.commands, strict=True)
+    if entrant.launch.builtin:
+        return f"harness-engine {entrant.launch.builtin}"
+    if entrant.launch.commands[0] == entrant.launch.commands[1]:
+        return shlex.join(entrant.launch.commands[0] or ())
+    seated = zip(seats, entrant.launch.commands, strict=True)
     return "\n".join(f"{seat}: {shlex.join(command)}" for seat, command in seated if command)
 
 

@@ -88,11 +88,11 @@ def is_excused(entrant: Entrant, build: Build, label: str) -> bool:
 
 
 def is_named_outright(entrant: Entrant, label: str) -> bool:
-    return label in map(os.path.normpath, entrant.files)
+    return label in map(os.path.normpath, entrant.launch.files)
 
 
 def path_of(entrant: Entrant, label: str) -> str:
-    return os.path.join(entrant.directory, label)
+    return os.path.join(entrant.launch.directory, label)
 
 
 def _declares_alike(entrant: Entrant, build: Build) -> bool:
@@ -104,4 +104,4 @@ def _entrant_of(entrant: Entrant) -> str:
 
 
 def _family_of(entrant: Entrant) -> str:
-    return _entrant_of(replace(entrant, name="", options=()))
+    return _entrant_of(replace(entrant, name="").with_launch(options=()))

@@ -36,4 +36,4 @@ def own_files_edited(entrant: Entrant, files: Sequence[str]) -> str:
 
 
 def _listing(entrant: Entrant, pattern: str) -> str:
-    return f"files: {json.dumps([*entrant.files, pattern], ensure_ascii=False)}"
+    return f"files: {json.dumps([*entrant.launch.files, pattern], ensure_ascii=False)}"

@@ -70,7 +70,7 @@ class _Reviewer:
         for entrant, build in entries:
             if stored[entrant]:
                 self._warn_of_own_files(entrant, build)
-            elif not entrant.builtin:
+            elif not entrant.launch.builtin:
                 build.snapshot = self._snapshot_of(folders_of(entrant))
 
         rules = rules_build(self._table, self._setup.rules)
@@ -95,7 +95,7 @@ class _Reviewer:
 
     def _has_format_1_games(self, entrant: Entrant) -> bool:
         return (
-            not entrant.builtin
+            not entrant.launch.builtin
             and self._store.format_1_date is not None
             and self._table.has_games(entrant.digest)
         )
@@ -113,7 +113,7 @@ class _Reviewer:
 
     def _folder_changes(self, entrant: Entrant, build: Build) -> States:
         """Those that its build does not account for, each as it was."""
-        if entrant.builtin or build.snapshot == (now := self._snapshot_of(folders_of(entrant))):
+        if entrant.launch.builtin or build.snapshot == (now := self._snapshot_of(folders_of(entrant))):
             return {}
         before = self._stored_snapshot(build.snapshot)
         known = {*build.read, *build.own, *build.extras, *dict(build.declared)}
@@ -187,7 +187,7 @@ class _Reviewer:
                 changes[""] = [os.path.basename(previous.game.partition(":")[0])]
         for entrant, build in entries:
             last = last_run.get(entrant.name) or self._table.last_named(entrant.name)
-            if last and last[0].hex() != build.digest and last[1].commands == entrant.commands:
+            if last and last[0].hex() != build.digest and last[1].launch.commands == entrant.launch.commands:
                 was = self._table.find(last[0].hex()) or Build(
                     "", "", declared=last[1].build, extras=build.extras
                 )

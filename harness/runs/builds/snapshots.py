@@ -18,10 +18,12 @@ _MARKS_OF_OTHERS = ("run.lock", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")  # r
 def folders_of(entrant: Entrant) -> tuple[str, ...]:
     """Where it runs, and where its declared files lie if that is elsewhere."""
     paths = (
-        os.path.join(entrant.directory, label) for label, _ in entrant.build if label.startswith(("/", "../"))
+        os.path.join(entrant.launch.directory, label)
+        for label, _ in entrant.build
+        if label.startswith(("/", "../"))
     )
     others = {os.path.dirname(file) for path in paths if (file := user_file(path))}
-    return (entrant.directory, *sorted(others))
+    return (entrant.launch.directory, *sorted(others))
 
 
 def take_snapshot(folders: tuple[str, ...]) -> States:

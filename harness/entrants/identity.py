@@ -1,0 +1,36 @@
+"""The digest by which an entrant's stored games are found. Its encoding is frozen."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+_ALWAYS = object()
+# Each setting that can change an engine's play, with the value at which it is left out of the digest.
+# Add a line for a new setting, with the value that keeps today's behaviour. Never change a line.
+IMPLIED = {
+    "name": _ALWAYS,
+    "commands": _ALWAYS,
+    "protocol": "argv",
+    "builtin": None,
+    "options": (),
+    "env": (),
+    "cwd": ".",
+    "move_ms": 1000,
+    "margin_ms": 100,
+    "startup_ms": 10_000,
+    "game_ms": 0,
+    "increment_ms": 0,
+    "pause_ms": None,
+    "memory": 2 * 2**30,
+    "threads": 1,
+    "restart": False,
+    "send_legal": False,
+    "sandbox": False,
+    "build": (),
+    "salt": "",
+}
+
+
+def digest_of(settings: Mapping[str, object]) -> bytes:
+    chosen = {key: settings[key] for key, implied in IMPLIED.items() if settings[key] != implied}
+    return hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).digest()[:16]

@@ -1,0 +1,66 @@
+"""How an engine is started."""
+
+import os
+import re
+import shutil
+import sys
+from dataclasses import dataclass, field
+
+Pairs = tuple[tuple[str, str], ...]
+Command = tuple[str, ...]
+
+PROTOCOLS = ("argv", "line", "gomocup")
+STATE = "{state}"
+BUNDLED_COMMAND = ("{python}", "-P", "-m", "harness_engines")
+_FLAG = re.compile(r"--|--?[A-Za-z][^=]*")
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+@dataclass(frozen=True)
+class Launch:
+    commands: tuple[Command | None, Command | None]  # one per seat, as typed; None for a seat it cannot take
+    protocol: str = "argv"
+    builtin: str | None = None
+    options: Pairs = ()
+    env: Pairs = field(default=(), repr=False)
+    cwd: str = "."  # relative to `folder`
+    pause_ms: int | None = None
+    restart: bool = False
+    send_legal: bool = False
+    sandbox: bool = False
+    # These say only where things lie, so moving a folder keeps its results.
+    folder: str = field(default=".", compare=False)
+    files: tuple[str, ...] = field(default=(), compare=False)
+    hidden: tuple[str, ...] = field(default=(), compare=False)  # folders that a sandbox must not show
+
+    @property
+    def directory(self) -> str:
+        return os.path.abspath(os.path.join(self.folder, self.cwd))
+
+    def arguments(self, seat: int) -> list[str]:
+        """The command with its options in place. Under `argv` it holds STATE."""
+        command = self.commands[seat]
+        assert command is not None
+        values = {"python": sys.executable, **dict(self.options)}
+        words = [_PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), word) for word in command]
+        flags = [] if self.protocol == "gomocup" else self.unplaced_options(seat)
+        if self.protocol == "argv" and not any(STATE in word for word in words):
+            words.append(STATE)
+        end = next((index for index, word in enumerate(words) if STATE in word), len(words))
+        if STATE in command and _FLAG.fullmatch(words[end - 1]):  # the state may be that flag's value
+            end -= 1
+        return [*words[:end], *(word for key, value in flags for word in (f"--{key}", value)), *words[end:]]
+
+    def unplaced_options(self, seat: int) -> list[tuple[str, str]]:
+        """The options for which the command has no `{key}`."""
+        placed = {key for word in self.commands[seat] or () for key in _PLACEHOLDER.findall(word)}
+        return [(key, value) for key, value in self.options if key not in placed]
+
+    def locate(self, program: str) -> str | None:
+        """Where the program lies, as a shell in the engine's directory would find it."""
+        if "/" in program:
+            return os.path.join(self.directory, program)
+        path = dict(self.env).get("PATH", os.environ.get("PATH", os.defpath))
+        # Our own scripts' folder comes last, for `harness-engine` in a venv that is not on PATH.
+        folders = [*path.split(os.pathsep), os.path.dirname(sys.executable)]
+        return shutil.which(program, path=os.pathsep.join(os.path.join(self.directory, f) for f in folders))

@@ -1,0 +1,16 @@
+"""What an engine may use."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Times are in milliseconds and memory in bytes. A `game_ms` or `memory` of 0 is no limit."""
+
+    move_ms: int = 1000
+    margin_ms: int = 100
+    startup_ms: int = 10_000
+    game_ms: int = 0
+    increment_ms: int = 0
+    memory: int = 2 * 2**30
+    threads: int = 1
