@@ -1,12 +1,39 @@
 """Compiles every module whose first line is a `# cython:` directive. Without a C compiler they run as is."""
 
 import os
+import sys
 from pathlib import Path
 
-from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
 
 PACKAGES = [Path("harness"), Path("engines/harness_engines")]
+# Neither is used, and each adds much C to compile.
+DIRECTIVES = {"binding": False, "auto_pickle": False}
+# Fused multiply-add rounds differently from the interpreter, which would change moves.
+C_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+
+
+class Compile(build_ext):
+    """Runs Cython on every core, and only when building: pip runs this file three times."""
+
+    def run(self) -> None:
+        from Cython.Build import cythonize
+
+        translated = cythonize(
+            compiled_modules(),
+            build_dir="build/cython",
+            include_path=[".", "engines"],
+            compiler_directives=DIRECTIVES,
+            nthreads=os.cpu_count()
+            if sys.platform == "linux"
+            else 0,  # elsewhere it would run this file again
+            quiet=True,
+        )
+        sources = {extension.name: extension.sources for extension in translated}
+        for extension in self.extensions:
+            extension.sources = sources[extension.name]
+        super().run()
 
 
 def compiled_modules() -> list[Extension]:
@@ -14,8 +41,8 @@ def compiled_modules() -> list[Extension]:
         Extension(
             ".".join(source.relative_to(package.parent).with_suffix("").parts),
             [str(source)],
-            # Fused multiply-add rounds differently from the interpreter, which would change moves.
-            extra_compile_args=["-O3", "-g0", "-ffp-contract=off"],
+            extra_compile_args=C_FLAGS,
+            optional=True,
         )
         for package in PACKAGES
         for source in sorted(package.rglob("*.py"))
@@ -23,14 +50,11 @@ def compiled_modules() -> list[Extension]:
     ]
 
 
-extensions = cythonize(
-    compiled_modules(), build_dir="build/cython", include_path=[".", "engines"], quiet=True
-)
-for extension in extensions:
-    extension.optional = True
-
-setup(
-    packages=find_packages(include=["harness", "harness.*"]) + find_packages("engines", exclude=["examples"]),
-    ext_modules=extensions,
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+if __name__ == "__main__":
+    setup(
+        packages=find_packages(include=["harness", "harness.*"])
+        + find_packages("engines", exclude=["examples"]),
+        ext_modules=compiled_modules(),
+        cmdclass={"build_ext": Compile},
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )
