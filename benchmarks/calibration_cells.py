@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from calibration_driver import comparison, tournament, tuning
 from calibration_players import Field, name_of
+from harness.reports.standings_output import as_json
 from harness.reports.summary import Summary
-from harness.reports.tables import as_json
 from harness.stats.elo import elo_of
 
 Format = Literal["round-robin", "gauntlet", "until-best", "gauntlet until-best", "compare", "tune"]

@@ -7,12 +7,12 @@ from typing import Any
 
 from calibration_players import Field, name_of, referee_of
 from harness.competitions.base import Competition
-from harness.competitions.comparison import Comparison
+from harness.competitions.comparison import Compare, Comparison
+from harness.competitions.knobs import Knob
 from harness.competitions.round_robin import RoundRobin
 from harness.competitions.rounds import Rounds
-from harness.competitions.tuning import Knob, Tuning
+from harness.competitions.tuning import Tuning
 from harness.competitions.until_best import UntilBest
-from harness.config.schema import Compare
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Launch
 from harness.referee.records import GameJob, GameRecord, Opening, Rules

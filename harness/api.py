@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness.competitions.plans import plan_tournament
-from harness.config.setup import load_setup
+from harness.competitions.formats import load_setup, plan_tournament
 from harness.reports.advice import advice
 from harness.reports.page import write_report
+from harness.reports.presenters import presenter_of
 from harness.reports.summary import Summary, summarise
 from harness.reports.values import Pairing, PlayedGame, Standing, played_game
-from harness.reports.verdict import verdict
 from harness.runs.execution import Options, conducted
 from harness.runs.runner import Observer
 from harness.store.reader import Reader
@@ -73,7 +72,7 @@ def _results(folder: Path, summary: Summary) -> Results:
         summary.run.finished,
         standings,
         summary.pairings(),
-        verdict(summary),
+        presenter_of(summary).verdict(),
         advice(summary),
         summary.run.number,
     )

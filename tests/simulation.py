@@ -1,15 +1,11 @@
 """Made-up results with known strengths."""
 
-import sys
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 
 from harness.stats.elo import expected_score
 from harness.stats.samples import GAME, Samples
-
-sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))  # for the calibration suite
 
 
 def samples_of(rows, entrants):

@@ -10,8 +10,8 @@ from harness.check.diagnosis import ANSWER_EVERY_REQUEST, START_ONCE, diagnose, 
 from harness.check.findings import Findings
 from harness.check.positions import Position, spread
 from harness.check.trials import SEED, Bench, Trial, hurried
+from harness.competitions.formats import load_setup
 from harness.config.schema import BUNDLED_ENGINES
-from harness.config.setup import load_setup
 from harness.config.shorthand import engine_entry
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError, HarnessError

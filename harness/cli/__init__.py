@@ -51,7 +51,7 @@ def main() -> NoReturn:
 
 def _run(arguments: list[str]) -> None:
     if arguments[:1] == ["position"]:
-        from harness.cli.position import answer_without_typer
+        from harness.cli.quick_position import answer_without_typer
 
         if answer_without_typer(arguments[1:]):
             return

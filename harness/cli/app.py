@@ -5,7 +5,24 @@ from typing import Annotated
 import typer
 
 from harness import __version__
-from harness.cli import reading, running, tools
+from harness.cli import (
+    book,
+    check,
+    compare,
+    export,
+    games,
+    init,
+    match,
+    play,
+    position,
+    replay,
+    report,
+    requests,
+    run,
+    runs,
+    standings,
+    tune,
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -13,8 +30,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (running, reading, tools):
-    app.add_typer(module.commands)
+for command in (
+    run.run,
+    match.match,
+    compare.compare,
+    tune.tune,
+    book.book,
+    runs.runs,
+    standings.standings,
+    games.games,
+    replay.replay,
+    requests.requests,
+    export.export,
+    report.report,
+    init.init,
+    check.check,
+    play.play,
+    position.position,
+):
+    app.command()(command)
 
 
 def _show_version(asked: bool) -> None:

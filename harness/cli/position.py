@@ -1,97 +1,24 @@
-"""`harness position`: the rules as a tool. Scripts call it often, so it imports nothing heavy."""
+"""`harness position`."""
 
-import io
-import json
-import sys
-from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Annotated
 
-from harness.errors import ConfigError
-from harness.games import Game, GameError, is_bundled
-from harness.games.base import replay
-from harness.games.naming import named_game
-from harness.reports.board import draw_board
-from harness.text import counted, printable
+from typer import Argument, Option
 
-MOST_MOVES_LISTED = 20
+from harness.cli.arguments import GameName
 
 
-def answer_without_typer(arguments: Sequence[str]) -> bool:
-    """Runs a well-formed command line, as typer takes several times longer to read one than we do to answer.
+def position(
+    game: GameName,
+    moves: Annotated[
+        list[str] | None,
+        Argument(metavar="MOVE", help="Such as X14 O07; - reads a move list a line from stdin."),
+    ] = None,
+    state: Annotated[
+        str | None, Option(metavar="S", help="Start from this state; . is an empty cell.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object a position.")] = False,
+) -> None:
+    """Show the board, legal moves and result after some moves."""
+    from harness.cli.quick_position import show_positions
 
-    Returns False, having done nothing, for help and for mistakes: those are typer's.
-    """
-    words, state_text, as_json = [], None, False
-    rest = iter(arguments)
-    for word in rest:
-        if word == "--json":
-            as_json = True
-        elif word.startswith("--state="):
-            state_text = word.partition("=")[2]
-        elif word == "--state" and (state_text := next(rest, None)) is not None:
-            continue
-        elif word == "-" or not word.startswith("-"):
-            words.append(word)
-        else:
-            return False
-    if words:
-        show_positions(words[0], words[1:], state_text, as_json)
-    return bool(words)
-
-
-def show_positions(game_name: str, moves: Sequence[str], state_text: str | None, as_json: bool) -> None:
-    show = _as_json if as_json else _as_text
-    with named_game(game_name) as game:
-        start = game.start() if state_text is None else game.parse_state(state_text)
-        if "-" not in moves:
-            print(show(game, replay(game, _words(game, " ".join(moves)), start)))
-            return
-        if len(moves) > 1:
-            raise ConfigError("- reads the moves from stdin, so give no others beside it")
-        for line in _input_lines():
-            try:
-                answer = show(game, replay(game, _words(game, line), start))
-            except GameError as error:
-                answer = json.dumps({"error": str(error)}) if as_json else f"error: {printable(str(error))}"
-            # Flushed, for a program that waits for each answer before it asks again.
-            print(answer, end="\n" if as_json else "\n\n", flush=True)
-
-
-def _input_lines() -> Iterator[str]:
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
-        yield from sys.stdin
-
-
-def _words(game: Game[Any], text: str) -> list[str]:
-    # In a user's own game a comma may be part of a move.
-    return (text.replace(",", " ") if is_bundled(game.name) else text).split()
-
-
-def _as_json(game: Game[Any], states: Sequence[Any]) -> str:
-    state = states[-1]
-    outcome = game.outcome(state)
-    return json.dumps(
-        {
-            "state": game.state_text(state),
-            "turn": game.seats[game.turn(state)] if outcome is None else None,
-            "legal": list(game.legal_moves(state)),
-            "over": outcome is not None,
-            "winner": None if outcome is None or outcome.winner is None else game.seats[outcome.winner],
-        }
-    )
-
-
-def _as_text(game: Game[Any], states: Sequence[Any]) -> str:
-    state = states[-1]
-    outcome = game.outcome(state)
-    if outcome is None:
-        legal = game.legal_moves(state)
-        shown = " ".join(legal[:MOST_MOVES_LISTED])
-        if len(legal) > MOST_MOVES_LISTED:
-            shown += " ... (--json lists all)"
-        verdict = f"{game.seats[game.turn(state)]} to move, with {counted(len(legal), 'legal move')}: {shown}"
-    else:
-        verdict = "a draw" if outcome.winner is None else f"{game.seats[outcome.winner]} wins"
-    board = [draw_board(game, state, states[-2] if len(states) > 1 else None), ""] if game.rows(state) else []
-    return "\n".join([*board, f"state: {game.state_text(state)!r}", printable(verdict)])
+    show_positions(game, moves or [], state, as_json)

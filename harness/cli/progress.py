@@ -5,18 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
+from harness.cli.console import note, warn
 from harness.runs.runner import Observer, Progress
 from harness.text import duration, printable
 
 FIRST_LINE_SECONDS, LONGEST_GAP_SECONDS = 1.0, 60.0
-
-
-def warn(text: str) -> None:
-    note(f"warning: {text}")
-
-
-def note(text: str) -> None:
-    print(printable(text, keep="\n\t"), file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -1,13 +1,33 @@
-"""What the runner asks of a competition."""
+"""What a format is made of: a competition for the runner, its result, and its descriptor."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar, NamedTuple
 
+from pydantic import BaseModel, ConfigDict
+
+from harness.config.schema import Section
+from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.referee.records import GameJob, Result
 
 Group = Sequence[GameJob]
 MOST_LIVE_ENGINES = 6  # in each worker; a larger field keeps only the two that are playing
+
+
+class CompetitionResult(BaseModel):
+    """What a competition has found beyond its games. It is stored as JSON, so a new field needs a default."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+    has_guests: ClassVar[bool] = False  # engines play in it that are not its entrants
+
+    @property
+    def stops_when_sure(self) -> bool:
+        """Whether the ratings must allow for an end that was chosen by looking at them."""
+        return False
+
+    def headline(self) -> str:
+        """A sentence to put before what the ratings show."""
+        return ""
 
 
 class Competition:
@@ -39,6 +59,10 @@ class Competition:
         """The engines to try before the first game."""
         return self.entrants
 
+    def games_by_pairing(self) -> dict[tuple[int, int], int] | None:
+        """By the numbers of its two entrants, where the schedule is known in advance."""
+        return None
+
     def expected_games(self) -> int:
         return self.most_games
 
@@ -46,6 +70,15 @@ class Competition:
         """A few words for the progress line."""
         return ""
 
-    def outcome(self) -> dict[str, Any]:
-        """What it has found so far, as JSON values."""
-        return {}
+    def result(self) -> CompetitionResult:
+        """What it has found so far."""
+        return CompetitionResult()
+
+
+class Format(NamedTuple):
+    """All that the rest of the program may know of a format. Registered once, in `formats`."""
+
+    kind: str  # as its competitions give it
+    result: type[CompetitionResult] = CompetitionResult
+    plan: Callable[[Setup], Competition] | None = None  # for one that `format:` can name; raises ConfigError
+    settings: type[Section] | None = None  # under the key `kind` in a config

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from harness.competitions.base import Competition, Group
+from harness.competitions.base import Competition, CompetitionResult, Format, Group
 from harness.competitions.rounds import Rounds
 from harness.entrants.entrant import Entrant
 from harness.games import Game
@@ -21,6 +21,13 @@ class Recipe(NamedTuple):
 
     random_plies: int
     guided: tuple[bool, bool]
+
+
+class BookResult(CompetitionResult):
+    has_guests = True  # chance takes a seat
+
+    openings: int
+    candidates: int
 
 
 class BookBuild(Competition):
@@ -88,8 +95,8 @@ class BookBuild(Competition):
             f"{len(self.openings):,} of {self._wanted:,} openings" if self._pilot_games else "trying recipes"
         )
 
-    def outcome(self) -> dict[str, Any]:
-        return {"openings": len(self.openings), "candidates": self.tried}
+    def result(self) -> BookResult:
+        return BookResult(openings=len(self.openings), candidates=self.tried)
 
     def _batch(self, recipe: Recipe, size: int) -> Generator[Group | None, None, int]:
         """Tries this many candidates, and returns how many it kept."""
@@ -156,3 +163,6 @@ def _are_mixed(games: Sequence[Result]) -> bool:
     return len({game.winner for game in games}) > 1 and all(
         game.reason in ("rules", "resign") for game in games
     )
+
+
+BOOK = Format(BookBuild.kind, BookResult)

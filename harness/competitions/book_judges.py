@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from harness.competitions.book import BookBuild
-from harness.competitions.plans import in_both_seats, rounds_of
+from harness.competitions.formats import load_setup
+from harness.competitions.planning import in_both_seats, rounds_of
 from harness.config import bundled
 from harness.config.document import Document
 from harness.config.entrants import read_entrants
-from harness.config.setup import Setup, load_setup, validate
+from harness.config.setup import Setup, validate
 from harness.config.shorthand import engine_entries
 from harness.errors import ConfigError
 from harness.games import Game

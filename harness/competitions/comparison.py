@@ -1,18 +1,71 @@
 """A sequential test of one engine against another, which stops as soon as it knows."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from harness.competitions.base import Competition, Group
+from pydantic import Field
+
+from harness.competitions.base import Competition, Format, Group
+from harness.competitions.planning import in_both_seats, require_two, rounds_of
 from harness.competitions.rounds import Rounds
 from harness.competitions.series import Series
-from harness.competitions.tally import Tally
-from harness.config.schema import Compare
+from harness.competitions.tally import MatchResult, Tally
+from harness.config import values
+from harness.config.kinds import MOST_GAMES, Name, kind, read_range, whole_number
+from harness.config.schema import Section
+from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.processes.faults import FORFEITS
 from harness.referee.records import Result
 from harness.stats.elo import Estimate, expected_score
 from harness.stats.sprt import after_stopping, log_likelihood_ratio, stopping_bounds
+
+Verdict = Literal["better", "not-better", "undecided"]
+
+
+def _elo_bounds(value: Any) -> tuple[float, float]:
+    low, high, _ = read_range(value)
+    if max(-low, high) > 1000:
+        raise ValueError("the bounds must lie between -1000 and 1000")
+    return low, high
+
+
+def _error_rate(value: Any) -> float:
+    if not 0 < (rate := values.number(value)) < 0.5:
+        raise ValueError(f"an error rate lies between 0 and 0.5, such as 0.05; got {values.shown(value)}")
+    return rate
+
+
+ErrorRate = Annotated[float, *kind(_error_rate, type="number", exclusiveMinimum=0, exclusiveMaximum=0.5)]
+
+
+class Compare(Section):
+    candidate: Name | None = Field(None, description="Default: the first engine")
+    base: Name | None = Field(None, description="Default: the second engine")
+    elo: Annotated[tuple[float, float], *kind(_elo_bounds, type="array", items={"type": "number"})] = Field(
+        (0.0, 20.0), description="The two Elo gains that the test decides between"
+    )
+    alpha: ErrorRate = Field(0.05, description="The chance of `better` when the gain is the lower bound")
+    beta: ErrorRate = Field(0.05, description="The chance of `not-better` when the gain is the upper bound")
+    max_games: Annotated[int, *whole_number(2, MOST_GAMES)] = Field(
+        20_000, description="Then it ends undecided"
+    )
+
+
+class ComparisonResult(MatchResult):
+    verdict: Verdict
+    llr: float
+    forfeits: int
+    candidate: str
+    base: str
+    candidate_forfeits: int
+    base_forfeits: int
+    elo_bounds: tuple[float, float]
+    llr_bounds: tuple[float, float]
+    alpha: float
+    beta: float
+    ran_dry: bool
+    path: list[list[float]]  # each point is a count of games and the LLR then
 
 
 class Comparison(Competition):
@@ -49,24 +102,23 @@ class Comparison(Competition):
     def status(self) -> str:
         return f"LLR {self._llr:+.2f} ({self._bounds[0]:+.2f}, {self._bounds[1]:+.2f})"
 
-    def outcome(self) -> dict[str, Any]:
-        return {
-            "verdict": self._verdict(),
-            **self._tally.figures(self._estimate()),
-            "llr": self._llr,
-            "forfeits": sum(self._forfeits),
-            "decided_by_forfeits": self._is_decided_by_forfeits(),
-            "candidate": self.entrants[0].name,
-            "base": self.entrants[1].name,
-            "candidate_forfeits": self._forfeits[0],
-            "base_forfeits": self._forfeits[1],
-            "elo_bounds": self._settings.elo,
-            "llr_bounds": self._bounds,
-            "alpha": self._settings.alpha,
-            "beta": self._settings.beta,
-            "ran_dry": self._tally.has_run_dry,
-            "path": self._path.points(),
-        }
+    def result(self) -> ComparisonResult:
+        return ComparisonResult(
+            **dict(self._tally.figures(self._estimate(), self._is_decided_by_forfeits())),
+            verdict=self._verdict(),
+            llr=self._llr,
+            forfeits=sum(self._forfeits),
+            candidate=self.entrants[0].name,
+            base=self.entrants[1].name,
+            candidate_forfeits=self._forfeits[0],
+            base_forfeits=self._forfeits[1],
+            elo_bounds=self._settings.elo,
+            llr_bounds=self._bounds,
+            alpha=self._settings.alpha,
+            beta=self._settings.beta,
+            ran_dry=self._tally.has_run_dry,
+            path=self._path.points(),
+        )
 
     def _estimate(self) -> Estimate:
         if self._verdict() == "undecided":
@@ -77,6 +129,26 @@ class Comparison(Competition):
         watershed = sum(map(expected_score, self._settings.elo)) / 2  # the score that favours neither verdict
         return self._verdict() != "undecided" and self._tally.is_moved_by_forfeits(watershed)
 
-    def _verdict(self) -> str:
+    def _verdict(self) -> Verdict:
         lower, upper = self._bounds
         return "better" if self._llr >= upper else "not-better" if self._llr <= lower else "undecided"
+
+
+def plan_comparison(setup: Setup) -> Comparison:
+    settings = setup.section(Compare)
+    if not (settings.candidate and settings.base):
+        require_two(setup)
+    unnamed = (
+        entrant.name for entrant in setup.entrants if entrant.name not in (settings.candidate, settings.base)
+    )
+    candidate = in_both_seats(setup, settings.candidate or next(unnamed), ["compare", "candidate"])
+    base = in_both_seats(setup, settings.base or next(unnamed), ["compare", "base"])
+    return Comparison(candidate, _set_apart(base, candidate), rounds_of(setup), settings)
+
+
+def _set_apart(entrant: Entrant, other: Entrant) -> Entrant:
+    """An engine that meets itself needs a second name, or a round's two games would be one."""
+    return entrant.with_options(f"{entrant.name} (2)", {}) if entrant.name == other.name else entrant
+
+
+COMPARE = Format(Comparison.kind, ComparisonResult, settings=Compare)

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.competitions.base import MOST_LIVE_ENGINES, Competition, Group
+from pydantic import Field
+
+from harness.competitions.base import MOST_LIVE_ENGINES, Competition, CompetitionResult, Format, Group
+from harness.competitions.planning import require_two, rounds_of
 from harness.competitions.rounds import Rounds
+from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.referee.records import Result, short_hash
 
@@ -12,12 +16,23 @@ LONGEST_BLOCK = 8
 _OPENINGS_CHECKED_AHEAD = 200
 
 
+class RoundRobinResult(CompetitionResult):
+    """Only `--until-best` fills it."""
+
+    contenders: list[str] | None = None
+    dropped: dict[str, int] = Field(default_factory=dict)  # after how many games a pairing
+
+    @property
+    def stops_when_sure(self) -> bool:
+        return self.contenders is not None
+
+
 class RoundRobin(Competition):
     """`hubs` is 0 for a round-robin. In a gauntlet that many entrants, the first, meet each of the others."""
 
     def __init__(self, entrants: Sequence[Entrant], rounds: Rounds, games: int, hubs: int = 0) -> None:
         super().__init__(entrants, rounds.warnings)
-        self.kind = "gauntlet" if hubs else "round-robin"
+        self.kind = (GAUNTLET if hubs else ROUND_ROBIN).kind
         self.rounds = rounds
         self.games = games
         self.hubs = hubs
@@ -36,6 +51,9 @@ class RoundRobin(Competition):
 
     def accept(self, jobs: Group, results: Sequence[Result]) -> None:
         """The tables are made from the store."""
+
+    def games_by_pairing(self) -> dict[Pairing, int]:
+        return dict.fromkeys(self.pairings, self.games)
 
     def schedule(self, pairings: Sequence[Pairing], start: int, stop: int) -> Iterator[Group]:
         # In a large field a pairing plays a few rounds at a time, as each change of pairing starts two engines.
@@ -64,3 +82,29 @@ def interleaved_pairings(count: int) -> Iterator[Pairing]:
     for turn in range(ring):
         pairs = [(turn, ring), *(((turn + k) % ring, (turn - k) % ring) for k in range(1, ring // 2 + 1))]
         yield from ((min(pair), max(pair)) for pair in pairs if max(pair) < count)
+
+
+def plan_round_robin(setup: Setup, variety: type[RoundRobin] = RoundRobin) -> RoundRobin:
+    config, entrants = setup.config, setup.entrants
+    require_two(setup)
+    if config.games % 2:
+        problem = f"games must be even, as each opening is played twice with the seats swapped; use {config.games + 1}"
+        raise setup.document.error(["games"], problem)
+    hubs = 0
+    if config.format == GAUNTLET.kind:
+        hubs = (
+            sum(declaration.entry == 0 for declaration in setup.declarations)
+            if len(config.engines) > 1
+            else 1
+        )
+    tournament = variety(entrants, rounds_of(setup), config.games, hubs)
+    paired = {number for pairing in tournament.pairings for number in pairing}
+    for number, declaration in enumerate(setup.declarations):
+        if number not in paired:
+            problem = f"{declaration.entrant.name} has no opponent that can take the other seat; add one"
+            raise setup.document.error(["engines", declaration.entry, "command"], problem)
+    return tournament
+
+
+ROUND_ROBIN = Format("round-robin", RoundRobinResult, plan_round_robin)
+GAUNTLET = Format("gauntlet", RoundRobinResult, plan_round_robin)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from harness.competitions.base import Group
+from harness.competitions.base import CompetitionResult, Group
 from harness.competitions.rounds import half_points
 from harness.processes.faults import FORFEITS
 from harness.referee.records import Result
@@ -21,6 +21,20 @@ from harness.stats.elo import (
 MOST_REPEATS = 50  # rounds in a row on old openings, after which play that has not varied is not expected to
 SPENT_DESIGN_EFFECT = 20  # endless rounds on these openings would then add a twentieth to the evidence
 _SEQUENTIAL_TEST_LEVEL = 0.01  # strict, as it is tried after every round and a false alarm costs games
+
+
+class MatchResult(CompetitionResult):
+    games: int
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+    pentanomial: list[int]  # the counted rounds in which the engine took 0, ½, 1, 1½ and 2 points
+    repeated_rounds: int
+    decided_by_forfeits: bool = False
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.elo, self.elo_low, self.elo_high)
 
 
 @dataclass(slots=True)
@@ -97,15 +111,16 @@ class Tally:
         without = side * (mean_score(self._unforfeited) - watershed) if any(self._unforfeited) else None
         return forfeits_decide(abs(lead), without)
 
-    def figures(self, estimate: Estimate) -> dict[str, object]:
-        return {
-            "games": self.games,
-            "elo": estimate.elo,
-            "elo_low": estimate.low,
-            "elo_high": estimate.high,
-            "pentanomial": list(self.pentanomial),
-            "repeated_rounds": self.games // 2 - sum(self.pentanomial),
-        }
+    def figures(self, estimate: Estimate, decided_by_forfeits: bool) -> MatchResult:
+        return MatchResult(
+            games=self.games,
+            elo=estimate.elo,
+            elo_low=estimate.low,
+            elo_high=estimate.high,
+            pentanomial=list(self.pentanomial),
+            repeated_rounds=self.games // 2 - sum(self.pentanomial),
+            decided_by_forfeits=decided_by_forfeits,
+        )
 
     def estimate(self) -> Estimate:
         anova, openings = self._anova(), len(self._openings)

@@ -1,40 +1,57 @@
 """SPSA on an engine's options, then a match of the result against the engine as it was."""
 
-import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated
 
-from harness.competitions.base import Competition, Group
+from pydantic import Field
+
+from harness.competitions.base import Competition, CompetitionResult, Format, Group
+from harness.competitions.knobs import Knob, knob_of, read_ranges
+from harness.competitions.planning import in_both_seats, rounds_of
 from harness.competitions.rounds import Rounds, half_points
 from harness.competitions.series import Series
-from harness.competitions.tally import Tally
+from harness.competitions.tally import MatchResult, Tally
+from harness.config import bundled, conditions
+from harness.config.kinds import MOST_GAMES, Name, Range, kind, whole_number
+from harness.config.schema import Section
+from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
+from harness.openings.sources import RandomOpenings
 from harness.processes.faults import FORFEITS
 from harness.referee.records import Result, short_hash
 from harness.stats.spsa import Spsa, Trial
 
+FEWEST_VALIDATION_GAMES = 20
+# A tuning draws all its random openings before the first game, to keep those of the validation apart.
+MOST_GAMES_ON_RANDOM_OPENINGS, FEW_OPENINGS = 2_000_000, 5000
 _FIRST_TRIAL_ROUND = 2**32  # trials are numbered apart from the validation, so they share no seed with it
 
 
-class Knob(NamedTuple):
-    """An option to tune. SPSA sees its range as 0 to 1."""
+class Tune(Section):
+    engine: Name | None = Field(None, description="Default: the first engine")
+    games: Annotated[int, *whole_number(2, MOST_GAMES)] = Field(6000, description="The games of the search")
+    validation: Annotated[int, *whole_number(2, MOST_GAMES)] | None = Field(
+        None, description="The games of the check that follows; default: a third of `games`"
+    )
+    options: Annotated[dict[str, Range | None], *kind(read_ranges, type=["object", "array"])] = Field(
+        {}, description="[low, high] for each option; a bundled engine supplies its own ranges"
+    )
 
-    key: str
-    low: float
-    high: float
-    whole: bool
-    start: float
 
-    def share(self, value: float) -> float:
-        return min(1.0, max(0.0, (value - self.low) / (self.high - self.low)))
+class TuningResult(CompetitionResult):
+    engine: str
+    options: dict[str, int | float]  # the best values so far
+    games: int  # of the search
+    forfeits: int  # in those
+    validation: MatchResult
+    options_ignored: bool = False  # it played alike at all the values that were tried
+    knobs: list[Knob]
+    history: list[list[float]]  # each point is a count of games and the best values then
 
-    def value(self, share: float) -> float:
-        span = self.high - self.low
-        exact = self.low + share * span
-        if self.whole:
-            return round(exact)
-        return min(self.high, max(self.low, round(exact, 3 - math.floor(math.log10(span))))) + 0.0
+    @property
+    def gain_shown(self) -> bool:
+        return (self.validation.elo_low or 0) > 0
 
 
 class Tuning(Competition):
@@ -103,22 +120,17 @@ class Tuning(Competition):
         values = " ".join(f"{knob.key.rpartition('.')[2]}={value:.4g}" for knob, value in best)
         return f"{'validating' if self._games == self.rated_from else 'best so far'}: {values}"
 
-    def outcome(self) -> dict[str, Any]:
-        return {
-            "options": {
-                knob.key: value for knob, value in zip(self._knobs, self._best_values(), strict=True)
-            },
-            "games": self._games,
-            "validation": {
-                **self._tally.figures(self._tally.estimate()),
-                "decided_by_forfeits": self._tally.is_moved_by_forfeits(0.5),
-            },
-            "options_ignored": self._values_differed and not (self._play_differed or self._forfeits),
-            "forfeits": self._forfeits,
-            "engine": self._base.name,
-            "knobs": [knob._asdict() for knob in self._knobs],
-            "history": self._history.points(),
-        }
+    def result(self) -> TuningResult:
+        return TuningResult(
+            engine=self._base.name,
+            options={knob.key: value for knob, value in zip(self._knobs, self._best_values(), strict=True)},
+            games=self._games,
+            forfeits=self._forfeits,
+            validation=self._tally.figures(self._tally.estimate(), self._tally.is_moved_by_forfeits(0.5)),
+            options_ignored=self._values_differed and not (self._play_differed or self._forfeits),
+            knobs=list(self._knobs),
+            history=self._history.points(),
+        )
 
     def _share_out_openings(self) -> None:
         """The validation gets the first ones, and the trials never see those."""
@@ -154,3 +166,56 @@ class Tuning(Competition):
     def _engine(self, suffix: str, point: Sequence[float]) -> Entrant:
         options = {knob.key: str(knob.value(share)) for knob, share in zip(self._knobs, point, strict=True)}
         return self._base.with_options(self._base.name + suffix, options)
+
+
+def plan_tuning(setup: Setup) -> Tuning:
+    settings = setup.section(Tune)
+    base = in_both_seats(setup, settings.engine or setup.entrants[0].name, ["tune", "engine"])
+    ranges = settings.options
+    if base.launch.builtin and not ranges:
+        described = bundled.describe(base.launch.builtin, setup.game.name)["options"]
+        ranges = {key: None for key, option in described.items() if "tune" in option}
+    if not ranges:
+        raise setup.document.error(
+            ["tune"], f"say what to tune in {base.name}, as in tune: {{options: {{attack: [0, 20]}}}}"
+        )
+    knobs = []
+    for key, ends in ranges.items():
+        try:
+            knobs.append(knob_of(base, key, ends, setup.game.name))
+        except ValueError as error:
+            raise setup.document.error(["tune", "options", key], str(error)) from None
+    # A {key} in the command has no default to fall back on.
+    placed = [
+        k
+        for k in knobs
+        if k.key not in dict(base.launch.options) and f"{{{k.key}}}" in repr(base.launch.commands)
+    ]
+    base = base.with_options(base.name, {knob.key: str(knob.value(0.5)) for knob in placed})
+    validation = settings.validation or max(FEWEST_VALIDATION_GAMES, settings.games // 3)
+    _check_length(setup, settings.games, validation)
+    rounds = rounds_of(setup)
+    for key in ranges:
+        if (advice := conditions.mistaken_option(key)) and f"{{{key}}}" not in repr(base.launch.commands):
+            doubt = f"this only goes to the engine, as an option of its own; {advice}"
+            rounds.warnings.append(setup.document.located(["tune", "options", key], doubt))
+    try:
+        return Tuning(base, knobs, rounds, settings.games, validation)
+    except ValueError as error:
+        raise setup.document.error(["openings"], str(error)) from None
+
+
+def _check_length(setup: Setup, games: int, validation: int) -> None:
+    if (
+        games + validation > MOST_GAMES_ON_RANDOM_OPENINGS
+        and isinstance(setup.openings, RandomOpenings)
+        and setup.openings.available(FEW_OPENINGS) == FEW_OPENINGS
+    ):
+        raise setup.document.error(
+            ["tune", "games" if games >= validation else "validation"],
+            f"with random openings a tuning and its validation have at most {MOST_GAMES_ON_RANDOM_OPENINGS:,}"
+            " games, as the openings are drawn first; play fewer, or use an opening file",
+        )
+
+
+TUNE = Format(Tuning.kind, TuningResult, settings=Tune)

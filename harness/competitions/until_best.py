@@ -2,13 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from harness.competitions.base import Group
-from harness.competitions.round_robin import Pairing, RoundRobin, interleaved_pairings
+from harness.competitions.round_robin import (
+    GAUNTLET,
+    ROUND_ROBIN,
+    Pairing,
+    RoundRobin,
+    RoundRobinResult,
+    interleaved_pairings,
+    plan_round_robin,
+)
 from harness.competitions.rounds import Rounds
+from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.referee.records import Result, short_hash
 from harness.stats.ratings import Ratings
@@ -59,9 +67,9 @@ class UntilBest(RoundRobin):
     def status(self) -> str:
         return f"{len(self._contenders)} of {len(self.entrants)} still in"
 
-    def outcome(self) -> dict[str, Any]:
+    def result(self) -> RoundRobinResult:
         contenders = [self.entrants[number].name for number in sorted(self._contenders)]
-        return {"contenders": contenders, "dropped": self._dropped}
+        return RoundRobinResult(contenders=contenders, dropped=self._dropped)
 
     def _live_pairings(self) -> list[Pairing]:
         """In a gauntlet, a side that has no contender left plays on as the yardstick of the other."""
@@ -99,6 +107,14 @@ class UntilBest(RoundRobin):
         sides = {number < self.hubs for number in self._contenders}
         if len(sides) == 1 and any(ratings.gap(leader, rival).elo is None for rival in rivals):
             self._contenders_meet = True
+
+
+def plan_until_best(setup: Setup) -> RoundRobin:
+    if setup.config.format not in (ROUND_ROBIN.kind, GAUNTLET.kind):
+        raise setup.document.error(
+            ["format"], "--until-best is for a round-robin or a gauntlet; leave it out"
+        )
+    return plan_round_robin(setup, UntilBest)
 
 
 def _looks(rounds: int) -> list[int]:

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import ValidationError
@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from harness.config.conditions import merged_into
 from harness.config.document import Document, Place
 from harness.config.entrants import Declaration, read_entrants
-from harness.config.schema import Config
+from harness.config.schema import Config, Section
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError
@@ -25,6 +25,7 @@ from harness.processes.invocation import require_sandbox
 from harness.referee.records import Rules, rules_of
 from harness.text import suggest
 
+Settings = TypeVar("Settings", bound=Section)
 RESULTS = Path("results")
 _EXAMPLES = {"game": "game: order-chaos", "engines": "engines: [{builtin: random}, {command: ./bot}]"}
 
@@ -44,6 +45,10 @@ class Setup:
     @property
     def entrants(self) -> list[Entrant]:
         return [declaration.entrant for declaration in self.declarations]
+
+    def section(self, kind: type[Settings]) -> Settings:
+        """A format's settings, at their defaults where the config has none."""
+        return next(value for value in vars(self.config).values() if isinstance(value, kind))
 
     def entrant(self, name: str, place: Place) -> Entrant:
         entrants = {entrant.name: entrant for entrant in self.entrants}
@@ -77,10 +82,10 @@ class Setup:
         )
 
 
-def load_setup(source: Path | Mapping[str, Any], out: Path | None = None) -> Setup:
+def read_setup(source: Path | Mapping[str, Any], out: Path | None, model: type[Config]) -> Setup:
     """From a file, or from the same keys as Python values. Raises ConfigError."""
     document = Document.read(source) if isinstance(source, Path) else Document(_as_text(source))
-    config = validate(document)
+    config = validate(document, model)
     name = config.name or (document.source.stem if document.source else "tournament")
     if out is None and ("/" in name or name in (".", "..")):
         raise document.error(["name"], "this names a folder in results/, so it cannot be a path; use --out")
@@ -100,9 +105,9 @@ def load_setup(source: Path | Mapping[str, Any], out: Path | None = None) -> Set
     return setup
 
 
-def validate(document: Document) -> Config:
+def validate(document: Document, model: type[Config] = Config) -> Config:
     try:
-        return Config.model_validate(document.values)
+        return model.model_validate(document.values)
     except ValidationError as failure:
         error = failure.errors(include_url=False)[0]
     place, context = list(error["loc"]), error.get("ctx", {})

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from random import Random
 from typing import Any, NamedTuple
 
-from harness.config.setup import load_setup
+from harness.competitions.formats import load_setup
 from harness.config.shorthand import engine_entry
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError

@@ -3,31 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from harness.competitions.tuning import Knob
 from harness.processes.faults import FORFEITS
-from harness.reports import causes
-from harness.reports.contenders import gain_is_shown
+from harness.reports.presenters import presenter_of
 from harness.reports.summary import Summary
 from harness.text import counted, duration, listed
 
 BLIND_SHARE, FEWEST_ROUNDS = 0.85, 10
 FEWEST_OPENINGS = 8  # to speak for openings at large
 NOTABLE_STARTUP_MS = 5
-EDGE_SHARE = 0.05
 
 
 def advice(summary: Summary) -> list[str]:
-    checks = (_twins, _few_openings, _blind_openings, _slow_startup, _starved, _voids, _faulty_hosts, _tuning)
-    return [*summary.run.warnings, *(text for check in checks for text in check(summary))]
-
-
-def _twins(summary: Summary) -> Iterator[str]:
-    if causes.ignores_options(summary):
-        outcome = summary.run.outcome
-        cause = causes.ignored_text(list(outcome["options"]), bool(summary.entries[0].entrant.launch.builtin))
-        yield f"{outcome['engine']} played alike at every value tried. {cause}"
-    elif summary.run.kind != "tune" and not summary.all_builds:
-        yield from map(causes.twins_text, causes.twins(summary)[:5])
+    checks = (_few_openings, _blind_openings, _slow_startup, _starved, _voids, _faulty_hosts)
+    general = [text for check in checks for text in check(summary)]
+    return [*summary.run.warnings, *presenter_of(summary).warnings(), *general]
 
 
 def _few_openings(summary: Summary) -> Iterator[str]:
@@ -108,20 +97,3 @@ def _faulty_hosts(summary: Summary) -> Iterator[str]:
     if forfeits:
         hosts = listed([f"{count:,} on {host}" for host, count in forfeits.most_common()])
         yield f"forfeits by cluster worker: {hosts}. If a worker is to blame, remove it and use --retry-forfeits."
-
-
-def _tuning(summary: Summary) -> Iterator[str]:
-    if summary.run.kind != "tune":
-        return
-    outcome = summary.run.outcome
-    if outcome["forfeits"]:
-        yield (
-            f"{outcome['forfeits']:,} of the search's games were forfeited, which steers it away from the values"
-            " that they had; `harness games` lists them."
-        )
-    knobs = [Knob(**knob) for knob in outcome["knobs"]]
-    at_edge = [
-        knob.key for knob in knobs if abs(knob.share(outcome["options"][knob.key]) - 0.5) > 0.5 - EDGE_SHARE
-    ]
-    if at_edge and summary.run.finished and gain_is_shown(outcome["validation"]):
-        yield f"the tuning ended at the edge of the range for {listed(at_edge)}; a wider one may gain more."

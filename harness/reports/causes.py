@@ -1,8 +1,10 @@
-"""Why more games would not make a run's ranking plain: entrants that play alike, or that fit no one scale."""
+"""What lies behind a ranking: entrants that play alike, results that fit no one scale, and forfeits."""
 
 from collections.abc import Sequence
 
 from harness.reports.summary import Entry, Summary
+from harness.stats.elo import forfeits_decide
+from harness.stats.model import rough_strengths
 from harness.text import listed
 
 
@@ -36,11 +38,6 @@ def ignored_text(keys: Sequence[str], is_bundled: bool) -> str:
     return f"Does the engine read {listed(keys)}? Check the spelling: it seems to ignore these options."
 
 
-def ignores_options(summary: Summary) -> bool:
-    """Whether a tuning's engine played alike at all the values that were tried."""
-    return bool(summary.run.outcome.get("options_ignored"))
-
-
 def misfit(summary: Summary) -> tuple[Entry, Entry] | None:
     """A pairing that the ratings get wrong, with the one that did better than rated first."""
     pairing = summary.ratings.head_to_head.misfit() if len(summary.entries) > 2 else None
@@ -56,3 +53,16 @@ def misfit_text(summary: Summary, one: Entry, other: Entry) -> str:
         f"One Elo scale does not fit these results: {one.name} scored {score.points / score.games:.0%} against"
         f" {other.name} ({score.wins:,}-{score.draws:,}-{score.losses:,}), where the ratings expect {expected:.0%}."
     )
+
+
+def beaten_by_forfeits(summary: Summary, best: Entry) -> Entry | None:
+    """A rival that the best leads mostly by its forfeits: the runner-up, or one that leads without them."""
+    if not summary.forfeits.any():
+        return None
+    outcomes = summary.samples.outcomes
+    counted, without = rough_strengths(outcomes), rough_strengths(outcomes - summary.forfeits)
+    for place, rival in enumerate(entry for entry in summary.entries if entry is not best):
+        lead, fair_lead = (strength[best.number] - strength[rival.number] for strength in (counted, without))
+        if rival.standing.forfeits and (fair_lead < 0 or (place == 0 and forfeits_decide(lead, fair_lead))):
+            return rival
+    return None

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+from harness.reports.presenters import presenter_of
 from harness.reports.summary import summarise
 from harness.reports.values import iso_time
-from harness.reports.verdict import verdict
 from harness.store.reader import Reader
 from harness.text import printable
 
@@ -33,7 +33,7 @@ def runs_in(folder: Path) -> list[ListedRun]:
             store.turn_to(number)
             run = store.run()
             if (key := (selection, run.anchor)) not in findings:
-                findings[key] = store.count(), verdict(summarise(store))
+                findings[key] = store.count(), presenter_of(summarise(store)).verdict()
             games, sentence = findings[key]
             listed.append(ListedRun(number, run.kind, iso_time(run.started), games, run.finished, sentence))
     return listed

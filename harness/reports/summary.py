@@ -1,6 +1,5 @@
 """Every figure of a run, worked out from its store."""
 
-import zlib
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -8,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harness.competitions.base import CompetitionResult
+from harness.competitions.formats import stored_result
 from harness.entrants.entrant import Entrant
 from harness.processes.faults import FORFEITS
 from harness.reports.values import Pairing, Standing
@@ -17,7 +18,7 @@ from harness.stats.samples import GAME, Array, Samples
 from harness.store.reader import Losses, Reader, StoredEntrant
 from harness.store.run_info import RunInfo
 
-_ROW = np.dtype([("first", "i4"), ("second", "i4"), *GAME.descr[2:5], ("row", "i8"), ("thinking", "S32")])
+_ROW = np.dtype([("first", "i4"), ("second", "i4"), *GAME.descr[2:], ("thinking", "S32")])
 _ROWS_AT_ONCE = 20_000
 
 
@@ -61,6 +62,7 @@ class Entry:
 @dataclass(frozen=True)
 class Summary:
     run: RunInfo
+    result: CompetitionResult  # empty under `all_builds`, whose games are no one run's
     entries: list[Entry]  # best first
     samples: Samples
     ratings: Ratings
@@ -99,11 +101,12 @@ class Summary:
 
 
 def summarise(store: Reader, all_builds: bool = False) -> Summary:
-    """Of the games that the latest run selects or, with `all_builds`, of all that share its rules."""
+    """Of the games that the run selects or, with `all_builds`, of all that share its rules."""
     run = store.run()
+    result = stored_result(run.kind, run.outcome)
     engines = store.entrants(run)
     current = {engine.id for engine in engines}
-    if all_builds or run.kind == "book":
+    if all_builds or result.has_guests:
         engines += [
             store.engine(other) for other in store.rated_engine_ids(run, all_builds) if other not in current
         ]
@@ -111,7 +114,7 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
     games, thinking = _read_games(store, run, all_builds, engines)
     samples = Samples(games, len(engines))
     anchor = names.index(run.anchor) if run.anchor in names else None
-    ratings = Ratings(samples, anchor, EARLY_STOP_TAIL if "contenders" in run.outcome else TAIL)
+    ratings = Ratings(samples, anchor, EARLY_STOP_TAIL if result.stops_when_sure else TAIL)
     losses: dict[int, list[Losses]] = {engine.id: [] for engine in engines}
     for counted in store.losses(run, all_builds):
         losses[counted.engine_id].append(counted)
@@ -135,7 +138,9 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
         numbers = {engine.id: number for number, engine in enumerate(engines)}
         for first, second, half_points, count in store.forfeits(run, all_builds):
             forfeited[numbers[first], numbers[second], half_points] = count
-    return Summary(run, entries, samples, ratings, all_builds, forfeited)
+    return Summary(
+        run, CompetitionResult() if all_builds else result, entries, samples, ratings, all_builds, forfeited
+    )
 
 
 def _score(outcomes: Array) -> Score:
@@ -154,15 +159,6 @@ def _labels(engines: list[StoredEntrant], current: set[int]) -> list[str]:
     ]
 
 
-def _openings(store: Reader, batch: Array) -> Array:
-    """A hash of each game's opening. Those lie beside the moves, so only one game of a round is looked up."""
-    is_new = np.append(True, batch["round"][1:] != batch["round"][:-1])
-    texts = store.openings(batch["row"][is_new].tolist())
-    # Two quick checksums, since Python's own hash differs from process to process.
-    high, low = (np.fromiter(map(checksum, texts), np.int64) for checksum in (zlib.crc32, zlib.adler32))
-    return np.asarray((high << 32 | low)[np.cumsum(is_new) - 1])
-
-
 def _read_games(
     store: Reader, run: RunInfo, all_builds: bool, engines: list[StoredEntrant]
 ) -> tuple[Array, list[Thinking]]:
@@ -175,9 +171,8 @@ def _read_games(
         players = numbers[np.column_stack([batch["first"], batch["second"]])]
         parts.append(part := np.empty(len(batch), GAME))
         part["first"], part["second"] = players.T
-        for field in ("half_points", "round", "fingerprint"):
+        for field in ("half_points", "round", "fingerprint", "opening"):
             part[field] = batch[field]
-        part["opening"] = _openings(store, batch) if run.openings != "none" or all_builds else 0
         moves, total, least, longest = np.frombuffer(batch["thinking"].tobytes(), "<f4").reshape(-1, 4).T
         floor = np.where(moves > 0, least, 0) * moves
         sums += [np.bincount(players.ravel(), figure, count) for figure in (moves, total, floor)]

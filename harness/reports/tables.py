@@ -1,156 +1,121 @@
-"""A summary as tables for a terminal or Markdown, and its standings as CSV or JSON."""
+"""The tables of a summary. Each has an entrant a row, best first."""
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+import shlex
+from collections.abc import Callable, Sequence
 
-from tabulate import tabulate
-
-from harness.reports.advice import advice
-from harness.reports.contenders import contenders
-from harness.reports.summary import Score, Summary
-from harness.reports.verdict import elo_text, forfeits_text, interval_text, seat_balance, verdict, zero_point
+from harness.entrants.entrant import Entrant
+from harness.reports.presenters import presenter_of
+from harness.reports.summary import Entry, Score, Summary
+from harness.reports.table import Cell, Column, Table, count_cell, time_cell
+from harness.reports.values import Standing
+from harness.reports.wording import elo_text, forfeits_text, interval_text, seat_balance, zero_point
 from harness.stats.elo import Estimate
-from harness.text import counted, duration, time_limit
+from harness.text import printable, time_limit
 
 WIDEST_CROSS_TABLE = 10
-_MARKDOWN_SPECIALS = re.compile(r"[\\`*_\[\]<>|&~$]")
 
 
-class Table(NamedTuple):
-    title: str
-    headers: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    text_columns: Sequence[int]  # the others hold figures, and are set to the right
-    footnote: str = ""
-
-
-def heading(summary: Summary) -> str:
-    run, distinct = summary.run, summary.samples.distinct_games
-    games = counted(
-        summary.games, "validation game" if run.kind == "tune" and not summary.all_builds else "game"
-    )
-    if not run.finished:
-        games += " so far"
-    if distinct < summary.games:
-        games += (
-            f" ({counted(distinct, 'distinct game')}; the other {summary.games - distinct:,} repeat them)"
-        )
-    return f"{run.name}: {run.game}, {run.kind}, {games}"
-
-
-def tables(summary: Summary) -> Iterator[Table]:
-    yield _standings(summary)
-    if summary.games:
-        yield _cross_table(summary)
-        yield _by_seat(summary)
-        yield _think_times(summary)
-
-
-def as_text(summary: Summary, markdown: bool = False) -> str:
-    """All but the verdict."""
-    escape = _escape_markdown if markdown else str
-    blocks = [f"{'## ' * markdown}{escape(heading(summary))}"]
-    for table in tables(summary):
-        body = tabulate(
-            [list(map(escape, row)) for row in table.rows],
-            list(map(escape, table.headers)),
-            tablefmt="pipe" if markdown else "simple",
-            disable_numparse=True,  # an engine may be named 1e3
-            colalign=["left" if n in table.text_columns else "right" for n in range(len(table.headers))],
-        )
-        parts = [f"{'### ' * markdown}{table.title}", body, escape(table.footnote)]
-        blocks.append(("\n\n" if markdown else "\n").join(filter(None, parts)))
-    return "\n\n".join(blocks)
-
-
-def as_markdown(summary: Summary) -> str:
-    return f"{as_text(summary, markdown=True)}\n\n{_escape_markdown(verdict(summary))}"
-
-
-def as_json(summary: Summary) -> dict[str, Any]:
-    ratings = summary.ratings
-    return {
-        "games": summary.games,
-        "distinct_games": summary.samples.distinct_games,
-        "standings": [vars(entry.standing) for entry in summary.entries],
-        "pairings": [vars(pairing) for pairing in summary.pairings()],
-        "run": summary.run.number,
-        "finished": summary.run.finished,
-        "anchor": None if ratings.anchor is None else summary.entry(ratings.anchor).name,
-        "first_seat_advantage": ratings.first_seat_advantage,
-        "contenders": [entry.name for entry in contenders(summary)],
-        "verdict": verdict(summary),
-        "warnings": advice(summary),
-    }
-
-
-def standings_rows(summary: Summary) -> Iterator[Sequence[object]]:
-    """For CSV, with the header first."""
-    keys = [key for key in vars(summary.entries[0].standing) if key != "forfeits_by_reason"]
-    yield keys
-    for entry in summary.entries:
-        yield [getattr(entry.standing, key) for key in keys]
-
-
-def _standings(summary: Summary) -> Table:
-    rows = []
-    for rank, entry in enumerate(summary.entries, 1):
-        standing = entry.standing
-        counts = (f"{count:,}" for count in (standing.games, standing.wins, standing.draws, standing.losses))
-        elo = "-" if standing.elo is None else elo_text(standing.elo)
-        interval = interval_text(Estimate(standing.elo, standing.elo_low, standing.elo_high)) or "-"
-        rows.append(
-            [
-                str(rank),
-                entry.name,
-                *counts,
-                f"{standing.points:,.1f}",
-                elo,
-                interval,
-                forfeits_text(standing),
-            ]
-        )
-    headers = ["#", "engine", "games", "wins", "draws", "losses", "points", "Elo", "95% interval", "forfeits"]
-    footnote = zero_point(summary)
-    if summary.run.kind in ("compare", "tune"):
-        footnote += " These ratings allow for the seat, and the verdict's Elo is from the score alone."
-    return Table("Standings", headers, rows, (1, 9), footnote)
-
-
-def _cross_table(summary: Summary) -> Table:
-    shown = summary.entries[:WIDEST_CROSS_TABLE]
-    rows = [
-        [str(rank), one.name, *(_record(summary.score(one, other)) for other in shown)]
-        for rank, one in enumerate(shown, 1)
+def standings(summary: Summary) -> Table:
+    rows = [entry.standing for entry in summary.entries]
+    columns = [
+        *_ranked(summary.entries),
+        Column("Elo", [None if s.elo is None else Cell(elo_text(s.elo), round(s.elo, 1)) for s in rows]),
+        Column("95% interval", list(map(_interval, rows))),
+        Column("score", [_share(Score(s.wins, s.draws, s.losses)) for s in rows]),
+        *(
+            Column(key, [count_cell(getattr(s, key)) for s in rows])
+            for key in ("games", "wins", "draws", "losses")
+        ),
+        Column("points", [Cell(f"{s.points:,.1f}", s.points) for s in rows]),
+        Column("forfeits", [Cell(forfeits_text(s), s.forfeits) for s in rows]),
     ]
-    footnote = f"The best {len(shown)} of {len(summary.entries)}; --format json has every pairing."
+    return presenter_of(summary).annotated(Table("Standings", columns, zero_point(summary)))
+
+
+def cross_table(summary: Summary) -> Table:
+    shown = summary.entries[:WIDEST_CROSS_TABLE]
+    columns = [
+        Column(f"vs {rank}", [_record(summary.score(one, other)) for one in shown])
+        for rank, other in enumerate(shown, 1)
+    ]
+    note = f"The best {len(shown)} of {len(summary.entries)}; --format json has every pairing."
     title = "Cross-table (the row's wins-draws-losses)"
-    headers = ["#", "engine", *(f"vs {rank}" for rank in range(1, len(shown) + 1))]
-    return Table(title, headers, rows, (1,), footnote if len(shown) < len(summary.entries) else "")
+    return Table(title, [*_ranked(shown), *columns], note if len(shown) < len(summary.entries) else "")
 
 
-def _by_seat(summary: Summary) -> Table:
-    first, second = summary.run.seats
-    rows = [[entry.name, *map(_record, entry.by_seat)] for entry in summary.entries]
-    footnote = seat_balance(summary)
-    return Table(
-        "By seat (wins-draws-losses)", ["engine", f"as {first}", f"as {second}"], rows, (0,), footnote
+def by_seat(summary: Summary) -> Table:
+    columns = [_names(summary.entries)]
+    for seat, name in enumerate(summary.run.seats):
+        scores = [entry.by_seat[seat] for entry in summary.entries]
+        columns += [
+            Column(f"as {name}", list(map(_record, scores))),
+            Column("score", list(map(_share, scores))),
+        ]
+    return Table("By seat (wins-draws-losses)", columns, seat_balance(summary))
+
+
+def think_times(summary: Summary) -> Table:
+    times = [entry.thinking for entry in summary.entries]
+    limits = [entry.entrant.limits.move_ms for entry in summary.entries]
+    columns = [
+        _names(summary.entries),
+        Column("moves", [count_cell(each.moves) for each in times]),
+        Column("mean", [time_cell(each.mean_ms) if each.moves else None for each in times]),
+        Column("longest", [time_cell(each.most_ms) if each.moves else None for each in times]),
+        Column("limit", [Cell(time_limit(limit), limit) for limit in limits]),
+    ]
+    return Table("Think time", columns)
+
+
+def engines(summary: Summary) -> Table:
+    def column(title: str, kind: str, text_of: Callable[[Entrant], str]) -> Column:
+        texts = (text_of(entry.entrant) for entry in summary.entries)
+        return Column(title, [Cell(printable(text, keep="\n")) if text else None for text in texts], kind)
+
+    columns = [
+        _names(summary.entries),
+        column("command", "code", lambda entrant: _command(entrant, summary.run.seats)),
+        column("options", "code", lambda e: " ".join(f"{k}={shlex.quote(v)}" for k, v in e.launch.options)),
+        column("protocol", "text", lambda entrant: entrant.launch.protocol),
+        column("env", "code", lambda entrant: " ".join(key for key, _ in entrant.launch.env)),
+        column("build", "text", lambda entrant: entrant.build_hash),
+    ]
+    return Table("Engines", columns, "Of env, only the names are shown.")
+
+
+def _ranked(entries: Sequence[Entry]) -> list[Column]:
+    return [Column("#", [count_cell(rank + 1) for rank in range(len(entries))]), _names(entries)]
+
+
+def _names(entries: Sequence[Entry]) -> Column:
+    return Column("engine", [Cell(entry.name) for entry in entries], "name")
+
+
+def _interval(standing: Standing) -> Cell | None:
+    ends = [round(end, 1) for end in (standing.elo_low, standing.elo_high) if end is not None]
+    return (
+        Cell(interval_text(Estimate(standing.elo, standing.elo_low, standing.elo_high)), ends[0])
+        if ends
+        else None
     )
 
 
-def _think_times(summary: Summary) -> Table:
-    rows = []
-    for entry in summary.entries:
-        moves, mean_ms, _, most_ms = entry.thinking
-        times = [duration(ms / 1000) if moves else "-" for ms in (mean_ms, most_ms)]
-        rows.append([entry.name, f"{moves:,}", *times, time_limit(entry.entrant.limits.move_ms)])
-    return Table("Think time", ["engine", "moves", "mean", "longest", "limit"], rows, (0,))
+def _record(score: Score) -> Cell | None:
+    return Cell("-".join(map(str, score)), score.points) if score.games else None
 
 
-def _record(score: Score) -> str:
-    return "-".join(map(str, score)) if score.games else "."
+def _share(score: Score) -> Cell | None:
+    return (
+        Cell(f"{score.points / score.games:.1%}", round(score.points / score.games, 5))
+        if score.games
+        else None
+    )
 
 
-def _escape_markdown(text: str) -> str:
-    return _MARKDOWN_SPECIALS.sub(r"\\\g<0>", text)
+def _command(entrant: Entrant, seats: Sequence[str]) -> str:
+    if entrant.launch.builtin:
+        return f"harness-engine {entrant.launch.builtin}"
+    if entrant.launch.commands[0] == entrant.launch.commands[1]:
+        return shlex.join(entrant.launch.commands[0] or ())
+    seated = zip(seats, entrant.launch.commands, strict=True)
+    return "\n".join(f"{seat}: {shlex.join(command)}" for seat, command in seated if command)

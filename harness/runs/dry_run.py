@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from harness.competitions.plans import plan_tournament
+from harness.competitions.formats import plan_tournament
 from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.entrants.identity import IMPLIED
@@ -53,10 +53,14 @@ def forecast(setup: Setup, options: Options) -> Forecast:
     otherwise = (
         "more games are asked for" if previous and previous.finished else "the last run did not finish"
     )
-    for pairing in tournament.pairings:
+    if (schedule := tournament.games_by_pairing()) is None:
+        to_play[f"a {tournament.kind} chooses its games as it goes; some may be stored"] = (
+            games - stored.total()
+        )
+    for pairing, count in (schedule or {}).items():
         one, other = (tournament.entrants[number].name for number in pairing)
         reason = for_all or changes.get(one) or changes.get(other) or otherwise
-        to_play[reason] += tournament.games - stored[frozenset([one, other])]
+        to_play[reason] += count - stored[frozenset([one, other])]
     return Forecast(games, +to_play, review.warnings)
 
 

@@ -5,13 +5,14 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from importlib.machinery import EXTENSION_SUFFIXES
 from typing import TypeVar
 
 from harness import __version__
 from harness.competitions.base import Competition
 from harness.config.setup import Setup
+from harness.entrants.build import package_folders
 from harness.processes.file_watch import FileUse
-from harness.referee import game as referee
 from harness.runs.builds.notices import build_changed
 from harness.runs.builds.review import Review, review_builds, with_origins
 from harness.runs.probe import first_moves, probe
@@ -85,13 +86,10 @@ def _play(
     run = _describe(setup, competition, options)
     run.warnings = review.warnings
     previous = store.latest_run()
-    if (
-        same_plan := bool(run.plan_digest)
-        and previous is not None
-        and previous.plan_digest == run.plan_digest
-    ):
-        assert previous is not None
-        run.finished, run.voids = previous.finished and not options.retry_forfeits, previous.voids
+    same_plan = False
+    if previous and run.plan_digest and previous.plan_digest == run.plan_digest:
+        same_plan, run.voids = True, previous.voids
+        run.finished = previous.finished and not options.retry_forfeits
     for name, files in review.changes.items():
         observer.note(f"Since the last run, {build_changed(name, files)}.")
     selected = None if same_plan else ((slot, job.key) for slot, job, _ in stored_jobs(competition, store))
@@ -135,7 +133,7 @@ def _describe(setup: Setup, competition: Competition, options: Options) -> RunIn
         version=__version__,
         plan_digest=competition.plan_digest,
         rated_from=competition.rated_from,
-        outcome=competition.outcome(),
+        outcome=competition.result().model_dump(),
     )
 
 
@@ -150,7 +148,7 @@ def _workers(setup: Setup, competition: Competition, options: Options, observer:
             "only Linux lets the harness follow a process that detaches from its engine;"
             " here such a process escapes the memory limit and may outlive the run."
         )
-    if referee.__file__.endswith(".py") and any(entrant.launch.builtin for entrant in competition.entrants):
+    if any(entrant.launch.builtin for entrant in competition.entrants) and not _engines_are_compiled():
         observer.warn(
             "the bundled engines are not compiled, so they are slow; install a C compiler, then, in the"
             " checkout, run: pip install ."
@@ -164,3 +162,7 @@ def _workers(setup: Setup, competition: Competition, options: Options, observer:
         )
     observer.note(f"Playing {counted(count, 'game')} at a time; the results go to {setup.out}.")
     return LocalWorkers(count, settings)
+
+
+def _engines_are_compiled() -> bool:
+    return any(package_folders()[1].rglob(f"*{EXTENSION_SUFFIXES[0]}"))

@@ -125,6 +125,7 @@ class Runner:
                 self._pass_on_warnings()
                 self._workers = self._start_workers()
                 self._store.confirm()
+                self._store.commit(self._run)
             self._workers.submit(missing)
 
     def _collect(self) -> None:
@@ -164,7 +165,7 @@ class Runner:
 
     def save(self) -> None:
         competition = self._competition
-        self._run.outcome = competition.outcome()
+        self._run.outcome = competition.result().model_dump()
         self._run.entrants = [entrant.digest.hex() for entrant in competition.entrants]
         self._store.commit(self._run, self._ledger.save)
         self._ledger.unsaved.clear()

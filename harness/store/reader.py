@@ -23,7 +23,8 @@ _DETAILS = """
     FROM {} JOIN details USING (id) JOIN engines one ON one.id = first JOIN engines two ON two.id = second
 """
 _EARLIER_SELECTION = """(
-    SELECT games.id, key, selections.slot, rules, round, first, second, winner, reason, fingerprint, thinking, played
+    SELECT games.id, key, selections.slot, rules, round, first, second, winner, reason, fingerprint, thinking,
+        played, opening_id
     FROM selections CROSS JOIN games ON games.id = game WHERE selection = {:d}
 ) games"""
 
@@ -163,18 +164,10 @@ class Reader:
     def rated_rows(
         self, run: RunInfo, all_builds: bool
     ) -> Iterator[tuple[int, int, int, int, int, int, bytes]]:
-        """Both engines' ids, the first seat's half-points, the round, the fingerprint, the row and the thinking."""
+        """Both engines' ids, the first seat's half-points, the round, the fingerprint, the opening, the thinking."""
         games, where = self._rated(run, all_builds)
-        columns = "first, second, coalesce(2 - 2 * winner, 1), round, fingerprint, id, thinking"
+        columns = "first, second, coalesce(2 - 2 * winner, 1), round, fingerprint, opening_id, thinking"
         return self._db.execute(f"SELECT {columns} FROM {games} WHERE {where}", vars(run))
-
-    def openings(self, rows: Sequence[int]) -> list[bytes]:
-        """Of the games in these rows, of which there is at least one."""
-        (lines,) = self._one(
-            "SELECT group_concat(opening || x'0a', '') FROM json_each(?) CROSS JOIN details ON details.id = value",
-            json.dumps(rows),
-        )
-        return str(lines).encode().split(b"\n")[:-1]
 
     def forfeits(self, run: RunInfo, all_builds: bool) -> list[tuple[int, int, int, int]]:
         """Both engines' ids, the first seat's half-points, and how many games were forfeited so."""

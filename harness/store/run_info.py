@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass
 class RunInfo:
-    kind: str  # round-robin, gauntlet, compare, tune or book
+    kind: str  # its format's
     name: str
     game: str
     rules_identity: str
@@ -24,7 +24,7 @@ class RunInfo:
     plan_digest: str = ""  # of a schedule that is known in advance
     finished: bool = False
     rated_from: int = 0  # games in earlier slots are listed but not rated: a tuning's trials
-    outcome: dict[str, Any] = field(default_factory=dict)  # what the competition has found so far
+    outcome: dict[str, Any] = field(default_factory=dict)  # the competition's result so far, as JSON values
     warnings: list[str] = field(default_factory=list)  # about the engines' files
     voids: dict[str, int] = field(default_factory=dict)  # games played again, by their engines; all under ""
     # The store sets these two, and keeps them beside the JSON.

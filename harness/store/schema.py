@@ -2,10 +2,13 @@
 
 import sqlite3
 
+from harness.referee.records import short_hash
+
 FILE_NAME, LOCK_NAME = "games.sqlite", "run.lock"
 APPLICATION_ID = int.from_bytes(b"HRNS")
 
 _FORMAT_1_RUNS = "SELECT 1, :changed, 1, 1, info FROM main.run"
+_FORMAT_1_OPENING = "(SELECT opening_id(opening) FROM main.details WHERE details.id = games.id)"
 # Format 1 marked a tuning's trials only by their names: mine+ against mine-. A run may rate such a pair too.
 _FORMAT_1_TRIAL = """(
     first IN (SELECT id FROM main.engines WHERE name GLOB '*[-+]')
@@ -72,6 +75,8 @@ MIGRATIONS = [
     ) WITHOUT ROWID;
     ALTER TABLE games ADD COLUMN played INTEGER;  -- in Unix time; NULL for a game of format 1
     ALTER TABLE games ADD COLUMN trial INTEGER NOT NULL DEFAULT 0;  -- of a tuning's search, and never rated
+    ALTER TABLE games ADD COLUMN opening_id INTEGER;  -- so that the tables need not read `details`
+    UPDATE games SET opening_id = {_FORMAT_1_OPENING};
     UPDATE games SET trial = 1 WHERE {_FORMAT_1_TRIAL};
     DROP TABLE run;
     CREATE TABLE builds (
@@ -95,15 +100,22 @@ VERSION = len(MIGRATIONS)
 VIEWS = {
     1: f"""
     CREATE TEMP VIEW runs (id, started, selection, format, info) AS {_FORMAT_1_RUNS};
-    CREATE TEMP VIEW games AS SELECT *, NULL AS played, {_FORMAT_1_TRIAL} AS trial FROM main.games;
+    CREATE TEMP VIEW games AS
+        SELECT *, NULL AS played, {_FORMAT_1_TRIAL} AS trial, {_FORMAT_1_OPENING} AS opening_id FROM main.games;
     CREATE TEMP TABLE builds (id, digest, family, info);
     """
 }
 
 
+def opening_id(moves: str) -> int:
+    """48 bits of a hash, which SQLite keeps in six bytes."""
+    return short_hash(moves) >> 16
+
+
 def migrate(connection: sqlite3.Connection, version: int, changed: float) -> None:
     """In one transaction. `changed` is when the store last did, which format 1 did not record."""
     if version < VERSION:
+        connection.create_function("opening_id", 1, opening_id)
         steps = "".join(MIGRATIONS[version:]).replace(":changed", repr(changed))
         stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
         connection.executescript(f"BEGIN IMMEDIATE; {steps} {stamp} COMMIT;")
@@ -111,6 +123,7 @@ def migrate(connection: sqlite3.Connection, version: int, changed: float) -> Non
 
 def show_as_current(connection: sqlite3.Connection, version: int, changed: float) -> None:
     if version < VERSION:
+        connection.create_function("opening_id", 1, opening_id)
         connection.execute("PRAGMA temp_store = MEMORY")
         for statement in VIEWS[version].replace(":changed", repr(changed)).split(";"):
             connection.execute(statement)

@@ -16,7 +16,7 @@ from harness.store.connections import checkpoint, close_after_writing, connect_t
 from harness.store.folder import log_path, write_env
 from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
-from harness.store.schema import FILE_NAME, VERSION
+from harness.store.schema import FILE_NAME, VERSION, opening_id
 
 COMMIT_SECONDS, CHECKPOINT_SECONDS = 0.4, 2.0
 _MOST_ENGINES_REMEMBERED = 5000  # a tuning has new ones at every step
@@ -125,16 +125,28 @@ class Writer(Reader):
         self, job: GameJob, record: GameRecord, slot: int | None, is_trial: bool, played: int
     ) -> None:
         first, second = map(self._engine_id, job.entrants)
+        opening = " ".join(job.opening)
         result = (record.winner, str(record.reason), record.fingerprint, record.thinking)
         cursor = self._db.execute(
-            "INSERT OR IGNORE INTO games (key, slot, rules, round, first, second, winner, reason, fingerprint,"
-            " thinking, played, trial) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (job.key, slot, self._rules_id, job.round_id, first, second, *result, played, is_trial),
+            "INSERT OR IGNORE INTO games (key, slot, rules, round, first, second, winner, reason,"
+            " fingerprint, thinking, played, trial, opening_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                job.key,
+                slot,
+                self._rules_id,
+                job.round_id,
+                first,
+                second,
+                *result,
+                played,
+                is_trial,
+                opening_id(opening),
+            ),
         )
         if not cursor.rowcount:
             return
         fault = record.fault and json.dumps(record.fault._asdict())
-        play = (" ".join(job.opening), record.moves, record.times, record.info)
+        play = (opening, record.moves, record.times, record.info)
         self._db.execute(
             "INSERT INTO details (id, seed, opening, moves, times, info, fault, host) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (cursor.lastrowid, job.seed, *play, fault, record.host),

@@ -6,9 +6,10 @@ from itertools import combinations
 
 import pytest
 
+from harness.competitions.knobs import Knob
 from harness.competitions.round_robin import RoundRobin, interleaved_pairings
 from harness.competitions.rounds import Rounds
-from harness.competitions.tuning import Knob, Tuning
+from harness.competitions.tuning import Tuning
 from harness.competitions.until_best import UntilBest
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Launch
@@ -69,8 +70,8 @@ def test_a_gauntlet_pairs_only_its_hubs():
 def test_until_best_finds_the_best_and_spares_games():
     contest = UntilBest([*map(engine, (0, 150, -200, -400))], rounds(), 2000)
     jobs = simulate(contest, lambda entrant: int(entrant.name))
-    assert contest.outcome()["contenders"] == ["150"]
-    assert contest.outcome()["dropped"]["-400"] < contest.outcome()["dropped"]["0"]
+    assert contest.result().contenders == ["150"]
+    assert contest.result().dropped["-400"] < contest.result().dropped["0"]
     assert len(jobs) < contest.most_games / 10
 
 
@@ -79,7 +80,7 @@ def test_until_best_seldom_drops_an_equal():
     for seed in range(150):
         contest = UntilBest([*map(engine, "abc")], rounds(seed, 60), 120)
         simulate(contest, lambda entrant: 0)
-        dropped += "a" in contest.outcome()["dropped"]
+        dropped += "a" in contest.result().dropped
     assert dropped <= 0.05 * 150
 
 
@@ -97,11 +98,11 @@ def test_a_tuning_climbs_and_does_not_depend_on_how_far_ahead_it_plays():
     one_by_one, far_ahead = tuning(), tuning()
     jobs = simulate(one_by_one, peak)
     assert simulate(far_ahead, peak, ahead=500) == jobs
-    outcome = one_by_one.outcome()
-    assert far_ahead.outcome() == outcome
-    assert outcome["options"] == {"x": pytest.approx(0.8, abs=0.15), "n": 2}
-    assert (outcome["games"], outcome["validation"]["games"]) == (4000, 400)
-    assert outcome["validation"]["elo_low"] > 200
+    result = one_by_one.result()
+    assert far_ahead.result() == result
+    assert result.options == {"x": pytest.approx(0.8, abs=0.15), "n": 2}
+    assert (result.games, result.validation.games) == (4000, 400)
+    assert result.validation.elo_low > 200
     assert all(dict(entrant.launch.options)["n"].isdigit() for job in jobs for entrant in job.entrants)
 
 

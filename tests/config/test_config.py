@@ -12,10 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness import ConfigError
-from harness.competitions.plans import plan_comparison, plan_tournament, plan_tuning
+from harness.competitions.comparison import plan_comparison
+from harness.competitions.formats import config_model, load_setup, plan_tournament
+from harness.competitions.tuning import plan_tuning
 from harness.config.document import Document
 from harness.config.schema import json_schema
-from harness.config.setup import load_setup, validate
+from harness.config.setup import validate
 from harness.text_files import decode
 from project import builtin
 from shared_files import ROOT
@@ -176,17 +178,19 @@ def test_sweeps_and_variants_name_their_entrants(read):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda path: path.name)
 def test_the_shipped_configs_load_and_fit_the_schema(path, tmp_path):
-    jsonschema.validate(yaml.safe_load(path.read_text()), json_schema())
+    jsonschema.validate(yaml.safe_load(path.read_text()), json_schema(config_model()))
     assert load_setup(path, tmp_path).entrants
 
 
 def test_the_shipped_schema_is_current():
-    assert json.loads((ROOT / "configs" / "tournament.schema.json").read_text()) == json_schema()
+    assert json.loads((ROOT / "configs" / "tournament.schema.json").read_text()) == json_schema(
+        config_model()
+    )
 
 
 def test_the_schema_refuses_an_unknown_key():
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(yaml.safe_load(CLEAN + "gamez: 2"), json_schema())
+        jsonschema.validate(yaml.safe_load(CLEAN + "gamez: 2"), json_schema(config_model()))
 
 
 PIECES = [
@@ -244,7 +248,7 @@ def test_game_clocks(read, time, expected, warns):
     setup = read(text, lambda setup: setup)
     assert clocks(plan_tournament(setup)) == [expected] * 2
     assert ["line 3" in warning and "move: none" in warning for warning in setup.warnings] == [True] * warns
-    jsonschema.validate(yaml.safe_load(text), json_schema())
+    jsonschema.validate(yaml.safe_load(text), json_schema(config_model()))
 
 
 def test_with_no_cap_a_move_may_take_what_is_left_of_the_clock(project):

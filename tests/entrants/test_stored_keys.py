@@ -2,8 +2,9 @@
 
 import pytest
 
-from harness.competitions.plans import plan_comparison, plan_tournament, plan_tuning
-from harness.config.setup import load_setup
+from harness.competitions.comparison import plan_comparison
+from harness.competitions.formats import load_setup, plan_tournament
+from harness.competitions.tuning import plan_tuning
 from harness.entrants.identity import IMPLIED
 
 GAME = """from harness.games.tictactoe import TicTacToe

@@ -4,20 +4,22 @@ import re
 
 import pytest
 
-import simulation  # noqa: F401
-
 # isort: split
 from calibration import CIRCLES
 from calibration_driver import comparison, tournament, tuning
 from calibration_players import Field
-from harness.reports.tables import as_json
-from harness.reports.verdict import verdict
+from harness.reports.presenters import presenter_of
+from harness.reports.standings_output import as_json
 
 ROUT = CIRCLES["A beats B and C, B routs C"]
 
 
 def first_sentence(summary):
     return verdict(summary).split(". ")[0]
+
+
+def verdict(summary):
+    return presenter_of(summary).verdict()
 
 
 def test_short_losses_that_repeat_still_count():

@@ -4,8 +4,6 @@ import statistics
 
 import pytest
 
-import simulation  # noqa: F401
-
 # isort: split
 from calibration import CIRCLES
 from calibration_cells import Cell, measure

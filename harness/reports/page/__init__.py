@@ -17,8 +17,9 @@ from harness.reports.advice import advice
 from harness.reports.page import forfeits, plots, sections
 from harness.reports.page.listing import list_games
 from harness.reports.page.replays import Replays
+from harness.reports.presenters import presenter_of
 from harness.reports.summary import Summary
-from harness.reports.verdict import verdict, zero_point
+from harness.reports.wording import zero_point
 from harness.store.connections import explained
 from harness.store.folder import REPORT_NAME
 from harness.store.reader import Reader
@@ -46,7 +47,9 @@ def _render(store: Reader, summary: Summary) -> str:
     replays = Replays(summary.run)
     listing = list_games(store, summary, replays.most_moves)
     folder = shlex.quote(str(store.folder))
+    presenter = presenter_of(summary)
     data = {
+        **presenter.plotted(),
         **plots.figures(summary),
         "seats": summary.run.seats,
         "folder": folder,
@@ -60,12 +63,13 @@ def _render(store: Reader, summary: Summary) -> str:
         zip=zip,
         run=summary.run,
         facts=sections.facts(summary),
-        verdict=verdict(summary),
+        verdict=presenter.verdict(),
+        plotted=list(presenter.plotted()),
         warnings=advice(summary),
         zero_point=zero_point(summary),
         rated=summary.games,
         swept=bool(data["sweeps"]),
-        tables=sections.tables(summary),
+        tables=sections.page_tables(summary),
         forfeits=forfeits.grouped(store, summary, listing.games, replays.rules),
         listing=listing,
         folder=folder,

@@ -9,7 +9,7 @@ from harness.reports.summary import Summary
 
 
 def figures(summary: Summary) -> dict[str, Any]:
-    run, anchor = summary.run, summary.ratings.anchor
+    anchor = summary.ratings.anchor
     return {
         "entrants": [
             {
@@ -23,8 +23,6 @@ def figures(summary: Summary) -> dict[str, Any]:
         ],
         "pairings": _pairings(summary),
         "sweeps": _sweeps(summary),
-        "comparison": run.outcome if run.kind == "compare" else None,
-        "tuning": run.outcome if run.kind == "tune" else None,
     }
 
 

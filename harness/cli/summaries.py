@@ -1,50 +1,32 @@
 """Prints a run's tables, its verdict and what to beware of."""
 
-import json
 import shlex
 import shutil
 import sys
 import textwrap
 from contextlib import suppress
-from pathlib import Path
 
-from harness.cli.progress import note, warn
+from harness.cli.console import note, warn
 from harness.errors import ConfigError
 from harness.processes.faults import FORFEITS
-from harness.reports import tables
 from harness.reports.advice import advice
-from harness.reports.exports import write_csv
 from harness.reports.moves import reproduce_forfeit, stored_rules
-from harness.reports.summary import Summary, summarise
-from harness.reports.verdict import verdict
+from harness.reports.presenters import presenter_of
+from harness.reports.standings_output import as_text
+from harness.reports.summary import Summary
 from harness.store.reader import Reader
 from harness.text import counted
 
 MOST_FORFEITS_SHOWN = 5
 
 
-def show_standings(folder: Path, run: int | None, form: str, all_builds: bool) -> None:
-    with Reader(folder, run) as store:
-        summary = summarise(store, all_builds)
-        if form in ("table", "markdown"):
-            show_warnings(store, summary)
-    if form == "table":
-        show_summary(summary)
-    elif form == "markdown":
-        print(tables.as_markdown(summary))
-    elif form == "csv":
-        write_csv(tables.standings_rows(summary), sys.stdout)
-    else:
-        print(json.dumps(tables.as_json(summary), allow_nan=False))
-
-
 def show_summary(summary: Summary) -> None:
-    sentence = verdict(summary)
+    sentence = presenter_of(summary).verdict()
     if sys.stdout.isatty():
         sentence = textwrap.fill(
             sentence, min(100, shutil.get_terminal_size().columns), break_on_hyphens=False
         )
-    print(f"{tables.as_text(summary)}\n\n{sentence}")
+    print(f"{as_text(summary)}\n\n{sentence}")
 
 
 def show_warnings(store: Reader, summary: Summary) -> None:

@@ -1,0 +1,29 @@
+"""The arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+GameName = Annotated[
+    str,
+    Argument(
+        metavar="GAME", help="tictactoe, order-chaos, gomoku, gomoku:size=9,rule=renju, FILE.py and so on."
+    ),
+]
+MoveMs = Annotated[
+    int, Option(min=1, max=10**8, metavar="N", help="The milliseconds that an engine's move may take.")
+]
+ConfigFile = Annotated[Path, Argument(metavar="CONFIG", help="A YAML file; `harness init` writes one.")]
+Engine = Annotated[str, Argument(help="A command, or a bundled engine such as 'alphabeta --depth 4'.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="Where the results go. [default: results/NAME]")]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", min=1, max=4096, metavar="N", help="How many games at once.")
+]
+Fresh = Annotated[bool, Option("--fresh", help="Set the stored games aside and start over.")]
+Retry = Annotated[bool, Option("--retry-forfeits", help="Play the forfeited games again.")]
+Log = Annotated[bool, Option("--log", help="Keep a timed transcript of each game in DIR/logs.")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Play on the Dask scheduler at this address.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of results, such as results/demo.")]
+Run = Annotated[int | None, Option(metavar="N", help="From `harness runs`. [default: the latest]")]

@@ -1,0 +1,74 @@
+"""`harness book`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from harness.cli.arguments import Cluster, GameName, Jobs
+from harness.cli.console import note, warn
+from harness.errors import ConfigError, HarnessError
+from harness.text import counted, listed
+
+
+def book(
+    game: GameName,
+    count: Annotated[int, Option(min=1, metavar="N", help="How many openings to find.")] = 200,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Where the book goes. [default: stdout]")] = None,
+    engine: Annotated[
+        list[str] | None, Option(metavar="ENGINE", help="A judge, as for `match`; may be repeated.")
+    ] = None,
+    panel: Annotated[
+        Path | None, Option(metavar="CONFIG", help="A config whose engines are the judges.")
+    ] = None,
+    plies: Annotated[
+        int | None, Option(min=1, max=1000, metavar="N", help="The length of an opening.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Another seed gives another book.")] = 1,
+    results: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where its games are kept, to resume. [default: results/book-GAME]"),
+    ] = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Build balanced openings, on which the better engine wins."""
+    from harness.cli.competing import folder_name, played, run_options
+    from harness.competitions.book_judges import plan_book
+    from harness.config.setup import RESULTS
+    from harness.games.naming import named_game
+    from harness.store.reader import Reader
+
+    if engine and panel:
+        raise typer.BadParameter("give --engine or --panel, not both")
+    judges = panel or engine or []
+    if out is not None and (out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK)):
+        raise ConfigError(f"cannot write the book to {out}; name a file in a folder that exists")
+    with named_game(game) as rules:
+        setup, plan = plan_book(
+            rules, judges, count, plies, seed, results or RESULTS / folder_name("book", game)
+        )
+    if not judges and setup.entrants[0].launch.builtin == "random":
+        warn(f"only `random` plays {game}, and it is a poor judge; name your own engines with --engine.")
+    with played(setup, plan, run_options(jobs, cluster=cluster)) as built, Reader(setup.out) as store:
+        for warning in store.run().warnings:
+            warn(warning)
+    if not built.openings:
+        raise HarnessError(
+            f"none of {counted(built.tried, 'candidate')} had mixed results, so there is no book;"
+            " try other --plies, or judges that differ more"
+        )
+    if len(built.openings) < count:
+        warn(f"only {counted(len(built.openings), 'opening')} could be found; more --plies would allow more.")
+    header = f"# {game}: {counted(len(built.openings), 'opening')} from `harness book`, seed {seed}\n"
+    text = header + "".join(" ".join(opening) + "\n" for opening in built.openings)
+    if out is None:
+        sys.stdout.write(text)
+    else:
+        out.write_text(text, encoding="utf-8")
+        names = listed([entrant.name for entrant in built.entrants])
+        note(f"Kept {len(built.openings):,} of {counted(built.tried, 'candidate')}, judged by {names}.")
+        note(f"To use them: openings: {{file: {out}}}")

@@ -1,0 +1,43 @@
+"""`harness check`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harness.cli.arguments import GameName, MoveMs
+
+
+def check(
+    game: GameName,
+    command: Annotated[
+        list[str] | None,
+        Argument(metavar="COMMAND", help="The engine, after --. Without one, the game itself is checked."),
+    ] = None,
+    protocol: Annotated[
+        str | None,
+        Option(metavar="argv|line|gomocup", help="Default: argv; line for a bundled engine."),
+    ] = None,
+    seat: Annotated[str | None, Option(metavar="NAME", help="For an engine with one seat.")] = None,
+    move_ms: MoveMs = 1000,
+    startup_ms: Annotated[
+        int,
+        Option(min=1, max=10**8, metavar="N", help="What a line or gomocup engine may take to start."),
+    ] = 10_000,
+    send_legal: Annotated[bool, Option("--send-legal", help="Send the legal moves too.")] = False,
+) -> None:
+    """Try an engine, and say what is wrong and how to fix it.
+
+    \b
+      harness check order-chaos -- python3 bot.py
+      harness check gomoku --protocol gomocup -- ./pbrain-mine
+      harness check ./mygame.py
+    """
+    if command:
+        from harness.check.engine import check_engine
+
+        time = {"move": f"{move_ms}ms", "startup": f"{startup_ms}ms"}
+        check_engine(game, command, seat, {"protocol": protocol, "send_legal": send_legal, "time": time})
+    else:
+        from harness.check.rules import check_rules
+
+        check_rules(game)

@@ -1,0 +1,71 @@
+"""Runs a competition for the command line, and prints what it found."""
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from harness.cli.console import note
+from harness.cli.progress import watching
+from harness.config.setup import Setup
+from harness.runs.execution import Kind, Options, conducted
+from harness.text import printable
+
+
+def run_options(
+    jobs: int | None,
+    fresh: bool = False,
+    retry_forfeits: bool = False,
+    log: bool = False,
+    cluster: str | None = None,
+) -> Options:
+    return Options(
+        jobs, fresh, retry_forfeits, log, cluster, printable(shlex.join(["harness", *sys.argv[1:]]))
+    )
+
+
+@contextmanager
+def played(setup: Setup, plan: Callable[[Setup], Kind], options: Options) -> Iterator[Kind]:
+    """The folder stays ours while the caller reads the results."""
+    if options.cluster:
+        import logging
+
+        logging.disable()  # Dask logs tracebacks for the faults that we explain
+    with ExitStack() as holding:
+        try:
+            with watching() as observer:
+                competition = holding.enter_context(conducted(setup, plan, options, observer))
+        except KeyboardInterrupt:
+            again = "without --fresh" if options.fresh else "as it is"
+            note(
+                f"Interrupted. The finished games are in {setup.out}; run the command again, {again}, to play the rest."
+            )
+            raise
+        yield competition
+
+
+def folder_name(*words: str) -> str:
+    return "-".join(re.findall(r"\w+", " ".join(words)))[:100]
+
+
+def conclude(setup: Setup, figures: dict[str, Any] | None = None) -> None:
+    """Writes the report, and prints the tables and the verdict, or else these figures as JSON."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting numpy's threads takes longer than our sums
+    from harness.cli.summaries import show_summary, show_warnings
+    from harness.reports.advice import advice
+    from harness.reports.page import write_report
+    from harness.reports.summary import summarise
+    from harness.store.reader import Reader
+
+    with Reader(setup.out) as store:
+        summary = summarise(store)
+        show_warnings(store, summary)
+        note(f"Report: {write_report(store, summary)}")
+    if figures is None:
+        show_summary(summary)
+    else:
+        print(json.dumps({**figures, "warnings": [*setup.warnings, *advice(summary)]}, allow_nan=False))

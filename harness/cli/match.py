@@ -1,0 +1,34 @@
+"""`harness match`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from harness.cli.arguments import Engine, Fresh, GameName, Jobs, Log, Out
+
+
+def match(
+    game: GameName,
+    a: Engine,
+    b: Engine,
+    games: Annotated[int, Option(min=1, metavar="N", help="An even number.")] = 20,
+    move_ms: Annotated[int, Option(min=1, metavar="N", help="What a move may take.")] = 1000,
+    out: Out = None,
+    jobs: Jobs = None,
+    fresh: Fresh = False,
+    log: Log = False,
+) -> None:
+    """Play two engines against each other, with no config."""
+    from harness.cli.competing import conclude, folder_name, played, run_options
+    from harness.competitions.formats import load_setup, plan_tournament
+    from harness.config.shorthand import engine_entries
+
+    config = {
+        "game": game,
+        "engines": engine_entries([a, b]),
+        "games": games,
+        "time": {"move": f"{move_ms}ms"},
+    }
+    setup = load_setup({"name": folder_name("match", game, a, b), **config}, out)
+    with played(setup, plan_tournament, run_options(jobs, fresh, log=log)):
+        conclude(setup)

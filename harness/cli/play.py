@@ -1,0 +1,40 @@
+"""`harness play`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from harness.cli.arguments import GameName, MoveMs
+
+
+def play(
+    game: GameName,
+    engine: Annotated[
+        list[str] | None,
+        Option(
+            "--engine",
+            "-e",
+            metavar="ENGINE",
+            help="Your opponent: a command, or a bundled engine as in 'alphabeta --depth 2'."
+            " Give two to watch them play. Default: the game's best bundled engine.",
+        ),
+    ] = None,
+    two_people: Annotated[bool, Option("--two-people", help="No engine: two people play.")] = False,
+    seat: Annotated[
+        str | None,
+        Option("--seat", "--marker", metavar="NAME", help="Yours, such as x, white or order."),
+    ] = None,
+    move_ms: MoveMs = 1000,
+    protocol: Annotated[
+        list[str] | None,
+        Option(
+            metavar="argv|line|gomocup", help="For every engine, or one for each. Default: as in a config."
+        ),
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="For the engines. Default: a new one.")] = None,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask whether you are ready.")] = False,
+) -> None:
+    """Play against an engine or a person, or watch two engines."""
+    from harness.play.seating import Wishes, sit_down
+
+    sit_down(game, Wishes(engine or [], protocol or [], two_people, seat, move_ms, seed, ready=yes))

@@ -1,0 +1,55 @@
+"""`harness run`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from harness.cli.arguments import Cluster, ConfigFile, Fresh, Jobs, Log, Out, Retry
+from harness.cli.console import warn
+from harness.text import counted, printable
+
+if TYPE_CHECKING:
+    from harness.config.setup import Setup
+    from harness.runs.execution import Options
+
+
+def run(
+    config: ConfigFile,
+    out: Out = None,
+    jobs: Jobs = None,
+    fresh: Fresh = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would be played, and why.")] = False,
+    until_best: Annotated[
+        bool, Option("--until-best", help="Drop entrants as they fall clearly behind.")
+    ] = False,
+    retry_forfeits: Retry = False,
+    log: Log = False,
+    cluster: Cluster = None,
+) -> None:
+    """Play a tournament's missing games, and print the tables."""
+    from harness.cli.competing import conclude, played, run_options
+    from harness.competitions.formats import load_setup, plan_tournament
+
+    setup, options = load_setup(config, out), run_options(jobs, fresh, retry_forfeits, log, cluster)
+    if dry_run:
+        _show_forecast(setup, options, until_best)
+        return
+    plan = plan_tournament
+    if until_best:
+        from harness.competitions.until_best import plan_until_best  # only it needs numpy to play
+
+        plan = plan_until_best
+    with played(setup, plan, options):
+        conclude(setup)
+
+
+def _show_forecast(setup: "Setup", options: "Options", until_best: bool) -> None:
+    from harness.runs.dry_run import forecast
+
+    games, to_play, warnings = forecast(setup, options)
+    for warning in [*setup.warnings, *warnings]:
+        warn(warning)
+    at_most, missing = "at most " * until_best, to_play.total()
+    print(f"{counted(games, 'game')}: {games - missing:,} stored, {at_most}{missing:,} to play")
+    for reason, count in to_play.most_common():
+        print(printable(f"  {count:,} because {reason}"))

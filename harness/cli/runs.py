@@ -1,0 +1,21 @@
+"""`harness runs`."""
+
+import json
+from typing import Annotated, Literal
+
+from typer import Option
+
+from harness.cli.arguments import (
+    Folder,
+)
+
+
+def runs(
+    folder: Folder,
+    form: Annotated[Literal["table", "json"], Option("--format", case_sensitive=False)] = "table",
+) -> None:
+    """List a folder's runs, with the numbers that --run takes."""
+    from harness.reports.runs import runs_in, runs_text
+
+    found = runs_in(folder)
+    print(json.dumps([vars(run) for run in found]) if form == "json" else runs_text(found))

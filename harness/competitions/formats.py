@@ -1,0 +1,52 @@
+"""Every format, and the config that their settings complete."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, create_model
+
+from harness.competitions import book, comparison, round_robin, tuning
+from harness.competitions.base import Competition, CompetitionResult
+from harness.config.kinds import choice_of
+from harness.config.schema import Config
+from harness.config.setup import Setup, read_setup
+
+FORMATS = [
+    round_robin.ROUND_ROBIN,  # the default
+    round_robin.GAUNTLET,
+    comparison.COMPARE,
+    tuning.TUNE,
+    book.BOOK,
+]
+
+
+def load_setup(source: Path | Mapping[str, Any], out: Path | None = None) -> Setup:
+    """From a file, or from the same keys as Python values. Raises ConfigError."""
+    return read_setup(source, out, config_model())
+
+
+def plan_tournament(setup: Setup) -> Competition:
+    """The one that `format` names. Raises ConfigError."""
+    return next(each.plan for each in FORMATS if each.plan and each.kind == setup.config.format)(setup)
+
+
+def stored_result(kind: str, stored: Mapping[str, Any]) -> CompetitionResult:
+    """A format that this harness lacks still has its standings."""
+    return next((each.result for each in FORMATS if each.kind == kind), CompetitionResult).model_validate(
+        stored
+    )
+
+
+@cache
+def config_model() -> type[Config]:
+    choices = [each.kind for each in FORMATS if each.plan]
+    about = "A gauntlet is the first entry against each of the others"
+    keys: dict[str, Any] = {
+        "format": (Annotated[str, *choice_of(*choices)], Field(choices[0], description=about))
+    }
+    for each in FORMATS:
+        if each.settings:
+            keys[each.kind.replace("-", "_")] = each.settings, each.settings.model_construct()
+    return create_model("Config", __base__=Config, **keys)

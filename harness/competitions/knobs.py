@@ -1,0 +1,75 @@
+"""The options that a tuning moves, with their ranges."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from harness.config import bundled, values
+from harness.config.kinds import Range, error_at, read_range, read_texts
+from harness.entrants.entrant import Entrant
+
+
+@dataclass(frozen=True)
+class Knob:
+    """An option to tune. SPSA sees its range as 0 to 1."""
+
+    key: str
+    low: float
+    high: float
+    whole: bool
+    start: float
+
+    def share(self, value: float) -> float:
+        return min(1.0, max(0.0, (value - self.low) / (self.high - self.low)))
+
+    def value(self, share: float) -> float:
+        span = self.high - self.low
+        exact = self.low + share * span
+        if self.whole:
+            return round(exact)
+        return min(self.high, max(self.low, round(exact, 3 - math.floor(math.log10(span))))) + 0.0
+
+
+def read_ranges(value: Any) -> dict[str, Range | None]:
+    if isinstance(value, list):
+        return dict.fromkeys(read_texts(value))
+    ranges: dict[str, Range | None] = {}
+    for key, ends in values.dotted(value).items():
+        try:
+            ranges[key] = None if ends in ("", "auto") else read_range(ends)
+        except ValueError as error:
+            raise error_at(key, str(error)) from None
+    return ranges
+
+
+def knob_of(entrant: Entrant, key: str, ends: Range | None, game_name: str) -> Knob:
+    """Raises ValueError."""
+    options = dict(entrant.launch.options)
+    if not entrant.launch.builtin:
+        if ends is None:
+            raise ValueError(f"give {key} a range, such as [0, 20], or [0.0, 1.0] for fractions")
+        start = values.number(options[key]) if key in options else (ends.low + ends.high) / 2
+        return _starting_inside(Knob(key, *ends, start), "")
+    described = bundled.describe(entrant.launch.builtin, game_name)
+    option = bundled.option_of(described, key)
+    if option["type"] not in ("int", "float"):
+        raise ValueError(f"{key} is not a number, so it cannot be tuned; try each value with `sweep`")
+    if ends is None and "tune" not in option:
+        raise ValueError(
+            f"{entrant.launch.builtin} has no range of its own for {key}; give one, such as [0, 20]"
+        )
+    low, high, whole = ends or (*option["tune"], False)
+    for end in (low, high):
+        bundled.check_option(described, key, str(end))
+    start = bundled.current_value(described, options, key)
+    knob = Knob(key, low, high, whole or option["type"] == "int", start)
+    return _starting_inside(knob, bundled.origin(described, options, key))
+
+
+def _starting_inside(knob: Knob, origin: str) -> Knob:
+    if not knob.low <= knob.start <= knob.high:
+        raise ValueError(
+            f"{knob.key} starts at {knob.start:.12g}{origin}, outside its range [{knob.low:.12g}, {knob.high:.12g}];"
+            " give a wider range under `tune.options`, or a start inside it under the engine's `options`"
+        )
+    return knob

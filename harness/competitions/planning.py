@@ -1,0 +1,24 @@
+"""What the formats share in making a competition from a config. The checks raise ConfigError."""
+
+from harness.competitions.rounds import Rounds
+from harness.config.document import Place
+from harness.config.setup import Setup
+from harness.entrants.entrant import Entrant
+
+
+def rounds_of(setup: Setup) -> Rounds:
+    return Rounds(setup.rules, setup.openings, setup.config.seed)
+
+
+def in_both_seats(setup: Setup, name: str, place: Place) -> Entrant:
+    entrant = setup.entrant(name, place)
+    if None in entrant.launch.commands:
+        raise setup.document.error(
+            place, f"{name} must play both seats, since each opening is played both ways"
+        )
+    return entrant
+
+
+def require_two(setup: Setup) -> None:
+    if len(setup.entrants) < 2:
+        raise setup.document.error(["engines"], "one engine has nobody to play; add another, or a `sweep`")

@@ -1,0 +1,86 @@
+"""A stored game as text for a terminal."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from harness.errors import ConfigError
+from harness.games import Game, GameError
+from harness.games.base import replay
+from harness.processes.faults import FORFEITS
+from harness.reports.board import draw_board
+from harness.reports.moves import ask_again, reproduce_forfeit, requests_until, stored_rules
+from harness.store.folder import log_path
+from harness.store.reader import Reader, StoredGame
+from harness.text import counted, duration, printable
+
+
+def replay_lines(store: Reader, game_id: str, move: int | None, boards: bool) -> Iterator[str]:
+    """Raises ConfigError."""
+    game = store.game(game_id)
+    rules = stored_rules(store, game)
+    states = _states(rules, game)
+    first, last = _asked_moves(game, move)
+    seated = (f"{name} ({seat})" for name, seat in zip(game.players, rules.seats, strict=True))
+    yield (
+        printable(f"Game {game.id} of {rules.name}: {' against '.join(seated)}, on {game.host}\n", keep="\n")
+    )
+    shown = len(game.moves) if move is None else min(move, len(game.moves))
+    for ply in range(shown):
+        yield (_move_line(rules, game, states[ply], ply))
+        if boards and ply < shown - 1:
+            yield (f"\n{draw_board(rules, states[ply + 1], states[ply])}\n")
+    yield (f"\n{draw_board(rules, states[shown], states[shown - 1] if shown else None)}\n")
+    yield (_ending(game))
+    if game.reason in FORFEITS and move in (None, last):
+        yield (f"\nTo ask for the forfeited move again:\n    {reproduce_forfeit(store, rules, game)}")
+    elif first <= last:
+        asked = move or last
+        hint = "" if move else " (--move N picks another)"
+        yield (f"\nTo ask for move {asked} again{hint}:\n    {ask_again(store, rules, game, asked - 1)}")
+    if log_path(store.folder, game.id).exists():
+        yield (printable(f"Transcript: {log_path(store.folder, game.id)}"))
+
+
+def requests_text(store: Reader, game_id: str, move: int) -> str:
+    """Raises ConfigError."""
+    game = store.game(game_id)
+    rules = stored_rules(store, game)
+    _states(rules, game)
+    _asked_moves(game, move)
+    return printable(requests_until(store, rules, game, move - 1), keep="\n\t")
+
+
+def _states(rules: Game[Any], game: StoredGame) -> list[Any]:
+    try:
+        return replay(rules, game.moves)
+    except GameError as error:
+        raise ConfigError(f"game {game.id} does not fit the rules of {rules.name}: {error}") from None
+
+
+def _asked_moves(game: StoredGame, move: int | None) -> tuple[int, int]:
+    """The first and the last, counted from 1. Raises ConfigError if `move` is not among them."""
+    first, last = len(game.opening) + 1, len(game.moves) + (game.fault is not None)
+    if move is not None and not first <= move <= last:
+        raise ConfigError(f"in this game the engines were asked for moves {first} to {last}, not {move}")
+    return first, last
+
+
+def _move_line(rules: Game[Any], game: StoredGame, state: Any, ply: int) -> str:
+    timed = ply - len(game.opening)
+    took = "opening" if timed < 0 else duration(game.times_ms[timed] / 1000)
+    seat = rules.seats[rules.turn(state)].ljust(max(map(len, rules.seats)))
+    return printable(f"{ply + 1:4}. {seat}  {game.moves[ply]:5} {took:>9}  {game.info.get(ply, '')}".rstrip())
+
+
+def _ending(game: StoredGame) -> str:
+    if game.winner is None:
+        return f"A draw after {counted(len(game.moves), 'move')}."
+    winner, loser = game.players[game.winner], game.players[1 - game.winner]
+    if game.fault is None:
+        return f"{winner} wins after {counted(len(game.moves), 'move')}."
+    lines = [f"{winner} wins ({game.reason}): {loser} {game.fault.detail}"]
+    for title, text in (("Its stdout:", game.fault.output), ("The end of its stderr:", game.fault.stderr)):
+        if text:
+            lines += [title, textwrap.indent(text, "    ")]
+    return "\n".join(lines)

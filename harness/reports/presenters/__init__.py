@@ -1,0 +1,24 @@
+"""What a run has shown, in sentences. The type of its result picks the presenter."""
+
+from typing import Any
+
+from harness.competitions.comparison import ComparisonResult
+from harness.competitions.round_robin import RoundRobinResult
+from harness.competitions.tuning import TuningResult
+from harness.reports.presenters.comparison import ComparisonPresenter
+from harness.reports.presenters.elimination import EliminationPresenter
+from harness.reports.presenters.standings import Presenter
+from harness.reports.presenters.tuning import TuningPresenter
+from harness.reports.summary import Summary
+
+
+def presenter_of(summary: Summary) -> Presenter[Any]:
+    """A format that is not named here is presented by its headline and its ratings."""
+    match result := summary.result:
+        case ComparisonResult():
+            return ComparisonPresenter(summary, result)
+        case TuningResult():
+            return TuningPresenter(summary, result)
+        case RoundRobinResult(stops_when_sure=True):
+            return EliminationPresenter(summary, result)
+    return Presenter(summary, result)

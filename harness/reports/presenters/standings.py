@@ -1,0 +1,99 @@
+"""The verdict of a tournament, from its ratings. Other presenters change what their format decides otherwise."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+from harness.competitions.base import CompetitionResult
+from harness.reports import causes
+from harness.reports.more_games import more_games_text
+from harness.reports.summary import Entry, Summary
+from harness.reports.table import Table
+from harness.reports.wording import estimate_text
+from harness.stats.elo import FEWEST_SAMPLES
+from harness.text import counted, listed
+
+Result = TypeVar("Result", bound=CompetitionResult)
+MOST_TWINS_SHOWN = 5
+
+
+class Presenter(Generic[Result]):
+    game_noun = "game"  # for those that the tables count
+
+    def __init__(self, summary: Summary, result: Result) -> None:
+        self.summary = summary
+        self.result = result
+
+    def contenders(self) -> list[Entry]:
+        """Those not shown to be behind, in the order of the standings. One alone is the best."""
+        numbers = self._contending() if self.summary.games else range(len(self.summary.entries))
+        return [entry for entry in self.summary.entries if entry.number in numbers]
+
+    def verdict(self) -> str:
+        summary = self.summary
+        if not summary.games:
+            return "No game has been played yet."
+        still_in, misfit = self.contenders(), causes.misfit(summary)
+        sentences = [
+            self.result.headline(),
+            self._best(still_in[0]) if len(still_in) == 1 else self._undecided(still_in, misfit),
+            causes.misfit_text(summary, *misfit) if misfit else "",
+        ]
+        return "So far: " * (not summary.run.finished) + " ".join(filter(None, sentences))
+
+    def warnings(self) -> Iterator[str]:
+        """Those that depend on the format."""
+        if not self.summary.all_builds:
+            yield from map(causes.twins_text, causes.twins(self.summary)[:MOST_TWINS_SHOWN])
+
+    def annotated(self, standings: Table) -> Table:
+        return standings
+
+    def plotted(self) -> dict[str, Any]:
+        """What the page's script draws for this format, as JSON values by the name of the plot."""
+        return {}
+
+    def _contending(self) -> Sequence[int]:
+        return self.summary.ratings.contenders()
+
+    def _best(self, best: Entry) -> str:
+        sentence = f"{best.name} is best{self._margin(best)}."
+        if rival := causes.beaten_by_forfeits(self.summary, best):
+            forfeited = f"{rival.standing.forfeits:,} of its {counted(rival.standing.games, 'game')}"
+            return f"Forfeits decided this: {rival.name} forfeited {forfeited}. Counting those, {sentence}"
+        return sentence
+
+    def _margin(self, leader: Entry) -> str:
+        second = next(entry for entry in self.summary.entries if entry is not leader)
+        gap = self.summary.ratings.gap(leader.number, second.number)
+        if gap.elo is None:
+            score = self.summary.score(leader, second)
+            return f": it did not drop a point to {second.name}" if 0 < score.games == score.wins else ""
+        return f": {estimate_text(gap)} on {second.name}" if gap.elo > 0 else ""
+
+    def _undecided(self, still_in: list[Entry], misfit: tuple[Entry, Entry] | None) -> str:
+        contending = set(still_in)
+        others = [entry for entry in self.summary.entries if entry not in contending]
+        behind = f"; {names(others)} {'is' if len(others) == 1 else 'are'} clearly behind" if others else ""
+        if misfit and contending.issuperset(misfit):
+            return f"No one leads outright: the contenders are {names(still_in)}{behind}."
+        return f"{names(still_in)} can't be told apart{behind}. {self._remedy(still_in)}"
+
+    def _remedy(self, still_in: list[Entry]) -> str:
+        """The one thing likeliest to tell the contenders apart."""
+        summary, leader = self.summary, still_in[0]
+        alike = next((group for group in causes.twins(summary) if leader in group), [leader])
+        rivals = [entry for entry in still_in if entry not in alike]
+        if not rivals:
+            return causes.twins_text(alike)
+        variance = summary.ratings.variance
+        repeats = variance.is_by_opening or variance.copies[leader.number, rivals[0].number] > 1
+        if repeats and summary.games >= 4 * FEWEST_SAMPLES:
+            return "More games will not tell while they repeat; vary the openings."
+        return self._more_games(leader, rivals[0])
+
+    def _more_games(self, leader: Entry, closest: Entry) -> str:
+        return more_games_text(self.summary, leader, closest)
+
+
+def names(entries: list[Entry]) -> str:
+    return listed([entry.name for entry in entries])

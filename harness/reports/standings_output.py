@@ -1,0 +1,90 @@
+"""A summary for a terminal or Markdown, and its standings as CSV or JSON."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tabulate import tabulate
+
+from harness.reports import tables
+from harness.reports.advice import advice
+from harness.reports.presenters import presenter_of
+from harness.reports.summary import Summary
+from harness.reports.table import Table
+from harness.text import counted
+
+_STANDINGS = ("#", "engine", "games", "wins", "draws", "losses", "points", "Elo", "95% interval", "forfeits")
+_MARKDOWN_SPECIALS = re.compile(r"[\\`*_\[\]<>|&~$]")
+
+
+def heading(summary: Summary) -> str:
+    run, distinct = summary.run, summary.samples.distinct_games
+    games = counted(summary.games, presenter_of(summary).game_noun)
+    if not run.finished:
+        games += " so far"
+    if distinct < summary.games:
+        games += (
+            f" ({counted(distinct, 'distinct game')}; the other {summary.games - distinct:,} repeat them)"
+        )
+    return f"{run.name}: {run.game}, {run.kind}, {games}"
+
+
+def as_text(summary: Summary, markdown: bool = False) -> str:
+    """All but the verdict."""
+    escape = _escape_markdown if markdown else str
+    blocks = [f"{'## ' * markdown}{escape(heading(summary))}"]
+    for table, blank in _tables(summary):
+        body = tabulate(
+            [[escape(cell.text) if cell else blank for cell in row] for row in table.rows],
+            [escape(column.title) for column in table.columns],
+            tablefmt="pipe" if markdown else "simple",
+            disable_numparse=True,  # an engine may be named 1e3
+            colalign=[
+                "right" if c.kind == "figure" and c.title != "forfeits" else "left" for c in table.columns
+            ],
+        )
+        parts = [f"{'### ' * markdown}{table.title}", body, escape(table.notes)]
+        blocks.append(("\n\n" if markdown else "\n").join(filter(None, parts)))
+    return "\n\n".join(blocks)
+
+
+def as_markdown(summary: Summary) -> str:
+    return f"{as_text(summary, markdown=True)}\n\n{_escape_markdown(presenter_of(summary).verdict())}"
+
+
+def as_json(summary: Summary) -> dict[str, Any]:
+    ratings = summary.ratings
+    return {
+        "games": summary.games,
+        "distinct_games": summary.samples.distinct_games,
+        "standings": [vars(entry.standing) for entry in summary.entries],
+        "pairings": [vars(pairing) for pairing in summary.pairings()],
+        "run": summary.run.number,
+        "finished": summary.run.finished,
+        "anchor": None if ratings.anchor is None else summary.entry(ratings.anchor).name,
+        "first_seat_advantage": ratings.first_seat_advantage,
+        "contenders": [entry.name for entry in presenter_of(summary).contenders()],
+        "verdict": presenter_of(summary).verdict(),
+        "warnings": advice(summary),
+    }
+
+
+def standings_rows(summary: Summary) -> Iterator[Sequence[object]]:
+    """For CSV, with the header first."""
+    keys = [key for key in vars(summary.entries[0].standing) if key != "forfeits_by_reason"]
+    yield keys
+    for entry in summary.entries:
+        yield [getattr(entry.standing, key) for key in keys]
+
+
+def _tables(summary: Summary) -> Iterator[tuple[Table, str]]:
+    """Each with what stands for an empty cell. They leave out what a terminal has no room for."""
+    yield tables.standings(summary).only(*_STANDINGS), "-"
+    if summary.games:
+        yield tables.cross_table(summary), "."
+        yield tables.by_seat(summary).without("score"), "."
+        yield tables.think_times(summary), "-"
+
+
+def _escape_markdown(text: str) -> str:
+    return _MARKDOWN_SPECIALS.sub(r"\\\g<0>", text)

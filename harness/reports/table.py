@@ -1,0 +1,47 @@
+"""A table as both a terminal and the page show it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.text import duration
+
+
+class Cell(NamedTuple):
+    text: str
+    key: float | str = ""  # the figure to sort by, where there is one
+
+
+class Column(NamedTuple):
+    title: str
+    cells: Sequence[Cell | None]  # None where there is nothing to show
+    kind: str = "figure"  # set to the right; or name, text or code
+    note: str = ""
+
+
+class Table(NamedTuple):
+    title: str
+    columns: Sequence[Column]
+    note: str = ""
+
+    def only(self, *titles: str) -> "Table":
+        """With the columns of these titles, in this order."""
+        return self._replace(columns=[c for title in titles for c in self.columns if c.title == title])
+
+    def without(self, *titles: str) -> "Table":
+        return self._replace(columns=[column for column in self.columns if column.title not in titles])
+
+    @property
+    def rows(self) -> list[tuple[Cell | None, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    @property
+    def notes(self) -> str:
+        return " ".join(filter(None, [self.note, *(column.note for column in self.columns)]))
+
+
+def count_cell(number: int) -> Cell:
+    return Cell(f"{number:,}", number)
+
+
+def time_cell(milliseconds: float) -> Cell:
+    return Cell(duration(milliseconds / 1000), round(milliseconds, 4))

@@ -1,0 +1,51 @@
+"""Figures as words, shared by the verdicts and the tables."""
+
+from harness.reports.summary import Summary
+from harness.reports.values import Standing
+from harness.stats.elo import Estimate
+
+
+def zero_point(summary: Summary) -> str:
+    """Where the table's Elo scale has its zero."""
+    ratings = summary.ratings
+    if ratings.anchor is not None:
+        return f"Elo 0 is {summary.entry(ratings.anchor).name}."
+    whose = (
+        "the entrants" if len(ratings.rated) in (0, len(summary.entries)) else "the entrants that have an Elo"
+    )
+    return f"Elo 0 is the mean of {whose}."
+
+
+def seat_balance(summary: Summary) -> str:
+    first, second = summary.run.seats
+    overall, advantage = summary.first_seat, summary.ratings.first_seat_advantage
+    totals = f"In all: {first} {overall.wins:,}, {second} {overall.losses:,}, drawn {overall.draws:,}."
+    return totals if advantage is None else f"{totals} Playing {first} is worth {elo_text(advantage)} Elo."
+
+
+def forfeits_text(standing: Standing) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in standing.forfeits_by_reason.items()) or "0"
+
+
+def elo_text(elo: float) -> str:
+    return f"{round(elo):+d}" if round(elo) else "0"
+
+
+def interval_text(estimate: Estimate) -> str:
+    _, low, high = estimate
+    if low is not None and high is not None:
+        return f"{elo_text(low)} to {elo_text(high)}"
+    return (
+        f"at least {elo_text(low)}"
+        if low is not None
+        else ""
+        if high is None
+        else f"at most {elo_text(high)}"
+    )
+
+
+def estimate_text(estimate: Estimate) -> str:
+    interval = interval_text(estimate)
+    if estimate.elo is None:
+        return f"{interval} Elo" if interval else "no finite Elo"
+    return f"{elo_text(estimate.elo)} Elo ({f'95%: {interval}' if interval else 'too few rounds for an interval'})"

@@ -1,0 +1,122 @@
+"""`harness init`: a folder with a config and a bot, ready to run."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.competitions.formats import config_model
+from harness.config.schema import json_schema
+from harness.entrants.build import package_folders
+from harness.errors import ConfigError
+from harness.text import decode_output, listed, printable, suggest
+
+CONFIG = "tournament.yaml"
+SCHEMA = "tournament.schema.json"
+COMPILERS = ("cc", "gcc", "clang")
+
+
+class Starter(NamedTuple):
+    source: str
+    shell_command: str
+    config_command: str
+    about_command: str
+
+
+STARTERS = {
+    "python": Starter(
+        "bot.py",
+        "python3 bot.py",
+        '"{python} bot.py"',
+        "{python} is the Python that runs the harness; any other, from 3.11 on, will do.",
+    ),
+    "c": Starter("bot.c", "./bot", "./bot", "After each change to bot.c, rebuild: cc -O2 -o bot bot.c"),
+    "javascript": Starter(
+        "bot.js", "node bot.js", "node bot.js", "No shell runs this; it is split at spaces."
+    ),
+}
+_SHORT_NAMES = {"py": "python", "js": "javascript", "node": "javascript"}
+
+
+def write_starter(folder: Path, language: str) -> None:
+    """Writes nothing if a file of the user's is in the way."""
+    language = _SHORT_NAMES.get(language.lower(), language.lower())
+    if language not in STARTERS:
+        raise ConfigError(f"there is no starter in {language!r}; {suggest(language, STARTERS)}")
+    starter = STARTERS[language]
+    files = _contents(starter)
+    _refuse_to_overwrite(folder, files, products=["bot"] if language == "c" else [])
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        is_new = not (folder / name).exists()
+        if is_new:
+            with open(folder / name, "xb") as file:
+                file.write(content)
+        print("Wrote" if is_new else "Kept", printable(str(folder / name)))
+    if language == "c":
+        _build(folder)
+    elif language == "javascript" and not shutil.which("node"):
+        _warn("node is not on PATH; install Node.js to run the bot")
+    _suggest_next_steps(folder, starter)
+
+
+def _contents(starter: Starter) -> dict[str, bytes]:
+    template = (Path(__file__).with_name("templates") / CONFIG).read_text()
+    config = template.replace("@command@", starter.config_command).replace(
+        "@about_command@", starter.about_command
+    )
+    engines = next(folder for folder in package_folders() if folder.name == "harness_engines")
+    return {
+        CONFIG: config.encode(),
+        starter.source: (engines / "starters" / starter.source).read_bytes(),
+        SCHEMA: f"{json.dumps(json_schema(config_model()), indent=2)}\n".encode(),
+    }
+
+
+def _refuse_to_overwrite(folder: Path, files: dict[str, bytes], products: list[str]) -> None:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise ConfigError(f"{folder} is not a folder; name another, as in: harness init mybot")
+    present = [name for name in [*files, *products] if os.path.lexists(folder / name)]
+    ours = [
+        n for n in present if n in files and (folder / n).is_file() and (folder / n).read_bytes() == files[n]
+    ]
+    if len(ours) == len(files):  # an earlier `init` made this folder, and whatever was built in it
+        return
+    if theirs := [str(folder / name) for name in present if name not in ours]:
+        raise ConfigError(
+            f"this would overwrite {listed(theirs)}, so nothing was written;"
+            f" name a new folder, as in: harness init {shlex.quote(str(folder / 'starter'))}"
+        )
+
+
+def _build(folder: Path) -> None:
+    compiler = next(filter(shutil.which, COMPILERS), None)
+    command = [compiler or COMPILERS[0], "-O2", "-o", "bot", "bot.c"]
+    if compiler is None:
+        _warn(f"there is no C compiler on PATH; install one, then build the bot: {shlex.join(command)}")
+        return
+    if not os.path.lexists(folder / "bot"):
+        built = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+        if built.returncode:
+            _warn(f"the bot is not built, as `{shlex.join(command)}` failed:\n{decode_output(built.stderr)}")
+            return
+        print("Built", printable(str(folder / "bot")))
+    print(f"After each change to bot.c, rebuild: {shlex.join(command)}")
+
+
+def _suggest_next_steps(folder: Path, starter: Starter) -> None:
+    print("\nNext:")
+    if not folder.samefile("."):
+        print(f"  cd {printable(shlex.quote(str(folder)))}")
+    print(f"  harness run {CONFIG}")
+    print(f"Then edit {starter.source}, and try it:")
+    print(f"  harness check order-chaos --protocol line -- {starter.shell_command}")
+    print(f"  harness play order-chaos --protocol line --engine {shlex.quote(starter.shell_command)}")
+
+
+def _warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)

@@ -1,0 +1,79 @@
+"""A format is one module and one line of registration."""
+
+import sys
+
+from project import builtin, strict_json
+
+LADDER = '''
+from harness.competitions.base import Competition, CompetitionResult, Format
+from harness.competitions.planning import rounds_of
+from harness.competitions.rounds import half_points
+from harness.config.kinds import Games
+from harness.config.schema import Section
+
+
+class LadderSettings(Section):
+    rounds: Games = 1
+
+
+class LadderResult(CompetitionResult):
+    holder: str
+
+    def headline(self):
+        return f"{self.holder} holds the title."
+
+
+class Ladder(Competition):
+    """Each entrant in turn challenges the holder."""
+
+    kind = "ladder"
+
+    def __init__(self, setup):
+        super().__init__(setup.entrants, [])
+        self._rounds, self._length = rounds_of(setup), setup.section(LadderSettings).rounds
+        self.most_games = 2 * self._length * (len(self.entrants) - 1)
+        self._holder, self._taken = self.entrants[0], []
+
+    def groups(self):
+        for challenger in self.entrants[1:]:
+            self._taken = []
+            yield from (self._rounds.both_seats(challenger, self._holder, n) for n in range(self._length))
+            while len(self._taken) < self._length:
+                yield None
+            if sum(self._taken) > 2 * self._length:
+                self._holder = challenger
+
+    def accept(self, jobs, results):
+        self._taken.append(half_points(results))
+
+    def result(self):
+        return LadderResult(holder=self._holder.name)
+
+
+LADDER = Format("ladder", LadderResult, Ladder, LadderSettings)
+'''
+REGISTERED = """import ladder, harness.cli
+from harness.competitions.formats import FORMATS
+FORMATS.append(ladder.LADDER)
+harness.cli.main()
+"""
+
+
+def test_it_is_configured_played_resumed_and_reported(project):
+    def harness(*arguments, status=0):
+        return project.finish(project.spawn([sys.executable, "-c", REGISTERED, *map(str, arguments)]), status)
+
+    project.write("ladder.py", LADDER)
+    engines = [builtin("a"), builtin("perfect", "minimax"), builtin("b")]
+    project.configure(*engines, format="ladder", ladder={"runds": 4})
+    assert "ladder.runds: unknown key; did you mean 'rounds'?" in harness("run", "t.yaml", status=2).stderr
+
+    project.configure(*engines, format="ladder", ladder={"rounds": 4})
+    printed = harness("run", "t.yaml").stdout
+    assert "ladder, 16 games" in printed
+    assert printed.splitlines()[-1].startswith("perfect holds the title. ")
+    assert "perfect holds the title." in (project.out / "report.html").read_text()
+    assert "Nothing to play" in harness("run", "t.yaml").stderr
+    assert "chooses its games as it goes" in harness("run", "t.yaml", "--dry-run").stdout
+    runs = strict_json(harness("runs", project.out, "--format", "json").stdout)
+    assert [(run["kind"], run["verdict"]) for run in runs] == [("ladder", printed.splitlines()[-1])] * 2
