@@ -7,7 +7,8 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from harness.workers.messages import Reply, Settings, Task, pack, unpack
+from harness.processes.file_watch import FileUse
+from harness.workers.messages import Dismissal, Dismissed, Reply, Settings, Task, pack, unpack
 
 
 class Link:
@@ -32,11 +33,18 @@ class Link:
         self.unsent = pack(settings)
         self.ended = False
         self.abandoned = False
+        self.dismissing = False  # a Dismissal is sent and not yet answered
+        self.parting_files: tuple[FileUse, ...] = ()  # the answer to the latest
         self._received = bytearray()
 
     def send(self, tasks: Sequence[Task]) -> None:
         self.tasks += tasks
         self.unsent += pack(tasks)
+        self.flush()
+
+    def dismiss_engines(self) -> None:
+        self.dismissing, self.parting_files = True, ()
+        self.unsent += pack([Dismissal()])
         self.flush()
 
     def flush(self) -> None:
@@ -56,7 +64,13 @@ class Link:
             data = b""
         self.ended = not data
         self._received += data
-        return [(self.tasks.popleft(), reply) for reply in unpack(self._received)]
+        answered = []
+        for reply in unpack(self._received):
+            if isinstance(reply, Dismissed):
+                self.dismissing, self.parting_files = False, reply.files
+            else:
+                answered.append((self.tasks.popleft(), reply))
+        return answered
 
     def abandon(self) -> None:
         """Has the worker and its engines killed at once."""
@@ -66,7 +80,7 @@ class Link:
 
     def ask_to_quit(self) -> None:
         """An idle worker lets its engines quit by themselves."""
-        if self.tasks:
+        if self.tasks or self.dismissing:
             self.abandon()
         else:
             with suppress(OSError):

@@ -12,7 +12,7 @@ from harness.errors import HarnessError
 from harness.processes.file_watch import FileUse
 from harness.workers.base import Workers
 from harness.workers.link import Link
-from harness.workers.messages import Dismissal, Reply, Settings, Task, Voided, describe_shortage
+from harness.workers.messages import Reply, Settings, Task, Voided, describe_shortage
 
 DISMISSAL_MS = 3000
 SPARE_DESCRIPTORS = 16  # for the store, and for starting a process
@@ -56,14 +56,13 @@ class LocalWorkers(Workers):
     def dismiss_engines(self) -> list[FileUse]:
         idle = [link for link in self._links if not link.tasks]
         for link in idle:
-            link.send([Dismissal()])  # type: ignore[list-item]
-        uses: list[FileUse] = []
+            link.dismiss_engines()
         for link in idle:
             poller = select.poll()
             poller.register(link.channel, select.POLLIN)
-            while link.tasks and not link.ended and poller.poll(DISMISSAL_MS):
-                uses += [use for _, reply in link.receive() for use in getattr(reply, "files", ())]
-        return uses
+            while link.dismissing and not link.ended and poller.poll(DISMISSAL_MS):
+                link.receive()
+        return [use for link in idle for use in link.parting_files]
 
     def close(self) -> None:
         if self._handles_suspension:

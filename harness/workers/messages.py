@@ -35,6 +35,8 @@ class Dismissal(NamedTuple):
 
 
 class Dismissed(NamedTuple):
+    """The answer to a Dismissal. Neither is a task or a reply: the link deals with them."""
+
     files: tuple[FileUse, ...]
 
 
