@@ -21,7 +21,7 @@ from harness.games import Game, GameError
 from harness.games.conformance import load_checked
 from harness.openings.files import openings_from
 from harness.openings.sources import ListedOpenings, Openings, RandomOpenings, automatic_openings
-from harness.processes.invocation import require_sandbox
+from harness.processes.sandbox import require_sandbox
 from harness.referee.records import Rules, rules_of
 from harness.text import suggest
 

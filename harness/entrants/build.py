@@ -137,6 +137,10 @@ def package_folders() -> tuple[Path, Path]:
     return Path(__file__).parent.parent, Path(engines.origin).parent
 
 
+def import_roots() -> list[str]:
+    return list(dict.fromkeys(str(folder.parent) for folder in package_folders()))
+
+
 def matching_files(pattern: str, directory: str) -> list[str]:
     """A folder stands for everything in it but Python's caches. Raises ValueError if that is too much."""
     typed = pattern

@@ -22,8 +22,8 @@ from harness.games import Game, GameError, load_game
 from harness.games.plugins import describe_bug
 from harness.processes import system
 from harness.processes.faults import Void
-from harness.processes.invocation import require_sandbox
 from harness.processes.oversight import NeedsPrivilege
+from harness.processes.sandbox import require_sandbox
 from harness.referee.game import HOST, ask_for_move, play_game
 from harness.referee.pool import EnginePool
 from harness.referee.records import Answer, GameJob, GameRecord, Rules, rules_of

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from harness import ConfigError
-from harness.processes.invocation import require_sandbox
+from harness.processes.sandbox import require_sandbox
 from project import PYTHON, TAG, builtin, rogue
 
 CURIOUS = """

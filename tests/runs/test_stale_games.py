@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from harness import ConfigError
-from harness.processes.invocation import require_sandbox
 from harness.processes.oversight import OPT_OUT_VARIABLE
+from harness.processes.sandbox import require_sandbox
 from project import PYTHON, builtin, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows what an engine reads")
