@@ -6,19 +6,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
-from harness.check.diagnosis import ANSWER_EVERY_REQUEST, START_ONCE, diagnose, never_started
+from harness.check.diagnosis import ANSWER_EVERY_REQUEST, diagnose, never_started
 from harness.check.findings import Findings
 from harness.check.positions import Position, spread
 from harness.check.trials import SEED, Bench, Trial, hurried
-from harness.competitions.formats import load_setup
 from harness.config.schema import BUNDLED_ENGINES
-from harness.config.shorthand import engine_entry
+from harness.config.shorthand import engine_entry, lone_entrant
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError, HarnessError
 from harness.games import Game
 from harness.games.base import replay
+from harness.games.conformance import load_checked
 from harness.games.naming import named_game, read_seat
 from harness.processes.faults import FORFEITS, Reason
+from harness.protocols import protocol_named
 from harness.referee.game import move_seed
 from harness.referee.records import Answer, make_job
 from harness.text import counted, duration, printable
@@ -27,7 +28,7 @@ from harness.workers.messages import Settings
 
 EARLY = 3  # positions
 HURRIED_MS = 50
-SLOW_ARGV_START = 0.1  # seconds, paid on every move
+SLOW_SPAWN = 0.1  # seconds, paid on every move
 SLOW_START = 1.0  # seconds, paid once
 SEED_POSITIONS, SEED_REPEATS = 4, 3
 
@@ -65,8 +66,8 @@ def _entrants(game: Game[Any], command: Sequence[str], settings: Mapping[str, An
     else:
         entry = engine_entry(command[0]) if len(command) == 1 else {"command": list(command)}
     opponent = {"name": "opponent", "builtin": "random", "time": {"move": "1m", "startup": "1m"}}
-    engines = [{**entry, **settings, "name": "engine"}, opponent]
-    return load_setup({"game": game.name, "engines": engines, "openings": "none"}).entrants
+    load_checked(game.name)  # whatever would stop a run
+    return [lone_entrant({**entry, **settings, "name": "engine"}, game), lone_entrant(opponent, game)]
 
 
 class _Examination:
@@ -74,6 +75,7 @@ class _Examination:
         self.findings = Findings(bench)
         self._bench = bench
         self._entrant = entrant
+        self._protocol = protocol_named(entrant.launch.protocol)
         self._hurried = hurried(entrant, HURRIED_MS)
         self._unhurried: list[Trial] = []
         self._quick: list[Trial] = []
@@ -94,13 +96,13 @@ class _Examination:
         if any(trial.failed for trial in trials):
             return self._fail(trials)
         if any(trial.answer.startup_seconds for trial in self._unhurried[1:] + self._quick[1:]):
-            if self._entrant.launch.protocol == "line":
+            if self._protocol.hints.restarts is None:
                 problem = (
                     "It had to be started again between two moves: it exits, or prints more, after a move."
                 )
                 self.findings.fail(problem, ANSWER_EVERY_REQUEST)
                 return False
-            self.findings.note("It does not answer RESTART with OK, so it is started anew for every game.")
+            self.findings.note(self._protocol.hints.restarts)
         resigned = sum(trial.answer.reason is Reason.RESIGN for trial in trials)
         self.findings.ok(
             f"It gave a legal answer, in time, in {counted(len(trials), 'position')} from early to late."
@@ -124,13 +126,15 @@ class _Examination:
         return True
 
     def timing(self) -> None:
-        entrant = self._entrant
-        if entrant.launch.protocol == "argv":
+        entrant, protocol = self._entrant, self._protocol
+        if not protocol.is_lasting:
             trials = [self._bench.quickest(entrant), *self._quick, *self._unhurried]
             seconds = min(trial.answer.seconds for trial in trials if not trial.failed)
-            is_slow = seconds > min(SLOW_ARGV_START, entrant.limits.move_ms / 4000)
+            is_slow = seconds > min(SLOW_SPAWN, entrant.limits.move_ms / 4000)
             text = f"Its quickest answer, start-up included, took {duration(seconds)}."
-            advice = f"A slow start-up is paid on every move under argv. {START_ONCE}"
+            advice = (
+                f"A slow start-up is paid on every move under {protocol.name}. {protocol.hints.start_once}"
+            )
         else:
             seconds = self._unhurried[0].answer.startup_seconds
             is_slow = seconds > min(SLOW_START, entrant.limits.startup_ms / 2000)
@@ -142,18 +146,16 @@ class _Examination:
         else:
             self.findings.ok(text)
         slowest = max((trial.answer.seconds for trial in self._quick), default=0.0)
-        if slowest > (
-            self._hurried.limits.move_ms + entrant.limits.margin_ms
-        ) / 1000 and slowest > 2 * seconds * (entrant.launch.protocol == "argv"):
+        is_late = slowest > (self._hurried.limits.move_ms + entrant.limits.margin_ms) / 1000
+        if is_late and (protocol.is_lasting or slowest > 2 * seconds):
             self.findings.note(
                 f"Told that it had {self._hurried.limits.move_ms}ms, it took up to {duration(slowest)}."
                 " It does not seem to watch the clock, so it will lose on time in quicker games."
             )
 
     def seeds(self) -> None:
-        if self._entrant.launch.protocol == "gomocup":  # which carries no seed
+        if (source := self._protocol.hints.seed) is None:
             return
-        source = "HARNESS_SEED" if self._entrant.launch.protocol == "argv" else "the request's seed field"
         # An engine that is quick anyway is not hurried, lest the clock cut its search and change its move.
         entrant = self._hurried if self._uses_its_time(self._unhurried) else self._entrant
         varies = False
@@ -206,22 +208,14 @@ class _Examination:
         if alone.failed:
             self.findings.fail(problem, diagnose(self._bench, [*self._unhurried, alone]), alone)
         else:
-            memory = (
-                "mark each TURN and each move of its own"
-                if trial.entrant.launch.protocol == "gomocup"
-                else "go by the state alone"
-            )
-            fix = f"Started afresh it handles this position, so the fault builds up as it plays: {memory}."
+            remember = self._protocol.hints.remember
+            fix = f"Started afresh it handles this position, so the fault builds up as it plays: {remember}."
             self.findings.fail(problem, fix, trial)
         return False
 
 
 def _fault(trial: Trial) -> str:
-    """What the referee said, with a hurried engine's deadline as one figure and no guess at the cause."""
-    assert trial.answer.fault is not None
-    move, margin = trial.entrant.limits.move_ms / 1000, trial.entrant.limits.margin_ms / 1000
-    deadline = f"{duration(move)} plus the margin of {duration(margin)}"
-    detail = trial.answer.fault.detail.replace(deadline, duration(move + margin))
-    detail = detail.removesuffix(" [the machine was busy]").partition(". Under argv")[0]
-    busy = " The machine was busy, which may be the cause." if trial.answer.fault.starved else ""
-    return f"{detail}. In a game it would lose by `{trial.answer.reason}`.{busy}"
+    fault = trial.answer.fault
+    assert fault is not None
+    busy = " The machine was busy, which may be the cause." if fault.starved else ""
+    return f"{fault.brief or fault.detail}. In a game it would lose by `{trial.answer.reason}`.{busy}"

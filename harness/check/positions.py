@@ -4,7 +4,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from harness.games import Game
-from harness.games.grid import GridGame
+from harness.games.conventions import conventions_of
 from harness.referee.records import Opening
 
 STAGES = (0.2, 0.4, 0.6, 0.8)  # shares of a long game
@@ -37,12 +37,12 @@ def _long_game(game: Game[Any], chance: Random, corner_first: bool) -> list[Posi
     One game fills the first cell at once and the other leaves it, so only some states start with a space.
     """
     positions = [Position((), game.start())]
+    fills_first_cell = conventions_of(game).fills_first_cell
     while len(positions) <= min(game.max_plies, LONGEST_GAME):
         history, state = positions[-1]
         moves = list(game.legal_moves(state))
         chance.shuffle(moves)
-        if isinstance(game, GridGame):
-            moves.sort(key=lambda move: (int(move[1:]) == 0) != corner_first)
+        moves.sort(key=lambda move: fills_first_cell(move) != corner_first)
         following = (Position((*history, move), game.play(state, move)) for move in moves)
         position = next((p for p in following if game.outcome(p.state) is None), None)
         if position is None:

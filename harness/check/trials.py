@@ -7,8 +7,10 @@ from harness.check.positions import Position
 from harness.entrants.entrant import Entrant
 from harness.games import Game
 from harness.processes.faults import FORFEITS
-from harness.protocols.reproduce import shell_command
+from harness.protocols import protocol_named
+from harness.protocols.descriptor import WireProtocol
 from harness.referee.records import Answer, GameJob, GameRecord, rules_of
+from harness.referee.reproduce import lone_move, shell_command
 from harness.workers.base import Workers
 from harness.workers.messages import Question
 
@@ -22,6 +24,10 @@ class Trial(NamedTuple):
     position: Position
     seed: int
     answer: Answer
+
+    @property
+    def protocol(self) -> WireProtocol:
+        return protocol_named(self.entrant.launch.protocol)
 
     @property
     def failed(self) -> bool:
@@ -40,7 +46,7 @@ class Bench:
         return Trial(entrant, position, seed, answer)
 
     def quickest(self, entrant: Entrant) -> Trial:
-        """With no time to think and few moves to weigh, what is left under argv is mostly start-up."""
+        """With no time to think and few moves to weigh, what is left of a process a move is mostly start-up."""
         return self.ask(hurried(entrant, 1), self.positions[-1])
 
     def play(self, job: GameJob) -> GameRecord:
@@ -48,9 +54,7 @@ class Bench:
         return record
 
     def command_to_repeat(self, trial: Trial) -> str:
-        return shell_command(
-            trial.entrant, self.game, trial.position.history, trial.seed, f"{trial.seed:016x}"
-        )
+        return shell_command(lone_move(trial.entrant, self.game, trial.position.history, trial.seed))
 
 
 def hurried(entrant: Entrant, move_ms: int) -> Entrant:

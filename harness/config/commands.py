@@ -10,6 +10,7 @@ from harness.config import values
 from harness.config.schema import BUNDLED_ENGINES
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import STATE, Command
+from harness.protocols import protocol_named, protocols_that
 from harness.text import size, suggest
 
 MOST_COMMAND_BYTES = 4 * 2**20  # more than a system passes on
@@ -47,10 +48,12 @@ def check_length(entrant: Entrant) -> None:
 
 
 def check_program(entrant: Entrant, seat: int) -> None:
-    program, *arguments = entrant.launch.arguments(seat)
-    if entrant.launch.protocol != "argv" and any(STATE in word for word in [program, *arguments]):
+    protocol = protocol_named(entrant.launch.protocol)
+    program, *arguments = protocol.arguments(entrant.launch, seat)
+    if protocol.is_lasting and any(STATE in word for word in [program, *arguments]):
+        others = protocols_that(lambda other: not other.is_lasting)
         raise ValueError(
-            f"{STATE} is for the argv protocol; under {entrant.launch.protocol} the state comes on stdin"
+            f"{STATE} is for the {others} protocol; under {protocol.name} the state comes on stdin"
         )
     path = entrant.launch.locate(program)
     if path is None:

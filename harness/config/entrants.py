@@ -13,14 +13,13 @@ from typing import Any, NamedTuple
 from harness.config import bundled, conditions
 from harness.config.commands import check_length, check_program, read_commands
 from harness.config.document import Document, Place
-from harness.config.schema import Config
+from harness.config.schema import Config, Engine
 from harness.entrants.build import matching_files, read_build
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import BUNDLED_COMMAND, Launch, Pairs
 from harness.entrants.limits import Limits
 from harness.games import Game, is_bundled
-from harness.games.gomoku import Gomoku
-from harness.protocols.gomocup import RULE_CODES
+from harness.protocols import BUNDLED_PROTOCOL, DEFAULT_PROTOCOL, protocol_named, protocols_that
 from harness.text import printable, shorten, size
 
 MOST_ENTRANTS = 1000
@@ -40,6 +39,14 @@ class _Setting(NamedTuple):
     place: Place
 
 
+class _Shared(NamedTuple):
+    """What a config lays down for all its entries."""
+
+    conditions: conditions.Conditions
+    sandbox: bool = False
+    hidden: tuple[str, ...] = ()
+
+
 def read_entrants(
     config: Config, document: Document, game: Game[Any], out: Path, warnings: list[str] | None = None
 ) -> list[Declaration]:
@@ -47,8 +54,9 @@ def read_entrants(
     _check_size(config, document)
     declarations: dict[str, Declaration] = {}
     doubts: list[str] = []
-    for index in range(len(config.engines)):
-        for declaration in _Entry(config, document, game, index, doubts).declarations(out):
+    shared = _Shared(conditions.given_in(config.time, config.limits, []), config.sandbox, _hidden(out))
+    for index, engine in enumerate(config.engines):
+        for declaration in _Entry(engine, index, shared, document, game, doubts).declarations():
             if (name := declaration.entrant.name) in declarations:
                 problem = f"duplicate engine name {name!r}; give each engine a `name` of its own"
                 raise document.error(["engines", index, "name"], problem)
@@ -56,6 +64,17 @@ def read_entrants(
     if warnings is not None:
         warnings += dict.fromkeys(doubts)
     return list(declarations.values())
+
+
+def read_entrant(engine: Engine, game: Game[Any]) -> Entrant:
+    """For an entry that is in no config, and has no sweep or variants. Raises ConfigError."""
+    (declaration,) = _Entry(engine, 0, _Shared({}), Document({}), game, []).declarations()
+    return declaration.entrant
+
+
+def _hidden(out: Path) -> tuple[str, ...]:
+    folder = out.resolve()
+    return (str(folder), str(folder.parent)) if folder.parent.name == "results" else (str(folder),)
 
 
 def _check_size(config: Config, document: Document) -> None:
@@ -77,17 +96,23 @@ def _check_size(config: Config, document: Document) -> None:
 
 class _Entry:
     def __init__(
-        self, config: Config, document: Document, game: Game[Any], index: int, warnings: list[str]
+        self,
+        engine: Engine,
+        index: int,
+        shared: _Shared,
+        document: Document,
+        game: Game[Any],
+        warnings: list[str],
     ) -> None:
-        self._config = config
+        self._shared = shared
         self._document = document
         self._game = game
         self._index = index
-        self._engine = config.engines[index]
+        self._engine = engine
         self._warnings = warnings
 
-    def declarations(self, out: Path) -> Iterator[Declaration]:
-        plain = self._plain_entrant(out)
+    def declarations(self) -> Iterator[Declaration]:
+        plain = self._plain_entrant()
         self._check_protocol(plain)
         self._check_options()
         for label, settings in self._expansions():
@@ -122,10 +147,9 @@ class _Entry:
                 yield label, [*own, *combination]
 
     def _varied(self, plain: Entrant, label: str, settings: list[_Setting]) -> Declaration:
-        config, engine = self._config, self._engine
+        engine = self._engine
         here: Place = ["engines", self._index]
-        given = conditions.given_in(config.time, config.limits, [])
-        given |= conditions.given_in(engine.time, engine.limits, here)
+        given = self._shared.conditions | conditions.given_in(engine.time, engine.limits, here)
         options: dict[str, str] = {}
         varied: dict[str, str] = {}
         for setting in settings:
@@ -153,8 +177,8 @@ class _Entry:
         command = repr(self._engine.command)
         return f"{{{key}}}" in command or repr({key: ""}) in command
 
-    def _plain_entrant(self, out: Path) -> Entrant:
-        engine, config = self._engine, self._config
+    def _plain_entrant(self) -> Entrant:
+        engine = self._engine
         cwd = os.path.normpath(os.path.expanduser(engine.cwd))
         directory = os.path.normpath(self._document.folder / cwd)
         if not os.path.isdir(directory):
@@ -168,7 +192,7 @@ class _Entry:
             commands = read_commands(given, self._game.seats, directory)
         launch = Launch(
             commands=commands,
-            protocol=engine.protocol or ("line" if engine.builtin else "argv"),
+            protocol=engine.protocol or (BUNDLED_PROTOCOL if engine.builtin else DEFAULT_PROTOCOL),
             builtin=engine.builtin,
             options=tuple(engine.options.items()),
             env=tuple(sorted(engine.env.items())),
@@ -176,26 +200,21 @@ class _Entry:
             pause_ms=engine.pause,
             restart=engine.restart,
             send_legal=engine.send_legal or (engine.builtin == "random" and not is_bundled(self._game.name)),
-            sandbox=config.sandbox,
+            sandbox=self._shared.sandbox,
             folder=str(self._document.folder),
             files=tuple(engine.files),
-            hidden=tuple(
-                str(path)
-                for path in (out.resolve(), out.resolve().parent)
-                if path == out.resolve() or path.name == "results"
-            ),
+            hidden=self._shared.hidden,
         )
         typed = shorten(printable(shlex.join(commands[0] or commands[1] or ())), 60)
         return Entrant(engine.name or engine.builtin or typed, launch, Limits(threads=engine.threads))
 
     def _check_protocol(self, entrant: Entrant) -> None:
-        if entrant.launch.protocol != "gomocup":
-            if entrant.launch.pause_ms is not None:
-                raise self._error("pause", "this applies only to `protocol: gomocup`; remove it")
-        elif not isinstance(self._game, Gomoku):
-            raise self._error("protocol", f"gomocup is for gomoku; {self._game.name} needs argv or line")
-        elif self._game.rule not in RULE_CODES:
-            raise self._error("protocol", "gomocup has no code for the omok rule; use gomoku:rule=standard")
+        protocol, game = protocol_named(entrant.launch.protocol), self._game
+        if entrant.launch.pause_ms is not None and not protocol.takes_pause:
+            others = protocols_that(lambda other: other.takes_pause)
+            raise self._error("pause", f"this applies only to `protocol: {others}`; remove it")
+        if refusal := protocol.refusal(game, protocols_that(lambda other: other.carries(game))):
+            raise self._error("protocol", refusal)
 
     def _check_options(self) -> None:
         engine, described = self._engine, None

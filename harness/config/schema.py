@@ -22,7 +22,7 @@ from harness.config.kinds import (
     read_texts,
     whole_number,
 )
-from harness.entrants.launch import PROTOCOLS
+from harness.protocols import PROTOCOLS
 from harness.text import suggest
 
 BUNDLED_ENGINES = ("random", "minimax", "alphabeta", "mcts")

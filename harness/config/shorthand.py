@@ -1,12 +1,17 @@
-"""An engine typed on the command line, as the config entry that it stands for."""
+"""An engine typed on the command line, as the config entry or the entrant that it stands for."""
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from harness.config.schema import BUNDLED_ENGINES
+from pydantic import ValidationError
+
+from harness.config.entrants import read_entrant
+from harness.config.schema import BUNDLED_ENGINES, Engine
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
+from harness.games import Game
 from harness.text import printable, shorten
 
 
@@ -36,3 +41,14 @@ def engine_entries(typed: Sequence[str]) -> list[dict[str, Any]]:
         copies = sum(shorten(printable(other.strip()), 60) == name for other in typed[:number])
         entries.append({**engine_entry(text), "name": f"{name} ({copies + 1})" if copies else name})
     return entries
+
+
+def lone_entrant(entry: Mapping[str, Any], game: Game[Any]) -> Entrant:
+    """An entry, held to the same checks as in a config. A key that is None is absent. Raises ConfigError."""
+    given = {key: str(v) if isinstance(v, bool) else v for key, v in entry.items() if v is not None}
+    try:
+        engine = Engine.model_validate(given)
+    except ValidationError as failure:
+        context = failure.errors()[0]["ctx"]
+        raise ConfigError(str(context.get("problem") or context["error"])) from None
+    return read_entrant(engine, game)

@@ -30,9 +30,7 @@ class Entrant:
 
     @cached_property
     def family(self) -> bytes:
-        """Shared by the engines that one process can be in turn: a bundled one takes new options as it runs."""
-        if self.launch.builtin is None or self.launch.protocol != "line":
-            return self.digest
+        """Shared by the entrants that differ only in their names and the values of their options."""
         return self.with_options("", {key: "" for key, _ in self.launch.options}).digest
 
     @property

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 Pairs = tuple[tuple[str, str], ...]
 Command = tuple[str, ...]
 
-PROTOCOLS = ("argv", "line", "gomocup")
 STATE = "{state}"
 BUNDLED_COMMAND = ("{python}", "-P", "-m", "harness_engines")
 _FLAG = re.compile(r"--|--?[A-Za-z][^=]*")
@@ -37,14 +36,14 @@ class Launch:
     def directory(self) -> str:
         return os.path.abspath(os.path.join(self.folder, self.cwd))
 
-    def arguments(self, seat: int) -> list[str]:
-        """The command with its options in place. Under `argv` it holds STATE."""
+    def arguments(self, seat: int, with_flags: bool = True, with_state: bool = False) -> list[str]:
+        """The command with its options in place. Its protocol says whether to add the others, and STATE."""
         command = self.commands[seat]
         assert command is not None
         values = {"python": sys.executable, **dict(self.options)}
         words = [_PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), word) for word in command]
-        flags = [] if self.protocol == "gomocup" else self.unplaced_options(seat)
-        if self.protocol == "argv" and not any(STATE in word for word in words):
+        flags = self.unplaced_options(seat) if with_flags else []
+        if with_state and not any(STATE in word for word in words):
             words.append(STATE)
         end = next((index for index, word in enumerate(words) if STATE in word), len(words))
         if STATE in command and _FLAG.fullmatch(words[end - 1]):  # the state may be that flag's value

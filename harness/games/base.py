@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from collections.abc import Hashable, Sequence
     from typing import Generic, TypeVar
 
+    from harness.games.conventions import Conventions
+
     State = TypeVar("State")
 else:
     State = None
@@ -26,6 +28,11 @@ class MalformedMove(GameError):
 
 class IllegalMove(GameError):
     """The text is a move, but the rules do not allow it here."""
+
+    @property
+    def is_forbidden(self) -> bool:
+        """Whether a special rule bans a move that looks playable. A game tells so by this word."""
+        return "forbidden" in str(self)
 
 
 class Outcome:
@@ -111,6 +118,12 @@ class Game(Generic[State]):
     def winning_cells(self, state: State) -> Sequence[int]:
         """Which cells of `rows`, counted row by row, won the game."""
         return ()
+
+    def conventions_class(self) -> type[Conventions]:
+        """What is special to the game beside its rules. Import it here, so that engines never do."""
+        from harness.games.conventions import Conventions
+
+        return Conventions
 
 
 def replay(game: Game[State], moves: Sequence[str], state: State | None = None) -> list[State]:

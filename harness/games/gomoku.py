@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from harness.games.conventions import Conventions
+
 RULES = ("freestyle", "standard", "omok", "renju")
 SIZES = range(5, 23)
 
@@ -77,6 +79,11 @@ class Gomoku(GridGame):
 
     def winning_cells(self, state: Position) -> list[int]:
         return self._cells_in_fives(state.cells)
+
+    def conventions_class(self) -> type[Conventions]:
+        from harness.games.gomoku_conventions import GomokuConventions
+
+        return GomokuConventions
 
     def _cells_in_fives(self, cells: str) -> list[int]:
         return [

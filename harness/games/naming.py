@@ -6,7 +6,7 @@ from typing import Any
 
 from harness.errors import ConfigError, HarnessError
 from harness.games import Game, GameError, is_bundled, load_game
-from harness.games.grid import GridGame
+from harness.games.conventions import conventions_of
 
 
 @contextmanager
@@ -32,9 +32,8 @@ def named_game(name: str) -> Iterator[Game[Any]]:
 
 def read_seat(game: Game[Any], text: str) -> int:
     """By its name, its letter, or `first` or `second`. Raises GameError."""
-    spellings = [[name.lower() for name in game.seats], ["first", "second"], ["1", "2"]]
-    if isinstance(game, GridGame):
-        spellings.append(list(game.letters))
+    letters = list(conventions_of(game).seat_letters())
+    spellings = [[name.lower() for name in game.seats], ["first", "second"], ["1", "2"], letters]
     word = text.strip().lower()
     for names in spellings:
         if word in names:
@@ -45,10 +44,7 @@ def read_seat(game: Game[Any], text: str) -> int:
 
 def seat_label(game: Game[Any], seat: int) -> str:
     """`X`, `black (X)` or `order`."""
-    name = game.seats[seat]
-    if isinstance(game, GridGame) and len(piece := game.pieces[seat]) == 1:
-        return piece if name.upper() == piece else f"{name} ({piece})"
-    return name
+    return conventions_of(game).seat_label(seat)
 
 
 def seat_noun(game: Game[Any]) -> str:

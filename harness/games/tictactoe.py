@@ -5,6 +5,10 @@ from __future__ import annotations
 from harness.games.base import DRAW, WINS, GameError, Outcome
 from harness.games.grid import EMPTY, GridGame, Position, contents, straight_lines
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from harness.games.conventions import Conventions
+
 LINES = straight_lines(3, 3)
 
 
@@ -28,3 +32,8 @@ class TicTacToe(GridGame):
     def winning_cells(self, state: Position) -> list[int]:
         won = [line for line in LINES if contents(state.cells, line) in ("XXX", "OOO")]
         return sorted({cell for line in won for cell in line})
+
+    def conventions_class(self) -> type[Conventions]:
+        from harness.games.tictactoe_conventions import TicTacToeConventions
+
+        return TicTacToeConventions

@@ -1,17 +1,15 @@
-"""Opening files: one opening a line, as a list of moves or, for Gomoku, in the offset or pos notation."""
+"""Opening files: one opening a line, as a list of moves or in a notation of the game's own."""
 
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from harness.errors import ConfigError
 from harness.games import Game, GameError, is_plugin
 from harness.games.base import replay
-from harness.games.gomoku import SIZES, Gomoku
-from harness.games.grid import PIECES, move_text
+from harness.games.conventions import conventions_of
 from harness.openings.formats import foreign_format
 from harness.openings.sources import ListedOpenings, Openings, StreamedOpenings
 from harness.referee.records import Opening
@@ -20,10 +18,7 @@ from harness.text_files import lines_of, read_bytes
 MOST_BYTES = 64 * 2**20
 CHECKED_WHOLE_BYTES = 2**18
 _MARK = re.compile('[,;#"\u2212]')
-_SEPARATORS = re.compile(r"[\s,;]+")
 _COMMENT = re.compile(r"(?:^|(?<=[\s\d]))#.*")
-_NUMBERS = re.compile(r"[-+]?\d{1,4}(?:[ ,;]+[-+]?\d{1,4})*", re.ASCII)
-_POINTS = re.compile(r"(?:[a-z]\d{1,2} ?)+", re.ASCII)
 
 
 def openings_from(path: Path, game: Game[Any], description: str) -> Openings:
@@ -59,7 +54,7 @@ def _in_file(path: Path, data: bytes, game: Game[Any]) -> Iterator[Opening]:
 
 def _distinct(lines: Callable[[], Iterable[str]], name: str, game: Game[Any]) -> Iterator[Opening]:
     """In the file's order, less those that transpose to or mirror an earlier one."""
-    has_offsets = cache(lambda: _has_offsets(lines(), game))
+    read = conventions_of(game).opening_reader(lambda: map(_bare, lines()))
     is_users = is_plugin(game.name)
     seen: set[object] = set()
     for number, line in enumerate(lines(), 1):
@@ -67,11 +62,7 @@ def _distinct(lines: Callable[[], Iterable[str]], name: str, game: Game[Any]) ->
             whole, rest = _whole_moves(line, game) if is_users and _MARK.search(line) else ([], line)
             if not (rest := _bare(rest)) and not whole:
                 continue
-            if isinstance(game, Gomoku) and rest and not whole and not rest[0].isalpha() and has_offsets():
-                words = _offsets(rest, game)
-            else:
-                words = whole + _moves_or_points(rest, game)
-            state, opening = play_through(game, words)
+            state, opening = play_through(game, whole + read(rest, not whole))
         except GameError as error:
             raise ConfigError(f"{name}, line {number}: {error}") from None
         if game.outcome(state) is not None:
@@ -98,10 +89,6 @@ def _whole_moves(line: str, game: Game[Any]) -> tuple[list[str], str]:
     return moves, " ".join(words[len(moves) :])
 
 
-def split_moves(line: str) -> list[str]:
-    return [word for word in _SEPARATORS.split(line) if word]
-
-
 def play_through(game: Game[Any], words: list[str]) -> tuple[Any, Opening]:
     """The last state, and the moves in their true spelling."""
     states = replay(game, words)
@@ -110,44 +97,3 @@ def play_through(game: Game[Any], words: list[str]) -> tuple[Any, Opening]:
 
 def _bare(line: str) -> str:
     return " ".join(_COMMENT.sub("", line).replace('"', " ").replace("\u2212", "-").split()).strip(",; ")
-
-
-def _has_offsets(lines: Iterable[str], game: Game[Any]) -> bool:
-    """One notation holds for the whole file, since a line alone can be ambiguous: 3,4 is two cells or one."""
-    assert isinstance(game, Gomoku)
-    largest, has_commas = -1, False
-    for count, line in enumerate(filter(_NUMBERS.fullmatch, map(_bare, lines))):
-        numbers = list(map(int, split_moves(line)))
-        if min(numbers) < 0:
-            return True
-        largest, has_commas = max(largest, *numbers), has_commas or "," in line
-        if largest >= SIZES[-1] and count > 1000:  # no offset is so large
-            return False
-    # As cells, such small numbers would all lie on the top edge. Commas may mean offsets for a larger board.
-    return 0 <= largest < (SIZES[-1] if has_commas else game.size // 2 + 1)
-
-
-def _moves_or_points(line: str, game: Game[Any]) -> list[str]:
-    words = split_moves(line)
-    text = " ".join(words).lower()
-    # Black moves first and no board has a column x, so `o8...` is the pos notation and `X08...` is ours.
-    if isinstance(game, Gomoku) and _POINTS.fullmatch(text) and "x" not in text:
-        points = re.findall(r"([a-z])(\d+)", text)
-        return _stones(game, [(ord(letter) - ord("a"), int(row) - 1) for letter, row in points])
-    return words
-
-
-def _offsets(line: str, game: Gomoku) -> list[str]:
-    if not _NUMBERS.fullmatch(line) or len(split_moves(line)) % 2:
-        raise GameError("expected pairs of offsets from the centre, as in 0,0, 1,-2")
-    numbers = [int(word) + game.size // 2 for word in split_moves(line)]
-    return _stones(game, list(zip(numbers[::2], numbers[1::2], strict=True)))
-
-
-def _stones(game: Gomoku, points: list[tuple[int, int]]) -> list[str]:
-    for number, point in enumerate(points, 1):
-        if not all(0 <= coordinate < game.size for coordinate in point):
-            raise GameError(
-                f"move {number} is off the {game.size}x{game.size} board; is the file for another size?"
-            )
-    return [move_text(PIECES[ply % 2], row * game.size + column) for ply, (column, row) in enumerate(points)]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.games import Game
-from harness.games.gomoku import Gomoku
+from harness.games.conventions import conventions_of
 
 _BY_START = {
     "SGF": r"\(\s*;",
@@ -30,7 +30,5 @@ def foreign_format(path: Path, data: bytes, game: Game[Any]) -> str | None:
         kind = _BY_SUFFIX.get(path.suffix.lower())
     if kind is None:
         return None
-    forms = "its moves with spaces between"
-    if isinstance(game, Gomoku):
-        forms = "moves (X112 O83), offsets from the centre (0,0, 1,-2) or the pos notation (h8i6)"
+    forms = conventions_of(game).opening_forms
     return f"this looks like {kind}, which harness does not read. It reads text with one opening a line, as {forms}"

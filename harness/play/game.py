@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from harness.entrants.entrant import Entrant
 from harness.games import Game, GameError, MalformedMove
+from harness.games.conventions import conventions_of
 from harness.games.naming import seat_label
-from harness.play.hints import pattern_counts
-from harness.play.notation import how_to_move, read_move, spell_move
+from harness.play.patterns import pattern_counts
 from harness.play.prompts import ask, say, say_why_not
 from harness.processes.faults import Reason
-from harness.protocols.reproduce import shell_command
 from harness.referee.game import move_seed
 from harness.referee.records import Answer, rules_of
+from harness.referee.reproduce import lone_move, shell_command
 from harness.reports.board import draw_board
 from harness.text import duration
 from harness.workers.base import Workers
@@ -42,6 +42,7 @@ class InteractiveGame:
         chance: Random,
     ) -> None:
         self._game = game
+        self._notation = conventions_of(game)
         self._occupants = occupants  # by seat
         self._adviser = adviser
         self._workers = workers
@@ -55,7 +56,7 @@ class InteractiveGame:
         """Raises Leave."""
         game = self._game
         if not self._is_watched:
-            say(f"\nTo move, {how_to_move(game, self._states[-1])}.\n{COMMANDS}")
+            say(f"\nTo move, {self._notation.how_to_move(self._states[-1])}.\n{COMMANDS}")
         self._draw()
         while (outcome := game.outcome(self._states[-1])) is None:
             seat = game.turn(self._states[-1])
@@ -77,9 +78,9 @@ class InteractiveGame:
             command()
             return
         try:
-            move = read_move(self._game, state, typed)
+            move = self._notation.read_move(state, typed)
         except MalformedMove as error:
-            say_why_not(f"{error}; {how_to_move(self._game, state)}")
+            say_why_not(f"{error}; {self._notation.how_to_move(state)}")
         except GameError as error:
             say_why_not(error)
         else:
@@ -94,7 +95,7 @@ class InteractiveGame:
         if self._is_watched and sys.stdout.isatty():
             time.sleep(max(0.0, WATCHING_PACE - answer.seconds))
         figures = ", ".join(filter(None, [duration(answer.seconds), answer.info.removeprefix("info ")]))
-        move = spell_move(self._game, answer.move)
+        move = self._notation.spell_move(answer.move)
         say(f"{engine.name} as {seat_label(self._game, seat)} plays {move} ({figures}).")
         self._make(answer.move)
         return True
@@ -106,8 +107,8 @@ class InteractiveGame:
         say(f"{engine.name} forfeits ({answer.reason}): {answer.fault.detail}")
         if answer.fault.stderr:
             say(textwrap.indent(answer.fault.stderr, "  | "))
-        seed = self._move_seed()
-        say(f"To ask it again:\n  {shell_command(engine, self._game, self._history, seed, f'{seed:016x}')}")
+        exchange = lone_move(engine, self._game, self._history, self._move_seed())
+        say(f"To ask it again:\n  {shell_command(exchange)}")
 
     def _ask(self, engine: Entrant) -> Answer:
         question = Question(self._rules, engine, tuple(self._history), self._move_seed())
@@ -128,7 +129,7 @@ class InteractiveGame:
         if not plies:
             say("There is no move of yours to take back.")
             return
-        say(f"Took back {' and '.join(spell_move(self._game, move) for move in self._history[plies[-1] :])}.")
+        say(f"Took back {' and '.join(map(self._notation.spell_move, self._history[plies[-1] :]))}.")
         del self._history[plies[-1] :], self._states[plies[-1] + 1 :]
         self._draw()
 
@@ -136,7 +137,7 @@ class InteractiveGame:
         if self._adviser is None:
             say("No bundled engine knows this game well enough; with --engine, that engine gives hints.")
         elif (answer := self._ask(self._adviser)).move is not None:
-            say(f"Hint: {spell_move(self._game, answer.move)}")
+            say(f"Hint: {self._notation.spell_move(answer.move)}")
         else:
             say(f"No hint: {self._adviser.name} {answer.fault.detail if answer.fault else 'resigned'}.")
 
@@ -144,7 +145,7 @@ class InteractiveGame:
         say(pattern_counts(self._game, self._states[-1]))
 
     def _help(self) -> None:
-        say(f"To move, {how_to_move(self._game, self._states[-1])}.\n{COMMANDS}")
+        say(f"To move, {self._notation.how_to_move(self._states[-1])}.\n{COMMANDS}")
 
     def _draw(self) -> None:
         say(f"\n{draw_board(self._game, self._states[-1], self._states[-2] if self._history else None)}\n")

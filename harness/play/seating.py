@@ -1,18 +1,18 @@
-"""A sitting at the board: who plays in which seat, and one game after another."""
+"""Who plays in which seat, and one game after another."""
 
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from random import Random
 from typing import Any, NamedTuple
 
-from harness.competitions.formats import load_setup
-from harness.config.shorthand import engine_entry
+from harness.config.shorthand import engine_entry, lone_entrant
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError
+from harness.games.conformance import load_checked
+from harness.games.conventions import conventions_of
 from harness.games.naming import named_game, read_seat, seat_label, seat_noun
 from harness.play.game import YOU, InteractiveGame, Occupant
-from harness.play.hints import strongest_engine
 from harness.play.prompts import Leave, ask, confirm, say, say_why_not, tolerate_any_bytes
 from harness.workers.local import LocalWorkers
 from harness.workers.messages import Settings
@@ -71,14 +71,15 @@ def _occupants(game: Game[Any], wishes: Wishes) -> list[Occupant]:
     """The one who picks a seat comes first."""
     if wishes.two_people:
         return [Occupant("Player 1"), Occupant("Player 2")]
-    typed = wishes.engines or [strongest_engine(game) or "random"]
+    load_checked(game.name)  # whatever would stop a run
+    typed = wishes.engines or [conventions_of(game).strongest_engine() or "random"]
     protocols: Sequence[str | None] = [*wishes.protocols] * 2 or [None] * 2
     engines = [_engine(game, wishes, *pair) for pair in zip(typed, protocols, strict=False)]
     return [Occupant(YOU), *(Occupant(engine.name, engine) for engine in engines)][-2:]
 
 
 def _adviser(game: Game[Any], wishes: Wishes, opponent: Occupant) -> Entrant | None:
-    if typed := strongest_engine(game):
+    if typed := conventions_of(game).strongest_engine():
         return _engine(game, wishes, typed, None)
     return opponent.engine if wishes.engines else None
 
@@ -88,7 +89,7 @@ def _engine(game: Game[Any], wishes: Wishes, typed: str, protocol: str | None) -
     if typed not in wishes.engines:  # our own choice goes by its short name
         entry["name"] = entry["builtin"]
     time = {"move": f"{wishes.move_ms}ms", "margin": MARGIN}
-    return load_setup({"game": game.name, "engines": [entry], "time": time, "openings": "none"}).entrants[0]
+    return lone_entrant(entry | {"time": time}, game)
 
 
 def _ask_for_seat(game: Game[Any], name: str) -> int:

@@ -1,6 +1,9 @@
 """Who is to blame when a game cannot be played to its end."""
 
-from enum import StrEnum
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from harness.text import duration
 
 FLOOD_BYTES = 1_000_000  # on stdout, for one move
 
@@ -21,15 +24,92 @@ class Reason(StrEnum):
 FORFEITS = frozenset(Reason) - {Reason.RULES, Reason.RESIGN}
 
 
-class Forfeit(Exception):
-    """The engine loses the game. `starved` marks a timeout that a busy machine may have caused."""
+class Cause(StrEnum):
+    """What an engine did, more closely than a Reason. Stored with its fault, and advised on by `check`."""
 
-    def __init__(self, reason: Reason, detail: str, output: bytes = b"", starved: bool = False) -> None:
-        super().__init__(detail)
-        self.reason = reason
-        self.detail = detail
+    UNKNOWN = auto()  # in a game that was stored before causes were
+    RESIGNED = auto()
+    LATE = auto()
+    NO_NEWLINE = auto()
+    UNFLUSHED = auto()
+    CANNOT_START = auto()
+    REFUSED = auto()  # it says that it cannot play this game
+    CLEAN_EXIT = auto()  # with status 0, or by closing its stdout
+    ERROR_EXIT = auto()
+    KILLED = auto()
+    SIGNALLED_US = auto()
+    NOT_A_MOVE = auto()
+    SEVERAL_MOVES = auto()
+    UNASKED = auto()
+    ILLEGAL = auto()
+    FORBIDDEN = auto()  # by a special rule, such as renju's
+    FLOOD = auto()
+    MEMORY = auto()
+
+
+_CAUSES = {
+    Reason.RESIGN: [Cause.RESIGNED],
+    Reason.TIMEOUT: [Cause.LATE, Cause.NO_NEWLINE, Cause.UNFLUSHED],
+    Reason.CRASH: [
+        Cause.CANNOT_START,
+        Cause.REFUSED,
+        Cause.CLEAN_EXIT,
+        Cause.ERROR_EXIT,
+        Cause.KILLED,
+        Cause.SIGNALLED_US,
+    ],
+    Reason.MALFORMED: [Cause.NOT_A_MOVE, Cause.SEVERAL_MOVES, Cause.UNASKED],
+    Reason.ILLEGAL: [Cause.ILLEGAL, Cause.FORBIDDEN],
+    Reason.FLOOD: [Cause.FLOOD],
+    Reason.MEMORY: [Cause.MEMORY],
+}
+_REASONS = {cause: reason for reason, causes in _CAUSES.items() for cause in causes}
+
+
+class Phase(StrEnum):
+    START_UP = auto()  # getting ready for a game, off the clock
+    MOVE = auto()
+
+
+class Allowance(NamedTuple):
+    """The seconds that a move had."""
+
+    move: float
+    margin: float
+    ends_clock: bool  # the game clock had less left than a move may take
+
+    def spelt(self, brief: bool) -> str:
+        limit = "what was left of its game clock, " if self.ends_clock else ""
+        if brief:
+            return limit + duration(self.move + self.margin)
+        return f"{limit}{duration(self.move)} plus the margin of {duration(self.margin)}"
+
+
+class Forfeit(Exception):
+    """The engine loses the game. Each layer adds what it knows, and the referee asks for the sentence last."""
+
+    def __init__(self, cause: Cause, deed: str, output: bytes = b"", move: str = "") -> None:
+        super().__init__(deed)
+        self.cause = cause
+        self.phase = Phase.MOVE
+        self.deed = deed  # what follows the engine's name: "closed its stdout"
         self.output = output
-        self.starved = starved
+        self.move = move  # an illegal one, as the referee read it
+        self.starved = False  # a timeout that a busy machine may have caused
+        self.allowance: Allowance | None = None  # of a late move
+        self.remarks = ""  # what else was seen, from its first punctuation mark
+        self.guess = ""  # advice that may not apply
+
+    @property
+    def reason(self) -> Reason:
+        return _REASONS[self.cause]
+
+    def sentence(self, brief: bool = False) -> str:
+        """A brief one has the deadline as one figure, and guesses at nothing."""
+        text = self.deed + (f" within {self.allowance.spelt(brief)}" if self.allowance else "") + self.remarks
+        if brief:
+            return text
+        return text + (f". {self.guess}" if self.guess else "") + " [the machine was busy]" * self.starved
 
 
 class Void(Exception):

@@ -1,6 +1,7 @@
 """The command line and environment of an engine's process, in a sandbox or not."""
 
 import os
+from collections.abc import Sequence
 
 from harness.entrants.build import import_roots
 from harness.entrants.entrant import Entrant
@@ -13,14 +14,14 @@ _PER_MOVE = ("HARNESS_CLOCK_MS", "HARNESS_LEGAL", "HARNESS_SEED")
 class Invocation:
     """What stays the same each time that an engine is started for a seat."""
 
-    def __init__(self, entrant: Entrant, seat: int, game_name: str) -> None:
+    def __init__(self, entrant: Entrant, words: Sequence[str], game_name: str) -> None:
         # A bundled engine needs no folder, so a cluster's worker need not have the config's.
         self.directory = (
             "/"
             if entrant.launch.builtin and not os.path.isdir(entrant.launch.directory)
             else entrant.launch.directory
         )
-        program, *arguments = entrant.launch.arguments(seat)
+        program, *arguments = words
         self.arguments = [entrant.launch.locate(program) or program, *arguments]
         if entrant.launch.sandbox:
             self.arguments[:0] = sandbox_prefix(entrant, self.directory, self.arguments[0], game_name)

@@ -13,7 +13,7 @@ from harness.entrants.entrant import Entrant
 from harness.entrants.user_files import Access, user_file
 from harness.processes.events import Events
 from harness.processes.families import Families
-from harness.processes.faults import Forfeit, Reason, Void
+from harness.processes.faults import Cause, Forfeit, Void
 from harness.processes.file_watch import FileUse, FileWatch
 from harness.processes.spawning import MACHINE_ERRORS, Spawn, spawn
 
@@ -96,7 +96,7 @@ class Oversight:
             return True  # its ids name other processes than ours do
         if process is not None and process.fault is None:
             name = _SIGNAL_NAMES.get(number, f"signal {number}")
-            process.fault = Forfeit(Reason.CRASH, f"sent {name} to the harness, which is not allowed")
+            process.fault = Forfeit(Cause.SIGNALLED_US, f"sent {name} to the harness, which is not allowed")
         return False
 
     def _watches_of(self, thread: int) -> list[FileWatch]:

@@ -16,7 +16,7 @@ from time import monotonic
 
 from harness.entrants.entrant import Entrant
 from harness.processes.events import Events
-from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
+from harness.processes.faults import FLOOD_BYTES, Cause, Forfeit
 from harness.processes.spawning import MACHINE_ERRORS, Spawn
 
 STDERR_TAIL_BYTES = 4000
@@ -111,7 +111,7 @@ class Process:
                 errno.ENOEXEC: " (a script needs a first line such as #!/usr/bin/env python3)",
                 errno.ENOENT: " (check its #! line, which must not end in a Windows line break)",
             }.get(error.errno or 0, "")
-            raise Forfeit(Reason.CRASH, f"could not be started: {error.strerror}{hint}") from None
+            raise Forfeit(Cause.CANNOT_START, f"could not be started: {error.strerror}{hint}") from None
 
     def write(self, data: bytes) -> bytes:
         """Never blocks. Returns what did not fit in the pipe."""

@@ -14,7 +14,7 @@ from harness.entrants.entrant import Entrant
 from harness.processes import system
 from harness.processes.events import Events
 from harness.processes.families import Families
-from harness.processes.faults import Forfeit, Reason, Void
+from harness.processes.faults import Cause, Forfeit, Void
 from harness.processes.oversight import Oversight
 from harness.processes.pinning import Pinning
 from harness.processes.process import Process, Transcript
@@ -167,7 +167,7 @@ class Supervisor:
 
     def _blame_memory(self, process: Process, held: int) -> None:
         process.fault = Forfeit(
-            Reason.MEMORY, f"held {size(held)} of memory; its limit is {size(process.memory_limit)}"
+            Cause.MEMORY, f"held {size(held)} of memory; its limit is {size(process.memory_limit)}"
         )
 
     def _note_continued(self, *_: object) -> None:

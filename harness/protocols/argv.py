@@ -7,8 +7,9 @@ from typing import Any
 
 from harness.entrants.launch import STATE
 from harness.games import Game
-from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
+from harness.processes.faults import FLOOD_BYTES, Cause, Forfeit
 from harness.protocols.connection import NO_CLOCK, Connection, first_words, quoted
+from harness.protocols.descriptor import Exchange, Hints, WireProtocol
 
 
 def move_variables(
@@ -48,10 +49,12 @@ class ArgvConnection(Connection):
         return self._the_one_move(state, process.output)
 
     def late(self, move_ms: int) -> Forfeit:
-        advice = (
+        forfeit = self.timeout("did not answer and exit")
+        forfeit.allowance = self.allowance(move_ms)
+        forfeit.guess = (
             "Under argv, start-up is on the clock; if that is slow, use protocol: line, which starts once"
         )
-        return self.timeout(f"did not answer and exit within {self.allowance(move_ms)}. {advice}")
+        return forfeit
 
     def _the_one_move(self, state: Any, output: bytes) -> str:
         moves = []
@@ -62,9 +65,26 @@ class ArgvConnection(Connection):
         if len(moves) == 1:
             return moves[0]
         if moves:
-            detail = f"printed {len(moves)} moves, such as {moves[0]} and {moves[1]}; send all else to stderr"
-        else:
-            detail = (
-                f"printed {quoted(output)}, which holds no move such as {self.game.legal_moves(state)[0]}"
-            )
-        raise Forfeit(Reason.MALFORMED, detail, output)
+            deed = f"printed {len(moves)} moves, such as {moves[0]} and {moves[1]}; send all else to stderr"
+            raise Forfeit(Cause.SEVERAL_MOVES, deed, output)
+        deed = f"printed {quoted(output)}, which holds no move such as {self.game.legal_moves(state)[0]}"
+        raise Forfeit(Cause.NOT_A_MOVE, deed, output)
+
+
+def _last_variables(exchange: Exchange) -> dict[bytes, bytes]:
+    last, legal = exchange.requests[-1], exchange.entrant.launch.send_legal
+    return move_variables(exchange.game, exchange.state, last.move_ms, last.clock_ms, last.seed, legal)
+
+
+PROTOCOL = WireProtocol(
+    name="argv",
+    connect=ArgvConnection,
+    is_lasting=False,
+    variables=_last_variables,
+    hints=Hints(
+        budget="HARNESS_MOVE_MS",
+        seed="HARNESS_SEED",
+        keep_whole='Take the last argument whole: do not strip or split it, and in a shell script quote it as "$1".',
+        start_once="Under protocol: line an engine starts once, off the clock.",
+    ),
+)

@@ -4,7 +4,7 @@ from harness.processes.supervisor cimport Supervisor
 cdef long FLOOD_BYTES
 
 cdef class Connection:
-    cdef public object entrant, game, invocation, info_lines
+    cdef public object entrant, game, protocol, invocation, info_lines
     cdef public Supervisor supervisor
     cdef public Process process
     cdef public bytes printed

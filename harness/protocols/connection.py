@@ -10,10 +10,11 @@ from typing import Any
 from harness.entrants.entrant import Entrant
 from harness.games import Game, MalformedMove
 from harness.processes import system
-from harness.processes.faults import FLOOD_BYTES, Forfeit, Reason
+from harness.processes.faults import FLOOD_BYTES, Allowance, Cause, Forfeit
 from harness.processes.invocation import Invocation
 from harness.processes.supervisor import Supervisor
-from harness.text import decode_output, duration, shorten
+from harness.protocols import protocol_named
+from harness.text import decode_output, shorten
 
 NO_CLOCK = -1
 QUIT_PATIENCE = 0.25
@@ -28,7 +29,8 @@ class Connection:
         self.entrant = entrant
         self.game = game
         self.supervisor = supervisor
-        self.invocation = Invocation(entrant, seat, game.name)
+        self.protocol = protocol_named(entrant.launch.protocol)
+        self.invocation = Invocation(entrant, self.protocol.arguments(entrant.launch, seat), game.name)
         self.process = supervisor.new_process(entrant)  # not started
         self.info_lines: dict[int, bytes] = {}
         self.seconds = 0.0  # what its last move took
@@ -45,6 +47,10 @@ class Connection:
         """The engine's move, well spelt but perhaps illegal."""
         raise NotImplementedError
 
+    def become(self, entrant: Entrant) -> bool:
+        """Turns into another entrant if it can, which saves starting a process."""
+        return False
+
     def ask_to_quit(self) -> None:
         self.process.close_input()
 
@@ -58,9 +64,7 @@ class Connection:
 
     def start(self, arguments: Sequence[str], environment: dict[bytes, bytes]) -> None:
         self.close()
-        if (
-            self.entrant.launch.protocol != "argv"
-        ):  # a lasting engine may count its cores just once, as it starts
+        if self.protocol.is_lasting:  # it may count its cores just once, as it starts
             self.supervisor.pinning.release()
         self.process = self.supervisor.new_process(self.entrant)
         self.process.info_lines = self.info_lines
@@ -114,7 +118,7 @@ class Connection:
             raise process.fault
         if process.received > FLOOD_BYTES:
             raise Forfeit(
-                Reason.FLOOD,
+                Cause.FLOOD,
                 "printed over 1 MB on stdout for one move; log to stderr instead",
                 process.output,
             )
@@ -126,34 +130,42 @@ class Connection:
             supervisor.wait(patience)
         self.check_limits()
         if process.status is None:
-            return Forfeit(Reason.CRASH, "closed its stdout", process.output)
-        if process.status >= 0:
-            early = "" if process.status else " without an answer"
-            return Forfeit(Reason.CRASH, f"exited with status {process.status}{early}", process.output)
+            return Forfeit(Cause.CLEAN_EXIT, "closed its stdout", process.output)
+        if process.status == 0:
+            return Forfeit(Cause.CLEAN_EXIT, "exited with status 0 without an answer", process.output)
+        if process.status > 0:
+            return Forfeit(Cause.ERROR_EXIT, f"exited with status {process.status}", process.output)
         if -process.status in _OUTSIDE_SIGNALS:
             supervisor.idle(0.2)  # if the whole job is being stopped, our own signal is on its way
-        cause = f"signal {-process.status} ({signal.strsignal(-process.status)})"
-        return Forfeit(Reason.CRASH, f"was ended by {cause}", process.output)
+        killer = f"signal {-process.status} ({signal.strsignal(-process.status)})"
+        return Forfeit(Cause.KILLED, f"was ended by {killer}", process.output)
 
-    def timeout(self, detail: str) -> Forfeit:
+    def timeout(self, deed: str) -> Forfeit:
         # With more than the margin lost to other processes, the engine had less than it was promised.
         starved = self.supervisor.time_lost() > max(self.margin, 0.005)
         self.check_limits()
-        return Forfeit(Reason.TIMEOUT, detail, self.process.output, starved)
+        forfeit = Forfeit(Cause.LATE, deed, self.process.output)
+        forfeit.starved = starved
+        return forfeit
 
     def late(self, move_ms: int) -> Forfeit:
-        detail = f"did not answer within {self.allowance(move_ms)}"
-        if self.process.output:
-            detail += "; its output lacks the final newline"
-        elif system.awaits_input(self.process.pid):
-            detail += ", and is waiting for input: flush stdout after each move (in C, fflush(stdout))"
-        return self.timeout(detail)
+        has_output = bool(self.process.output)
+        is_waiting = not has_output and system.awaits_input(self.process.pid)
+        forfeit = self.timeout("did not answer")
+        forfeit.allowance = self.allowance(move_ms)
+        if has_output:
+            forfeit.cause, forfeit.remarks = Cause.NO_NEWLINE, "; its output lacks the final newline"
+        elif is_waiting:
+            forfeit.cause = Cause.UNFLUSHED
+            forfeit.remarks = (
+                ", and is waiting for input: flush stdout after each move (in C, fflush(stdout))"
+            )
+        return forfeit
 
-    def allowance(self, move_ms: int) -> str:
-        limit = "what was left of its game clock, " if move_ms < self.entrant.limits.move_ms else ""
-        return f"{limit}{duration(move_ms / 1000)} plus the margin of {duration(self.margin)}"
+    def allowance(self, move_ms: int) -> Allowance:
+        return Allowance(move_ms / 1000, self.margin, move_ms < self.entrant.limits.move_ms)
 
-    def malformed(self, detail: str, output: bytes) -> Forfeit:
+    def malformed(self, cause: Cause, deed: str, output: bytes) -> Forfeit:
         """Listens on for a moment, since the first junk line may be the start of a flood."""
         process = self.process
         rest, process.output = process.output, b""
@@ -166,7 +178,7 @@ class Connection:
                 break
         process.output = output + rest + process.output
         self.check_limits()
-        return Forfeit(Reason.MALFORMED, detail, process.output)
+        return Forfeit(cause, deed, process.output)
 
 
 def first_words(line: bytes) -> list[str]:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from time import monotonic
@@ -10,12 +11,14 @@ from typing import Any
 
 from harness.entrants.entrant import Entrant
 from harness.games import Game
-from harness.games.gomoku import Gomoku
+from harness.games.conventions import FiveInARow, conventions_of
 from harness.games.grid import PIECES, move_text
 from harness.processes import system
-from harness.processes.faults import Forfeit, Reason
+from harness.processes.faults import Cause, Forfeit
 from harness.processes.supervisor import Supervisor
 from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, QUIT_PATIENCE, Connection, quoted
+from harness.protocols.descriptor import Exchange, Hints, WireProtocol
+from harness.protocols.shell import printf
 from harness.text import duration
 
 RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4}
@@ -36,19 +39,25 @@ def parse_point(line: bytes) -> tuple[int, int] | None:
     return (int(match[1]), int(match[2])) if match else None
 
 
-def greeting(entrant: Entrant, seat: int, game: Gomoku) -> bytes:
+def _rules_of(game: Game[Any]) -> FiveInARow:
+    rules = conventions_of(game).five_in_a_row()
+    assert rules is not None  # a config is refused otherwise
+    return rules
+
+
+def greeting(entrant: Entrant, seat: int, rules: FiveInARow) -> bytes:
     # All comes before START, so that allocating memory and loading a rule's tables are off the clock.
     memory = (
         min(entrant.limits.memory // 2, MOST_MEMORY_ANNOUNCED)
         if entrant.limits.memory
         else MOST_MEMORY_ANNOUNCED
     )
-    return b"INFO max_memory %d\n%bSTART %d\n" % (memory, settings(entrant, seat, game), game.size)
+    return b"INFO max_memory %d\n%bSTART %d\n" % (memory, settings(entrant, seat, rules), rules.size)
 
 
-def settings(entrant: Entrant, seat: int, game: Gomoku) -> bytes:
+def settings(entrant: Entrant, seat: int, rules: FiveInARow) -> bytes:
     info: dict[str, object] = {
-        "rule": RULE_CODES[game.rule],
+        "rule": RULE_CODES[rules.rule],
         "game_type": 1,
         "timeout_turn": min(entrant.limits.move_ms, ENDLESS_MS),
         "timeout_match": min(entrant.limits.game_ms or ENDLESS_MS, ENDLESS_MS),
@@ -78,9 +87,9 @@ def board(history: Sequence[str], size: int) -> bytes:
 class GomocupConnection(Connection):
     def __init__(self, entrant: Entrant, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
         Connection.__init__(self, entrant, seat, game, supervisor)
-        assert isinstance(game, Gomoku)
-        self._size = size = game.size
-        self._greeting, self._settings = greeting(entrant, seat, game), settings(entrant, seat, game)
+        rules = _rules_of(game)
+        self._size = size = rules.size
+        self._greeting, self._settings = greeting(entrant, seat, rules), settings(entrant, seat, rules)
         points = [b"%d,%d" % (cell % size, cell // size) for cell in range(size * size)]
         self._moves = [{point: move_text(piece, n) for n, point in enumerate(points)} for piece in PIECES]
         self._turns = {move: b"TURN %b\n" % point for moves in self._moves for point, move in moves.items()}
@@ -170,11 +179,14 @@ class GomocupConnection(Connection):
             return None
         point = parse_point(line)
         if point is None:
-            raise self.malformed(f"answered {quoted(line)}, which is neither x,y nor a MESSAGE", line + b"\n")
+            raise self.malformed(
+                Cause.NOT_A_MOVE, f"answered {quoted(line)}, which is neither x,y nor a MESSAGE", line + b"\n"
+            )
         move = moves.get(b"%d,%d" % point)
         if move is None:
-            detail = f"played {point[0]},{point[1]}, which is off the board: x and y run from 0 to {self._size - 1}"
-            raise Forfeit(Reason.ILLEGAL, detail, chatter + line)
+            played = f"{point[0]},{point[1]}"
+            deed = f"played {played}, which is off the board: x and y run from 0 to {self._size - 1}"
+            raise Forfeit(Cause.ILLEGAL, deed, chatter + line, played)
         return move
 
     def _is_chatter(self, line: bytes) -> bool:
@@ -189,11 +201,13 @@ class GomocupConnection(Connection):
         self.check_limits()
         while (line := self.take_line()) is not None:
             if not self._is_chatter(line):
-                raise self.malformed(f"printed {quoted(line)}, which nobody asked for", answer + line + b"\n")
+                raise self.malformed(
+                    Cause.UNASKED, f"printed {quoted(line)}, which nobody asked for", answer + line + b"\n"
+                )
 
     def _with_complaint(self, forfeit: Forfeit) -> Forfeit:
         if self._complaint:
-            forfeit.detail += f"; it had said {quoted(self._complaint)}"
+            forfeit.remarks += f"; it had said {quoted(self._complaint)}"
         return forfeit
 
     def _restart(self) -> bool:
@@ -215,7 +229,7 @@ class GomocupConnection(Connection):
             self.supervisor.families.members(self.process, self.process)  # claims what it left running
         elif self._complaint:
             raise Forfeit(
-                Reason.CRASH, f"answered START {self._size} with {quoted(self._complaint)}", self._complaint
+                Cause.REFUSED, f"answered START {self._size} with {quoted(self._complaint)}", self._complaint
             )
         else:
             raise self.timeout(
@@ -256,3 +270,60 @@ class GomocupConnection(Connection):
                 is_ok, heard_at = False, supervisor.now
         # After an OK and then an ERROR, only an engine that answers every command has refused START.
         return oks > 0 and (is_ok or oks < commands - 1)
+
+
+def _refusal(game: Game[Any], others: str) -> str | None:
+    rules = conventions_of(game).five_in_a_row()
+    if rules is None:
+        return f"gomocup is for gomoku; {game.name} needs {others}"
+    if rules.rule not in RULE_CODES:
+        return f"gomocup has no code for the {rules.rule} rule; use gomoku:rule=standard"
+    return None
+
+
+def _feed(exchange: Exchange) -> str:
+    """With pauses, since engines drop what is sent while they think."""
+    entrant, history, seat, rules = (
+        exchange.entrant,
+        exchange.history,
+        exchange.seat,
+        _rules_of(exchange.game),
+    )
+    steps: list[str] = []
+    for request in exchange.requests:
+        lines = time_left(request.clock_ms)
+        if steps:
+            row, column = divmod(int(history[request.ply - 1][1:]), rules.size)
+            lines += b"TURN %d,%d\n" % (column, row)
+        else:
+            lines = greeting(entrant, seat, rules) + settings(entrant, seat, rules) + lines
+            lines += board(history[: request.ply], rules.size)
+        seconds = round(request.took_ms * 1.5 / 1000 + (0.1 if steps else 1), 1)
+        if request is exchange.requests[-1]:
+            seconds = math.ceil(request.move_ms / 1000) + 1
+        steps.append(f"{printf(lines.decode())}; sleep {seconds}")
+    return f"({'; '.join(steps)}; echo END)"
+
+
+_ANSWER_START = "Answer START with the line OK and flush stdout; ignore INFO lines, which may come first."
+PROTOCOL = WireProtocol(
+    name="gomocup",
+    connect=GomocupConnection,
+    options_as_flags=False,
+    takes_pause=True,
+    keeps_board=True,
+    refusal=_refusal,
+    feed=_feed,
+    hints=Hints(
+        budget="INFO timeout_turn",
+        start_up={Cause.LATE: _ANSWER_START, Cause.REFUSED: _ANSWER_START},
+        move={
+            Cause.UNASKED: "Print the move once, and send all else to stderr; or start other lines with MESSAGE.",
+            Cause.NOT_A_MOVE: "A move is the column and the row, from 0, alone on a line: 7,7."
+            " Start other lines with MESSAGE.",
+        },
+        lost_track="Mark the stones of BOARD, of each TURN and of its own moves, and clear them on RESTART.",
+        remember="mark each TURN and each move of its own",
+        restarts="It does not answer RESTART with OK, so it is started anew for every game.",
+    ),
+)

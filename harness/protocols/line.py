@@ -8,10 +8,12 @@ from typing import Any
 
 from harness.entrants.entrant import Entrant
 from harness.games import Game
-from harness.processes.faults import Forfeit
+from harness.games.base import replay
+from harness.processes.faults import Cause, Forfeit
 from harness.processes.invocation import Invocation
 from harness.processes.supervisor import Supervisor
 from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Connection, first_words, quoted
+from harness.protocols.descriptor import Exchange, Hints, WireProtocol
 from harness.text import duration
 
 
@@ -33,16 +35,16 @@ class LineConnection(Connection):
         self._game_id = ""
         self._send_legal = entrant.launch.send_legal
 
-    def become(self, entrant: Entrant) -> None:
-        """Turns into another engine of the same `family`, which saves starting a process."""
-        self.entrant, self.invocation, self.process.name = (
-            entrant,
-            Invocation(entrant, 0, self.game.name),
-            entrant.name,
-        )
+    def become(self, entrant: Entrant) -> bool:
+        """A bundled engine takes new options as it runs."""
+        if not entrant.launch.builtin or entrant.family != self.entrant.family:
+            return False
+        self.entrant, self.process.name = entrant, entrant.name
+        self.invocation = Invocation(entrant, self.protocol.arguments(entrant.launch, 0), self.game.name)
         self._new_options = "".join(
             f"\toption.{key}={value.strip()}" for key, value in entrant.launch.options
         )
+        return True
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
         Connection.begin(self, game_id, info_lines)
@@ -76,7 +78,9 @@ class LineConnection(Connection):
         if move is None:
             example = self.game.legal_moves(state)[0]
             raise self.malformed(
-                f"answered {quoted(line)}, which is not one move such as {example}", line + b"\n"
+                Cause.NOT_A_MOVE,
+                f"answered {quoted(line)}, which is not one move such as {example}",
+                line + b"\n",
             )
         self.printed = line
         supervisor.end_turn(process)
@@ -87,10 +91,8 @@ class LineConnection(Connection):
         return moves[0] if moves and not any(moves[1:]) else None
 
     def _unasked(self, answer: bytes) -> Forfeit:
-        detail = (
-            f"printed a line that nobody asked for ({quoted(answer + self.process.output)}); log to stderr"
-        )
-        return self.malformed(detail, answer)
+        deed = f"printed a line that nobody asked for ({quoted(answer + self.process.output)}); log to stderr"
+        return self.malformed(Cause.UNASKED, deed, answer)
 
     def _start_and_greet(self) -> None:
         self.start(self.invocation.arguments, self.invocation.environment)
@@ -117,11 +119,37 @@ class LineConnection(Connection):
         self.process.close_input()
         self.supervisor.idle(0.15)
         if held_back and b"ready" in self.process.output.lower() and self.process.status == 0:
-            forfeit.detail += ", but did on exit: flush stdout after every line (in C, fflush(stdout))"
+            forfeit.cause = Cause.UNFLUSHED
+            forfeit.remarks = ", but did on exit: flush stdout after every line (in C, fflush(stdout))"
         elif banner.strip():
-            forfeit.detail += f"; it printed {quoted(banner)}, but that word must be alone on a line"
+            forfeit.remarks = f"; it printed {quoted(banner)}, but that word must be alone on a line"
         else:
-            forfeit.detail += (
+            forfeit.remarks = (
                 ". A `line` engine first prints that word on a line, and must flush stdout after it"
             )
         return forfeit
+
+
+def _requests(exchange: Exchange) -> str:
+    entrant, game, history, game_id, requests = exchange
+    states, legal = replay(game, history), entrant.launch.send_legal
+    return "".join(
+        [request(game, states[r.ply], r.move_ms, r.clock_ms, r.seed, game_id, legal) for r in requests]
+    )
+
+
+PROTOCOL = WireProtocol(
+    name="line",
+    connect=LineConnection,
+    requests=_requests,
+    hints=Hints(
+        budget="the request's move_ms",
+        seed="the request's seed field",
+        start_up={
+            Cause.LATE: "Print the line `ready` and flush stdout before reading any request.",
+            Cause.UNFLUSHED: "Its output waits in a buffer. Flush stdout after `ready` and after each move.",
+        },
+        keep_whole="Split a request at tabs only, as in line.split('\\t')[0], and do not strip it; in C use fgets,"
+        " not scanf; in a shell use IFS= read -r.",
+    ),
+)

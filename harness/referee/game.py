@@ -15,9 +15,10 @@ from harness.errors import HarnessError
 from harness.games import Game, IllegalMove, is_plugin
 from harness.games.base import replay
 from harness.games.guard import BrokenGame, guarded
-from harness.processes.faults import Forfeit, Reason
+from harness.processes.faults import Cause, Forfeit, Phase, Reason
 from harness.processes.process import Transcript
 from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Connection
+from harness.referee.clock import Clock
 from harness.referee.pool import EnginePool
 from harness.referee.records import Answer, Fault, GameJob, GameRecord, short_hash
 from harness.text import decode_output, printable
@@ -50,17 +51,11 @@ def ask_for_move(
     startup = 0.0
     try:
         was_running = connection.alive
-        connection.begin(f"{seed:016x}", info_lines)
+        _begin(connection, f"{seed:016x}", info_lines)
         if connection.alive and not was_running:
             startup = supervisor.now - supervisor.turn_began
-        clock_ms = entrant.limits.game_ms or NO_CLOCK
-        move = connection.choose(
-            state,
-            history,
-            min(entrant.limits.move_ms, entrant.limits.game_ms or entrant.limits.move_ms),
-            clock_ms,
-            seed,
-        )
+        clock = Clock(entrant.limits)
+        move = connection.choose(state, history, clock.move_ms, clock.clock_ms, seed)
         _checked(game.play, state, move, connection)
     except Forfeit as forfeit:
         return Answer(None, forfeit.reason, _settle(forfeit, connection), 0.0, startup, "")
@@ -149,10 +144,10 @@ class _Match:
         game, history, entrants, round_seed = self.game, self.history, self.job.entrants, self.job.seed
         for seat in (0, 1):
             self.seat = seat
-            self.connections[seat].begin(self.job.id, self.info_lines)
+            _begin(self.connections[seat], self.job.id, self.info_lines)
         state = replay(game, history)[-1]
         limits = [entrant.limits.move_ms for entrant in entrants]
-        clocks = [float(entrant.limits.game_ms) if entrant.limits.game_ms else None for entrant in entrants]
+        clocks = [Clock(entrant.limits) if entrant.limits.game_ms else None for entrant in entrants]
         outcome_of, turn_in, play = game.outcome, game.turn, game.play
         for ply in range(len(history), game.max_plies + 1):
             outcome = outcome_of(state)
@@ -160,10 +155,10 @@ class _Match:
                 return outcome.winner
             self.seat = seat = turn_in(state)
             connection, clock = self.connections[seat], clocks[seat]
-            clock_ms = NO_CLOCK if clock is None else max(1, int(clock))
-            move_ms = limits[seat] if clock is None else min(limits[seat], clock_ms)
-            if clock is not None and clock < 0:
-                connection.margin += clock / 1000  # the margin is lent once a game, not once a move
+            if clock is None:  # the common case is spared the calls
+                move_ms, clock_ms = limits[seat], NO_CLOCK
+            else:
+                move_ms, clock_ms, connection.margin = clock.move_ms, clock.clock_ms, clock.margin
             move = connection.choose(state, history, move_ms, clock_ms, move_seed(round_seed, ply))
             state = _checked(play, state, move, connection)
             history.append(move)
@@ -171,20 +166,27 @@ class _Match:
             self.times.append(milliseconds)
             self.times_by_seat[seat].append(milliseconds)
             if clock is not None:
-                connection.margin = entrants[seat].limits.margin_ms / 1000
-                clocks[seat] = clock - milliseconds + entrants[seat].limits.increment_ms
+                clock.spend(milliseconds)
         raise HarnessError(f"a game of {game.name} outlasted its max_plies, {game.max_plies}")
+
+
+def _begin(connection: Connection, game_id: str, info_lines: dict[int, bytes]) -> None:
+    try:
+        connection.begin(game_id, info_lines)
+    except Forfeit as forfeit:
+        forfeit.phase = Phase.START_UP
+        raise
 
 
 def _checked(play: Callable[[Any, str], Any], state: Any, move: str, connection: Connection) -> Any:
     if move == "resign":
-        raise Forfeit(Reason.RESIGN, "resigned")
+        raise Forfeit(Cause.RESIGNED, "resigned")
     try:
         return play(state, move)
     except IllegalMove as error:
-        raise Forfeit(
-            Reason.ILLEGAL, f"played {move}, but {error}", connection.printed[-KEPT_OUTPUT_BYTES:]
-        ) from None
+        cause = Cause.FORBIDDEN if error.is_forbidden else Cause.ILLEGAL
+        output = connection.printed[-KEPT_OUTPUT_BYTES:]
+        raise Forfeit(cause, f"played {move}, but {error}", output, move) from None
 
 
 def _settle(forfeit: Forfeit, connection: Connection) -> Fault:
@@ -192,11 +194,17 @@ def _settle(forfeit: Forfeit, connection: Connection) -> Fault:
         connection.supervisor.end_turn(connection.process)
     else:
         connection.close()
-    detail = printable(forfeit.detail)
-    if forfeit.starved:
-        detail = f"{detail} [the machine was busy]"
-    output = decode_output(forfeit.output[:KEPT_OUTPUT_BYTES])
-    return Fault(detail, output, decode_output(connection.process.stderr), forfeit.starved)
+    detail, brief = printable(forfeit.sentence()), printable(forfeit.sentence(brief=True))
+    return Fault(
+        detail=detail,
+        output=decode_output(forfeit.output[:KEPT_OUTPUT_BYTES]),
+        stderr=decode_output(connection.process.stderr),
+        starved=forfeit.starved,
+        cause=forfeit.cause,
+        phase=forfeit.phase,
+        move=printable(forfeit.move),
+        brief="" if brief == detail else brief,
+    )
 
 
 def _thinking(times: list[float]) -> bytes:

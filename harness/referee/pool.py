@@ -6,16 +6,9 @@ from harness.entrants.entrant import Entrant
 from harness.games import Game
 from harness.processes import system
 from harness.processes.supervisor import Supervisor
-from harness.protocols.argv import ArgvConnection
+from harness.protocols import protocol_named
 from harness.protocols.connection import QUIT_PATIENCE, Connection
-from harness.protocols.gomocup import GomocupConnection
-from harness.protocols.line import LineConnection
 
-_CONNECTIONS: dict[str, type[Connection]] = {
-    "argv": ArgvConnection,
-    "line": LineConnection,
-    "gomocup": GomocupConnection,
-}
 HEAVY_BYTES = 256 * 2**20  # an engine this large is not kept while others play
 
 
@@ -32,7 +25,7 @@ class EnginePool:
         kept = {seat: self._connections.pop(key, None) for seat, key in keys.items()}
         for seat, entrant in seated.items():
             connection = kept[seat] or self._recycle(entrant, game, len(seated))
-            wanted[keys[seat]] = connection or _CONNECTIONS[entrant.launch.protocol](
+            wanted[keys[seat]] = connection or protocol_named(entrant.launch.protocol).connect(
                 entrant, seat, game, self.supervisor
             )
         if self._connections:
@@ -51,12 +44,7 @@ class EnginePool:
         """A connection that would have to make room, and can become this engine instead."""
         for key in list(self._connections)[: max(0, len(self._connections) + seats - self._capacity)]:
             connection = self._connections[key]
-            if (
-                entrant.launch.builtin
-                and isinstance(connection, LineConnection)
-                and (connection.entrant.family, connection.game) == (entrant.family, game)
-            ):
-                connection.become(entrant)
+            if connection.game == game and connection.become(entrant):
                 return self._connections.pop(key)
         return None
 
@@ -67,7 +55,7 @@ class EnginePool:
             if connection.process.suspended:
                 self.supervisor.resume(connection.process)
             connection.ask_to_quit()
-        self.supervisor.idle(QUIT_PATIENCE, until=lambda: all(p.process.status is not None for p in living))
+        self.supervisor.idle(QUIT_PATIENCE, until=lambda: all(c.process.status is not None for c in living))
         for connection in connections:
             connection.close()
 

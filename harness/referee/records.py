@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from harness.entrants.build import file_hash, file_state
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Pairs
-from harness.games import Game
+from harness.games import Game, GameError, load_game
 from harness.games.plugins import files_of
-from harness.processes.faults import Reason
+from harness.processes.faults import Cause, Phase, Reason
 from harness.processes.file_watch import FileUse
 
 Opening = tuple[str, ...]
@@ -63,6 +63,18 @@ def rules_of(game: Game[Any]) -> Rules:
     )
 
 
+class RulesChanged(GameError):
+    """A user's game is no longer what it was when a stored game was played."""
+
+
+def load_rules(name: str, identity: str) -> Game[Any]:
+    """The rules of a stored game. Raises RulesChanged, or GameError if they cannot be loaded."""
+    game = load_game(name)
+    if not rules_of(game).goes_by(identity):
+        raise RulesChanged("the game's file has changed since the run")
+    return game
+
+
 def make_job(rules: Rules, first: Entrant, second: Entrant, opening: Opening, seed: int) -> GameJob:
     setting = f"{rules.identity}\n{' '.join(opening)}\n{seed}".encode()
     key = hashlib.sha256(first.digest + second.digest + setting).digest()[:16]
@@ -76,6 +88,11 @@ class Fault(NamedTuple):
     output: str
     stderr: str
     starved: bool  # a timeout that the kernel's figures blame on a busy machine
+    # Format 1 stored none of these. From a store the enums come as plain text, so compare them with ==.
+    cause: Cause = Cause.UNKNOWN
+    phase: Phase = Phase.MOVE
+    move: str = ""  # an illegal one, as the referee read it
+    brief: str = ""  # `detail` with the deadline as one figure and no guesses, where that differs
 
 
 class Result(NamedTuple):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from harness.processes.faults import FORFEITS
+from harness.protocols import protocol_named
 from harness.reports.presenters import presenter_of
 from harness.reports.summary import Summary
 from harness.text import counted, duration, listed
@@ -54,7 +55,7 @@ def _slow_startup(summary: Summary) -> Iterator[str]:
     slow = [
         entry
         for entry in summary.entries
-        if entry.entrant.launch.protocol == "argv"
+        if not protocol_named(entry.entrant.launch.protocol).is_lasting
         # One that always takes nearly all its time is thinking.
         and max(NOTABLE_STARTUP_MS, entry.thinking.mean_ms / 2)
         < entry.thinking.floor_ms

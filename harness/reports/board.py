@@ -4,11 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.games import Game
-from harness.games.grid import GridGame
-from harness.games.tictactoe import TicTacToe
+from harness.games.conventions import conventions_of
 from harness.text import printable
-
-LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 def draw_board(game: Game[Any], state: Any, previous: Any = None) -> str:
@@ -23,21 +20,13 @@ def draw_board(game: Game[Any], state: Any, previous: Any = None) -> str:
     if previous is not None:
         marks |= dict.fromkeys(_last_move(game.rows(previous) or rows, rows), "[]")
     width = len(rows[0])
-    row_labels, column_labels = labels(game, len(rows), width)
+    row_labels, column_labels = conventions_of(game).labels(len(rows), width)
     margin = max(map(len, row_labels))
     lines = [" " * (margin + 1) + "".join(f"{label:>2} " for label in column_labels)]
     for number, (label, row) in enumerate(zip(row_labels, rows, strict=True)):
         cells = [_cell(piece, marks.get(cell, "  ")) for cell, piece in enumerate(row, number * width)]
         lines.append(f"{label:>{margin}} {''.join(cells)}")
     return "\n".join(line.rstrip() for line in lines)
-
-
-def labels(game: Game[Any], height: int, width: int) -> tuple[list[str], list[str]]:
-    """Those of the rows from the top, and of the columns from the left."""
-    if not isinstance(game, GridGame):  # its moves are its own affair, and most count from 0
-        return [str(row) for row in range(height)], [str(column) for column in range(width)]
-    numbers = [str(row + 1) for row in range(height)]
-    return numbers, numbers if isinstance(game, TicTacToe) else list(LETTERS[:width])
 
 
 def _last_move(before: Sequence[str], after: Sequence[str]) -> list[int]:

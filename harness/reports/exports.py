@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
 from harness.errors import ConfigError
-from harness.games import load_game
-from harness.games.gomoku import Gomoku
+from harness.games import is_bundled, load_game
+from harness.games.conventions import Conventions, conventions_of
 from harness.reports.values import iso_time, played_game
 from harness.store.reader import StoredGame
 from harness.store.run_info import RunInfo
@@ -27,12 +27,13 @@ def export(run: RunInfo, games: Iterable[StoredGame], form: str, out: TextIO) ->
     elif form == "pgn":
         out.writelines(_pgn(run, game) for game in games)
     else:
-        rules = load_game(run.game) if run.game.startswith("gomoku:") else None
-        if not isinstance(rules, Gomoku):
+        # A user's game has no SGF type, and its file may be gone.
+        conventions = conventions_of(load_game(run.game)) if is_bundled(run.game) else None
+        if conventions is None or (about := conventions.sgf_properties()) is None:
             raise ConfigError(
                 f"SGF has a game type for Gomoku but none for {run.game}; use jsonl, csv or pgn"
             )
-        out.writelines(_sgf(run, rules, game) for game in games)
+        out.writelines(_sgf(run, about, conventions, game) for game in games)
 
 
 def write_csv(rows: Iterable[Sequence[object]], out: TextIO) -> None:
@@ -82,14 +83,13 @@ def _pgn(run: RunInfo, game: StoredGame) -> str:
     return f"{header}\n{textwrap.fill(' '.join([*words, result]), 79, break_on_hyphens=False)}\n\n"
 
 
-def _sgf(run: RunInfo, rules: Gomoku, game: StoredGame) -> str:
+def _sgf(run: RunInfo, about: dict[str, str], conventions: Conventions, game: StoredGame) -> str:
     result = "0" if game.winner is None else f"{'BW'[game.winner]}+{_SGF_ENDINGS.get(game.reason, 'F')}"
     properties = {
         "FF": "4",
-        "GM": "4",
+        "GM": about["GM"],
         "CA": "UTF-8",
-        "SZ": str(rules.size),
-        "RU": rules.rule,
+        **about,
         "EV": run.name,
         "GN": game.id,
         **({} if game.played is None else {"DT": iso_time(game.played)[:10]}),
@@ -99,10 +99,7 @@ def _sgf(run: RunInfo, rules: Gomoku, game: StoredGame) -> str:
         **({"GC": f"{game.reason}: {game.fault.detail}"} if game.fault else {}),
     }
     root = "".join(f"{key}[{_escaped(value, ']')}]" for key, value in properties.items())
-    points = (divmod(int(move[1:]), rules.size) for move in game.moves)
-    nodes = "".join(
-        f";{'BW'[ply % 2]}[{chr(97 + column)}{chr(97 + row)}]" for ply, (row, column) in enumerate(points)
-    )
+    nodes = "".join(f";{'BW'[ply % 2]}[{conventions.sgf_move(move)}]" for ply, move in enumerate(game.moves))
     return f"(;{root}{nodes})\n"
 
 

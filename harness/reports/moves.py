@@ -8,12 +8,14 @@ from typing import Any
 from harness.entrants.build import file_state, read_build
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
-from harness.games import Game, GameError, load_game
+from harness.games import Game, GameError
 from harness.games.base import replay
-from harness.protocols.connection import NO_CLOCK
-from harness.protocols.reproduce import Request, line_requests, shell_command
+from harness.protocols import protocol_named, protocols_that
+from harness.protocols.descriptor import Exchange, Request
+from harness.referee.clock import Clock
 from harness.referee.game import move_seed
-from harness.referee.records import rules_of
+from harness.referee.records import RulesChanged, load_rules
+from harness.referee.reproduce import shell_command
 from harness.store.builds import Build
 from harness.store.folder import env_path
 from harness.store.reader import Reader, StoredGame
@@ -24,22 +26,22 @@ def stored_rules(store: Reader, game: StoredGame) -> Game[Any]:
     """Raises ConfigError if the game was a user's own, and its file is gone or no longer the same."""
     stored = store.rules(game.rules_id)
     try:
-        rules = load_game(stored.name)
+        return load_rules(stored.name, stored.identity)
+    except RulesChanged:
+        problem = f"{stored.name} has changed since game {game.id}; `harness export` has its moves"
     except GameError as error:
-        raise ConfigError(f"game {game.id} cannot be shown without its rules: {error}") from None
-    if not rules_of(rules).goes_by(stored.identity):
-        raise ConfigError(f"{stored.name} has changed since game {game.id}; `harness export` has its moves")
-    return rules
+        problem = f"game {game.id} cannot be shown without its rules: {error}"
+    raise ConfigError(problem)
 
 
 def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_played: bool = True) -> str:
     """`ply` counts from 0, the opening included. The one past the last move is the one that was forfeited."""
     seat = rules.turn(replay(rules, game.moves[:ply])[-1])
     _, digest, entrant = store.engine(game.engine_ids[seat])
-    *earlier, last = _requests(entrant, rules, game, ply)
-    # A Gomocup engine keeps its own board, so with other choices it would end up in another position.
-    if not as_played or (entrant.launch.protocol == "gomocup" and ply < len(game.moves)):
-        earlier = []
+    exchange = _exchange(entrant, rules, game, ply)
+    # An engine that keeps its own board would, with other choices, end up in another position.
+    if not as_played or (protocol_named(entrant.launch.protocol).keeps_board and ply < len(game.moves)):
+        exchange = exchange._replace(requests=exchange.requests[-1:])
     folder = store.folder.absolute()
     printer = [
         sys.executable,
@@ -55,40 +57,34 @@ def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_pl
         str(store.run().number),
     ]
     changed = _changed_files(entrant, store.builds.find(digest.hex()))
-    return shell_command(
-        entrant,
-        rules,
-        game.moves[:ply],
-        last.seed,
-        game.id,
-        last.clock_ms,
-        str(env_path(folder, digest)),
-        earlier,
-        printer,
-        f"the build of {entrant.name} has changed since this game ({listed(changed)})" if changed else "",
+    warning = (
+        f"the build of {entrant.name} has changed since this game ({listed(changed)})" if changed else ""
     )
+    return shell_command(exchange, str(env_path(folder, digest)), printer, warning)
 
 
 def requests_until(store: Reader, rules: Game[Any], game: StoredGame, ply: int) -> str:
     """What the engine that was to move at `ply` had been sent in this game. Raises ConfigError."""
     _, _, entrant = store.engine(game.engine_ids[rules.turn(replay(rules, game.moves[:ply])[-1])])
-    if entrant.launch.protocol != "line":
+    protocol = protocol_named(entrant.launch.protocol)
+    if protocol.requests is None:
+        others = protocols_that(lambda other: other.requests)
         raise ConfigError(
-            f"{entrant.name} speaks {entrant.launch.protocol}, not line; `harness replay` shows how to ask it"
+            f"{entrant.name} speaks {protocol.name}, not {others}; `harness replay` shows how to ask it"
         )
-    return line_requests(entrant, rules, game.moves[:ply], game.id, _requests(entrant, rules, game, ply))
+    return protocol.requests(_exchange(entrant, rules, game, ply))
 
 
-def _requests(entrant: Entrant, rules: Game[Any], game: StoredGame, last: int) -> list[Request]:
+def _exchange(entrant: Entrant, rules: Game[Any], game: StoredGame, last: int) -> Exchange:
     movers = [rules.turn(state) for state in replay(rules, game.moves[:last])]
     times = dict(enumerate(game.times_ms, len(game.opening)))
-    requests, clock = [], float(entrant.limits.game_ms)
+    requests, clock = [], Clock(entrant.limits)
     for ply in range(len(game.opening), last + 1):
         if movers[ply] == movers[last]:
-            clock_ms, took = max(1, int(clock)) if entrant.limits.game_ms else NO_CLOCK, times.get(ply, 0.0)
-            requests.append(Request(ply, move_seed(game.seed, ply), clock_ms, took))
-            clock += entrant.limits.increment_ms - took
-    return requests
+            took = times.get(ply, 0.0)
+            requests.append(Request(ply, move_seed(game.seed, ply), clock.move_ms, clock.clock_ms, took))
+            clock.spend(took)
+    return Exchange(entrant, rules, game.moves[:last], game.id, requests)
 
 
 def _changed_files(entrant: Entrant, build: Build | None) -> list[str]:

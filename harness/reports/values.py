@@ -54,7 +54,7 @@ class PlayedGame:
 
 
 def played_game(game: StoredGame) -> PlayedGame:
-    detail, output, stderr, starved = game.fault or ("", "", "", False)
+    detail, output, stderr, starved, *_ = game.fault or ("", "", "", False)
     return PlayedGame(
         id=game.id,
         players=game.players,

@@ -9,8 +9,8 @@ from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game
 from harness.processes.faults import FORFEITS
-from harness.protocols.reproduce import shell_command
 from harness.referee.records import Answer, Opening
+from harness.referee.reproduce import lone_move, shell_command
 from harness.runs.builds.ledger import Ledger
 from harness.store.folder import env_path
 from harness.workers.base import Workers
@@ -60,9 +60,7 @@ def _complaint(setup: Setup, question: Question, answer: Answer) -> str:
     if fault.stderr:
         lines += ["Its stderr:", textwrap.indent(fault.stderr, "    ")]
     env_file = env_path(setup.out.absolute(), entrant.digest)
-    command = shell_command(
-        entrant, setup.game, question.history, SEED, f"{SEED:016x}", env_file=str(env_file)
-    )
+    command = shell_command(lone_move(entrant, setup.game, question.history, SEED), env_file=str(env_file))
     lines += [
         "To ask it again:",
         f"    {command}",

@@ -55,14 +55,16 @@ def misbehave(cells, piece):
             open("waiting", "w").close()
             while not os.path.exists("go"):
                 time.sleep(0.01)
+        case "ponder" if cells.count(" ") >= 8:
+            time.sleep(0.1)  # long enough for its opponent to be looked at
         case "sleep":
             time.sleep(float(ARGUMENT))
         case "throttled" if os.path.exists("slow"):
             time.sleep(3600)
         case "use-all-time":
             time.sleep(int(os.environ["HARNESS_MOVE_MS"]) / 1000)
-        case "burn":
-            burn(float(ARGUMENT))
+        case "starve":
+            burn(3600)
         case "die":
             leave_child()
             say("the last words", 2)
@@ -106,7 +108,24 @@ def answer(cells, piece):
         say(b"afterthought " * 20_000, 2)
 
 
+def note(name):
+    with open(name, "a") as file:
+        file.write(f"{HABIT}\n")
+
+
+def crowd_one_core():
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    for _ in range(2):
+        if os.fork() == 0:
+            burn(3600)
+
+
 def serve_line():
+    if ARGUMENT == "note-resumptions":
+        signal.signal(signal.SIGCONT, lambda *_: note(f"resumed-{HABIT}"))
+    if HABIT == "starve":
+        note("starts")
+        crowd_one_core()
     if HABIT == "ponder":
         leave_child(lambda: burn(3600))
     if HABIT != "mute":

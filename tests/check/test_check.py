@@ -92,6 +92,20 @@ def test_a_silence_is_explained(tmp_path, protocol, mistake, flag, fix):
     assert status == 1 and "`timeout`" in output and fix in output
 
 
+@pytest.mark.parametrize("words", ["STARTING", "`ready` to flush a newline"])
+def test_what_a_bot_prints_is_not_taken_for_the_referees_words(tmp_path, words):
+    status, output = check(tmp_path, "line", write_bot(tmp_path, "line", think=f"piece = {words!r}"))
+    assert status == 1 and "positions it failed" in output and "fix A move is one word" in output
+
+
+def test_a_late_bot_that_speaks_of_flushing_is_not_told_to_flush(tmp_path):
+    think = "say('ERROR flush the newline'); __import__('time').sleep(60 * (len(taken) == 1))"
+    status, output = check(
+        tmp_path, "gomocup", write_bot(tmp_path, "gomocup", think=think), "--move-ms", "250"
+    )
+    assert status == 1 and "thinks too long" in output
+
+
 def test_a_long_think_is_told_from_a_slow_start(tmp_path):
     command = write_bot(tmp_path, "line", think="time.sleep(60 * (state.count(' ') == 9))")
     status, output = check(tmp_path, "line", command, "--move-ms", "50")

@@ -1,32 +1,50 @@
 """Sharing a core with quick engines must cost nobody else anything."""
 
 import os
+import sys
 
 import pytest
 
 from harness.processes import pinning, system
-from project import PYTHON
 
-COUNTS_CORES = """
-import os, sys, threading
+BOT = """
+import sys, threading
 if "threaded" in sys.argv:
     threading.Thread(target=threading.Event().wait, daemon=True).start()
 print("ready")
 for line in sys.stdin:
-    print("info cores", len(os.sched_getaffinity(0)), file=sys.stderr)
     print(line.index(" "))
+"""
+# Here every game counts as quick and every core as free, so the machine's load has no say.
+COUNTS_CORES = """
+import math, os, socket, sys
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Launch
+from harness.entrants.limits import Limits
+from harness.games import load_game
+from harness.processes import pinning
+from harness.referee import game as referee
+from harness.referee.pool import EnginePool
+from harness.referee.records import make_job, rules_of
+
+referee.QUICK_MOVE_MS = math.inf
+pinning._claim = lambda core: socket.socket(socket.AF_UNIX)
+game, pool = load_game("tictactoe"), EnginePool()
+for kind, threads in [("plain", 1), ("threaded", 1), ("declared", 2)]:
+    launch = Launch(((sys.executable, "-S", "bot.py", kind),) * 2, "line", folder=os.getcwd())
+    entrant = Entrant(kind, launch, Limits(move_ms=600_000, startup_ms=600_000, threads=threads))
+    referee.play_game(make_job(rules_of(game), entrant, entrant, (), 1), game, pool)
+    print(kind, *(len(os.sched_getaffinity(pid)) for pid in pool.supervisor.families.engines))
+pool.close()
 """
 
 
-@pytest.mark.parametrize("engine", [{"threads": 2}, {"options": {"kind": "threaded"}}])
-def test_an_engine_with_threads_keeps_every_core(project, engine):
-    project.write("bot.py", COUNTS_CORES)
-    entry = {"command": [*PYTHON, "bot.py"], "protocol": "line", "sweep": {"n": [1, 2]}, **engine}
-    project.configure(entry, games=200, openings="none")
-    project.run("-j", "1")
-    assert {info for game in project.games() for info in game.info} == {
-        f"cores {len(os.sched_getaffinity(0))}"
-    }
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="there is only one core")
+def test_quick_engines_share_a_core_unless_they_have_threads(project):
+    project.write("bot.py", BOT)
+    printed = project.finish(project.spawn([sys.executable, "-c", COUNTS_CORES])).stdout
+    every = len(os.sched_getaffinity(0))
+    assert printed.splitlines() == ["plain 1 1", f"threaded {every} {every}", f"declared {every} {every}"]
 
 
 def test_one_holder_at_a_time_has_a_core(monkeypatch):

@@ -1,10 +1,13 @@
 """The fault table, with real misbehaving processes under every protocol."""
 
+import json
 import os
 import subprocess
 
 import pytest
 
+from harness.processes.faults import Cause
+from harness.referee.records import Fault
 from project import PATIENT, PYTHON, builtin, rogue, wait_until
 
 GOMOKU = {"game": "gomoku:size=5", "games": 2, "format": "gauntlet", "openings": {"random": 2}}
@@ -124,24 +127,30 @@ def test_a_game_clock_runs_out_unless_the_increment_refills_it(project):
     assert clocks[:2] == [30_000, pytest.approx(90_000 - game.times_ms[0], abs=2)]
 
 
-def test_an_engine_that_thinks_off_turn_is_suspended(project):
-    project.configure(rogue("ponder"), rogue("wait"), games=2, probe=False, openings="none")
+def test_only_an_engine_that_thinks_off_turn_is_suspended(project):
+    engines = [rogue(f"{habit} note-resumptions") for habit in ("ponder", "wait")]
+    project.configure(*engines, games=2, probe=False, openings="none")
     run = project.start("run", "t.yaml", "-j", "1")
     wait_until(lambda: [p.status() for p in project.processes("rogue.py ponder")].count("stopped") == 2)
-    assert [process.status() for process in project.processes("rogue.py wait")] != ["stopped"]
     project.write("go", "")
     project.finish(run)
+    assert [path.name for path in project.folder.glob("resumed-*")] == ["resumed-ponder"]
     assert [game.reason for game in project.games()] == ["rules"] * 2
     assert project.processes() == []
 
 
-def test_oversubscribed_timeouts_are_replayed_or_marked(project):
-    time = {**PATIENT, "move": "100ms", "margin": "20ms"}
-    project.configure(
-        rogue("burn 0.03", name="a"), rogue("burn 0.03", name="b"), games=16, probe=False, time=time
-    )
-    warnings = project.harness(
-        "run", "t.yaml", "-j", "8", wrapper=["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-    ).stderr
-    assert warnings.startswith("warning: 8 games at once will want 8 cores")
-    assert all(game.reason == "rules" or game.starved for game in project.games())
+def test_a_starved_timeout_is_replayed_once_and_then_marked(project):
+    engine = rogue("starve", time={**PATIENT, "move": "500ms", "margin": "0"})
+    project.configure(builtin("good"), engine, games=2, probe=False)
+    one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    warnings = project.harness("run", "t.yaml", "-j", "2", wrapper=one_core).stderr
+    assert warnings.startswith("warning: 2 games at once will want 2 cores")
+    assert [(game.reason, game.starved) for game in project.games()] == [("timeout", True)] * 2
+    attempts = len((project.folder / "starts").read_text().split())
+    assert attempts >= 4 if "void and played again" in warnings else attempts == 4
+
+
+def test_a_fault_from_before_causes_still_loads():
+    fault = Fault(**json.loads('{"detail": "resigned", "output": "", "stderr": "", "starved": false}'))
+    assert fault.cause == Cause.UNKNOWN
+    assert Fault(**json.loads(json.dumps(fault._asdict()))) == fault

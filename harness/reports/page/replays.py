@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from harness.games import Game, GameError, is_bundled, load_game
+from harness.games import Game, GameError
 from harness.games.base import replay
-from harness.games.gomoku import Gomoku
-from harness.games.grid import EMPTY, GridGame, Position
+from harness.games.conventions import conventions_of
 from harness.games.plugins import describe_bug
-from harness.referee.records import rules_of
-from harness.reports.board import labels
+from harness.referee.records import load_rules
 from harness.store.reader import StoredGame
 from harness.store.run_info import RunInfo
 from harness.text import printable, shorten
@@ -23,27 +21,15 @@ class Replays:
         self.rules: Game[Any] | None = None
         self._problem = ""
         try:
-            rules = load_game(run.game)
+            self.rules = load_rules(run.game, run.rules_identity)
         except GameError as error:
             self._problem = printable(str(error))
-        else:
-            if rules_of(rules).goes_by(run.rules_identity):
-                self.rules = rules
-            else:
-                self._problem = "the game's file has changed since the run"
-        self._grid = self.rules if isinstance(self.rules, GridGame) and is_bundled(run.game) else None
-        self.most_moves = MOST_PLUGIN_MOVES if self.rules and not self._grid else MOST_MOVES
+        self._board = conventions_of(self.rules).page_board() if self.rules else None
+        self.most_moves = MOST_PLUGIN_MOVES if self.rules and not self._board else MOST_MOVES
 
     def board(self) -> dict[str, Any]:
         """What all the games share."""
-        if self._grid is None:
-            return {"problem": self._problem}
-        size = self._grid.size
-        return {
-            "size": size,
-            "labels": labels(self._grid, size, size),
-            "stones": isinstance(self._grid, Gomoku),
-        }
+        return self._board or {"problem": self._problem}
 
     def of(self, game: StoredGame) -> dict[str, Any]:
         shown = {
@@ -58,23 +44,17 @@ class Replays:
             "times": game.times_ms,
             "info": {ply: text[:LONGEST_INFO] for ply, text in game.info.items()},
         }
-        if self._grid is not None:
-            return shown | {"winning": _winning_cells(self._grid, game)}
         if self.rules is None:
             return shown
+        if self._board:
+            is_won = game.winner is not None and not game.fault
+            return shown | {
+                "winning": conventions_of(self.rules).winning_cells_after(game.moves) if is_won else []
+            }
         try:
             return shown | _positions(self.rules, game)
         except Exception as error:  # a bug in a user's drawing must not cost them the run's report
             return shown | {"problem": printable(describe_bug(error))}
-
-
-def _winning_cells(rules: GridGame, game: StoredGame) -> list[int]:
-    if game.winner is None or game.fault:
-        return []
-    cells = [EMPTY] * rules.max_plies
-    for move in game.moves:
-        cells[int(move[1:])] = move[0]
-    return list(rules.winning_cells(Position("".join(cells), len(game.moves) % 2, None)))
 
 
 def _positions(rules: Game[Any], game: StoredGame) -> dict[str, Any]:

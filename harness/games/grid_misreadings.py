@@ -1,0 +1,85 @@
+"""Which misreading of a square board would explain an engine's wrong answers?"""
+
+from collections.abc import Callable, Sequence
+
+from harness.games.conventions import Attempt
+from harness.games.grid import EMPTY, GridGame
+
+Correction = Callable[[int, int, str], tuple[int, int]]  # row, column and cells, to the row and column meant
+
+
+def misreading(game: GridGame, attempts: Sequence[Attempt], keep_whole: str | None) -> str | None:
+    if len(attempts) < 2:
+        return None
+    failed = [attempt for attempt in attempts if attempt.failed]
+    if all(_plays_the_wrong_piece(game, attempt) for attempt in failed):
+        return "It plays the other seat's piece. A state's last letter is the seat: x plays X, o plays O."
+    points = [point for attempt in attempts if (point := _point(game, attempt.move))]
+    if len(points) == len(attempts):
+        if len(set(points)) == 1:
+            return "It plays the same cell whatever the position. Read the state, and pick an empty cell."
+        boards = [attempt.state.cells for attempt in attempts]
+        size = game.size
+        for correct, fix in _of_indices(size, keep_whole) if keep_whole else _of_points(size):
+            if all(_is_empty(size, b, *correct(*p, b)) for b, p in zip(boards, points, strict=True)):
+                return fix
+    if (
+        keep_whole
+        and len(failed) < len(attempts)
+        and all(a.failed == (a.state.cells[0] == EMPTY) for a in attempts)
+    ):
+        return _cut("It fails just when the state starts with a space", keep_whole)
+    return None
+
+
+def _cut(evidence: str, keep_whole: str) -> str:
+    return f"{evidence}, so the state is cut at its spaces. {keep_whole}"
+
+
+def _of_points(size: int) -> list[tuple[Correction, str]]:
+    return [
+        (
+            lambda row, column, _: (row - 1, column - 1),
+            f"Its cells are counted from 1. Count x and y from 0 to {size - 1}.",
+        ),
+        (
+            lambda row, column, _: (column, row),
+            "It swaps the coordinates. Write x,y: the column, then the row.",
+        ),
+    ]
+
+
+def _of_indices(size: int, keep_whole: str) -> list[tuple[Correction, str]]:
+    def shifted(row: int, column: int, by: int) -> tuple[int, int]:
+        return divmod(row * size + column + by, size)
+
+    def stripped(row: int, column: int, cells: str) -> tuple[int, int]:
+        return shifted(row, column, len(cells) - len(cells.lstrip()))
+
+    order = f"Cells are counted from 0 at the top left, row by row, to {size * size - 1}."
+    return [
+        (
+            lambda row, column, _: shifted(row, column, -1),
+            f"Its cells are counted from 1: subtract one. {order}",
+        ),
+        (stripped, _cut("It drops the spaces that start a state", keep_whole)),
+        (lambda row, column, _: (column, row), f"It swaps rows and columns. {order}"),
+        (lambda row, column, _: (size - 1 - row, column), f"It counts rows from the bottom. {order}"),
+    ]
+
+
+def _point(game: GridGame, move: str) -> tuple[int, int] | None:
+    """Row and column, perhaps off the board. A point that has no cell comes as `x,y`."""
+    x, _, y = move.partition(",")
+    if all(number.removeprefix("-").isdecimal() for number in (x, y)):
+        return int(y), int(x)
+    return divmod(int(move[1:]), game.size) if move[1:].isdecimal() else None
+
+
+def _plays_the_wrong_piece(game: GridGame, attempt: Attempt) -> bool:
+    move = attempt.move
+    return move[1:].isdecimal() and move[0] in "XO" and move[0] not in game.pieces[attempt.state.turn]
+
+
+def _is_empty(size: int, cells: str, row: int, column: int) -> bool:
+    return 0 <= row < size and 0 <= column < size and cells[row * size + column] == EMPTY

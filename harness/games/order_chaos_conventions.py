@@ -1,0 +1,7 @@
+"""The conventions of Order and Chaos."""
+
+from harness.games.grid_conventions import GridConventions
+
+
+class OrderChaosConventions(GridConventions):
+    bundled_engine = "alphabeta --depth 36 --preset tuned"

@@ -1,0 +1,25 @@
+"""The conventions of tic-tac-toe: a person types the row and the column, as in `13`."""
+
+from harness.games.conventions import PatternCounts
+from harness.games.grid import EMPTY, PIECES, Position, contents
+from harness.games.grid_conventions import GridConventions
+from harness.games.tictactoe import LINES
+
+
+class TicTacToeConventions(GridConventions):
+    typed_cell = r"(?P<row>[0-9])(?P<column>[0-9])"
+    cell_form = "{row}{column}"
+    bundled_engine = "minimax"
+
+    def labels(self, height: int, width: int) -> tuple[list[str], list[str]]:
+        numbers, _ = super().labels(height, width)
+        return numbers, numbers
+
+    def how_to_move(self, state: Position) -> str:
+        return "type the row, then the column, as in 13"
+
+    def pattern_counts(self, state: Position) -> PatternCounts | None:
+        if not self.is_bundled:
+            return None
+        held = [contents(state.cells, line).replace(EMPTY, "") for line in LINES]
+        return {piece: {"open_one": held.count(piece), "open_two": held.count(piece * 2)} for piece in PIECES}

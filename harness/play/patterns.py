@@ -1,0 +1,37 @@
+"""The pattern counts that a person at the board may ask for."""
+
+import json
+import subprocess
+import sys
+from typing import Any
+
+from tabulate import tabulate
+
+from harness.entrants.launch import BUNDLED_COMMAND
+from harness.errors import HarnessError
+from harness.games import Game
+from harness.games.conventions import PatternCounts, conventions_of
+from harness.text import decode_output
+
+
+def pattern_counts(game: Game[Any], state: Any) -> str:
+    conventions = conventions_of(game)
+    if own := conventions.pattern_counts(state):
+        return _tabulated(own)
+    if not (strongest := conventions.strongest_engine()):
+        return "Only the bundled games have pattern counts."
+    engine = strongest.split()[0]
+    command = [sys.executable, *BUNDLED_COMMAND[1:], engine, "--game", game.name, "--explain"]
+    answer = subprocess.run([*command, game.state_text(state)], stdin=subprocess.DEVNULL, capture_output=True)
+    if answer.returncode:
+        raise HarnessError(f"{engine} could not count the patterns: {decode_output(answer.stderr)}")
+    explained = json.loads(answer.stdout)
+    counts = explained["counts"]
+    columns = counts if set(counts) == set(game.seats) else {"lines": counts}
+    return f"{_tabulated(columns)}\nScore for {game.seats[0]}: {explained['score']}"
+
+
+def _tabulated(columns: PatternCounts) -> str:
+    patterns = next(iter(columns.values()))
+    rows = [[name.replace("_", " "), *(column[name] for column in columns.values())] for name in patterns]
+    return tabulate(rows, ["pattern", *columns])

@@ -1,0 +1,79 @@
+"""All that the rest of the program may know of a protocol."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Launch
+from harness.games import Game
+from harness.games.base import replay
+from harness.processes.faults import Cause
+from harness.processes.supervisor import Supervisor
+from harness.protocols.connection import Connection
+
+
+class Request(NamedTuple):
+    """One move that was asked for."""
+
+    ply: int
+    seed: int
+    move_ms: int
+    clock_ms: int
+    took_ms: float = 0.0
+
+
+class Exchange(NamedTuple):
+    """What one engine was asked in a game. The last request is for the move that follows `history`."""
+
+    entrant: Entrant
+    game: Game[Any]
+    history: Sequence[str]
+    game_id: str
+    requests: Sequence[Request]
+
+    @property
+    def state(self) -> Any:
+        return replay(self.game, self.history)[-1]
+
+    @property
+    def seat(self) -> int:
+        return self.game.turn(self.state)
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What `harness check` tells an engine's author."""
+
+    budget: str  # where the engine finds its time for a move
+    seed: str | None = None  # and its seed, if it gets one
+    start_up: Mapping[Cause, str] = field(default_factory=dict)  # the fix for a failed greeting
+    move: Mapping[Cause, str] = field(default_factory=dict)  # and for a malformed answer
+    keep_whole: str | None = None  # how not to cut a state at its spaces; None if no state is sent
+    lost_track: str | None = None  # the fix for wrong moves that nothing else explains
+    remember: str = "go by the state alone"  # the fix for a fault that builds up over a game
+    restarts: str | None = None  # a note for an engine that lasts only one game; None if that is a fault
+    start_once: str = ""  # for a process a move: how to avoid paying for its start-up
+
+
+@dataclass(frozen=True)
+class WireProtocol:
+    name: str
+    connect: Callable[[Entrant, int, Game[Any], Supervisor], Connection]  # the int is a seat
+    hints: Hints
+    is_lasting: bool = True  # one process answers many moves; otherwise the state is an argument
+    options_as_flags: bool = True  # otherwise the connection sends them
+    takes_pause: bool = False  # the config's `pause` applies
+    keeps_board: bool = False  # the engine is told only the moves that it has not seen
+    # Why it cannot carry a game, given the names of the protocols that can.
+    refusal: Callable[[Game[Any], str], str | None] = lambda game, others: None
+    # These repeat an exchange in a shell. A protocol has one of them.
+    variables: Callable[[Exchange], Mapping[bytes, bytes]] | None = None  # for the environment
+    requests: Callable[[Exchange], str] | None = None  # for stdin, all at once
+    feed: Callable[[Exchange], str] | None = None  # a command that prints them at the engine's pace
+
+    def arguments(self, launch: Launch, seat: int) -> list[str]:
+        return launch.arguments(seat, with_flags=self.options_as_flags, with_state=not self.is_lasting)
+
+    def carries(self, game: Game[Any]) -> bool:
+        return self.refusal(game, "") is None

@@ -1,0 +1,32 @@
+"""Quoting for commands that a user is to paste into any POSIX shell."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+_ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n"}
+
+
+class Script:
+    """Quotes words. One that could not be shown or pasted as it is goes into a variable."""
+
+    def __init__(self) -> None:
+        self.definitions: list[str] = []
+
+    def quote(self, word: str) -> str:
+        if word.isprintable():
+            return shlex.quote(word)
+        name = f"word{len(self.definitions) + 1}"
+        self.definitions.append(f"{name}=$({printf(word + '.')})")  # the dot keeps a final newline
+        return f'"${{{name}%.}}"'
+
+    def join(self, words: Sequence[str]) -> str:
+        return " ".join(map(self.quote, words))
+
+
+def printf(text: str) -> str:
+    escaped = "".join(
+        _ESCAPES.get(c) or (c if c.isprintable() else "".join(f"\\0{byte:03o}" for byte in os.fsencode(c)))
+        for c in text
+    )
+    return f"printf %b {shlex.quote(escaped)}"

@@ -1,0 +1,61 @@
+"""A shell command that asks an engine again for one move, as the referee did."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import STATE
+from harness.games import Game
+from harness.processes.invocation import harness_variables
+from harness.protocols import protocol_named
+from harness.protocols.descriptor import Exchange, Request, WireProtocol
+from harness.protocols.shell import Script, printf
+from harness.referee.clock import Clock
+
+LONGEST_INLINE = 1200  # characters of requests
+
+
+def lone_move(entrant: Entrant, game: Game[Any], history: Sequence[str], seed: int) -> Exchange:
+    """What `ask_for_move` asks."""
+    clock = Clock(entrant.limits)
+    request = Request(len(history), seed, clock.move_ms, clock.clock_ms)
+    return Exchange(entrant, game, history, f"{seed:016x}", [request])
+
+
+def shell_command(
+    exchange: Exchange, env_file: str | None = None, printer: Sequence[str] = (), warning: str = ""
+) -> str:
+    """One printable line for any POSIX shell.
+
+    `env_file` holds the engine's `env`, whose values must not be shown. `printer` is a command that prints
+    all the requests, for when they are long.
+    """
+    launch, game = exchange.entrant.launch, exchange.game
+    protocol, script = protocol_named(launch.protocol), Script()
+    variables = harness_variables(exchange.entrant, game.name)
+    if launch.builtin:
+        del variables["HARNESS_PYTHONPATH"], variables["PYTHONUNBUFFERED"]
+    if protocol.variables:
+        variables |= {key.decode(): value.decode() for key, value in protocol.variables(exchange).items()}
+    state = game.state_text(exchange.state)
+    words = [word.replace(STATE, state) for word in protocol.arguments(launch, exchange.seat)]
+    if words[0] == "harness-engine":
+        words[0] = launch.locate(words[0]) or words[0]
+    feed = _feed(protocol, exchange, script, printer)
+    steps = [f"printf '%s\\n' {script.quote(f'warning: {warning}')} >&2"] if warning else []
+    steps.append(f"cd {script.quote(launch.directory)}")
+    if env_file and launch.env:
+        steps.append(f". {script.quote(env_file)}")
+    assignments = " ".join(f"{key}={script.quote(value)}" for key, value in variables.items())
+    engine = f"{assignments} {script.join(words)}"
+    steps.append(f"{feed} | {engine}" if feed else f"{engine} </dev/null")
+    return f"({' && '.join([*script.definitions, *steps])})"
+
+
+def _feed(protocol: WireProtocol, exchange: Exchange, script: Script, printer: Sequence[str]) -> str | None:
+    """A command that prints the engine's input, if it has any."""
+    if protocol.requests is None:
+        return protocol.feed(exchange) if protocol.feed else None
+    text = protocol.requests(exchange)
+    is_long = len(exchange.requests) > 1 and len(text) > LONGEST_INLINE
+    return script.join(printer) if printer and is_long else printf(text)

@@ -1,0 +1,52 @@
+"""A new protocol is one module and one line."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import ConfigError
+from harness.entrants.build import package_folders
+from harness.protocols import PROTOCOLS, protocol_named
+from project import PYTHON, builtin
+
+BOT = """
+import sys
+for line in sys.stdin:
+    print("pass" if "sulk" in sys.argv else line.removeprefix("go ").index(" "), flush=True)
+"""
+
+
+def test_a_toy_protocol_is_played_checked_and_repeated(project):
+    installed = project.folder / ".installed"
+    for package in package_folders():
+        shutil.copytree(package, installed / package.name)
+    protocols = installed / "harness" / "protocols"
+    shutil.copy(Path(__file__).with_name("toy.py"), protocols)
+    registry = protocols / "__init__.py"
+    registry.write_text(registry.read_text().replace("PROTOCOLS = (", 'PROTOCOLS = ("toy", '))
+    project.environment["PYTHONPATH"] = str(installed)
+    project.write("bot.py", BOT)
+    command = [*PYTHON, "bot.py"]
+
+    project.configure(
+        {"name": "mine", "command": command, "protocol": "toy"}, builtin("b"), games=2, openings="none"
+    )
+    project.run()
+    assert [game.reason for game in project.games()] == ["rules"] * 2
+
+    game = next(game for game in project.games() if game.players[0] == "mine")
+    again = project.harness("replay", project.out, game.id, "--move", "5").stdout.split("again:\n")[1]
+    said = subprocess.run(again, shell=True, capture_output=True, text=True).stdout
+    assert list(map(int, said.split())) == [int(move[1:]) for move in game.moves[:5:2]]
+
+    check = ["check", "tictactoe", "--protocol", "toy", "--move-ms", "60000", "--", *command]
+    assert "The engine passed" in project.harness(*check).stdout
+    assert "Answer go with a move." in project.harness(*check, "sulk", status=1).stdout
+
+
+def test_each_name_finds_its_protocol_and_no_other_name_does():
+    assert tuple(protocol_named(name).name for name in PROTOCOLS) == PROTOCOLS
+    with pytest.raises(ConfigError, match="'shell' is unknown"):
+        protocol_named("shell")

@@ -1,0 +1,22 @@
+from harness.entrants.limits import Limits
+from harness.protocols.connection import NO_CLOCK
+from harness.referee.clock import Clock
+
+
+def reading(clock):
+    return clock.move_ms, clock.clock_ms, clock.margin
+
+
+def test_without_a_game_clock_every_move_has_the_same_time():
+    clock = Clock(Limits(move_ms=500, margin_ms=100))
+    clock.spend(590)
+    assert reading(clock) == (500, NO_CLOCK, 0.1)
+
+
+def test_a_game_clock_caps_the_move_and_lends_the_margin_once():
+    clock = Clock(Limits(move_ms=500, margin_ms=100, game_ms=800, increment_ms=10))
+    assert reading(clock) == (500, 800, 0.1)
+    clock.spend(510)
+    assert reading(clock) == (300, 300, 0.1)
+    clock.spend(370)
+    assert reading(clock) == (1, 1, 0.04)
