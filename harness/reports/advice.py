@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from harness.processes.faults import FORFEITS
-from harness.protocols import protocol_named
+from harness.protocols import PROTOCOLS, protocol_named
 from harness.reports.presenters import presenter_of
 from harness.reports.summary import Summary
 from harness.text import counted, duration, listed
@@ -52,10 +52,11 @@ def _blind_openings(summary: Summary) -> Iterator[str]:
 
 
 def _slow_startup(summary: Summary) -> Iterator[str]:
+    spawning = [name for name in PROTOCOLS if not protocol_named(name).is_lasting]
     slow = [
         entry
         for entry in summary.entries
-        if not protocol_named(entry.entrant.launch.protocol).is_lasting
+        if entry.entrant.launch.protocol in spawning
         # One that always takes nearly all its time is thinking.
         and max(NOTABLE_STARTUP_MS, entry.thinking.mean_ms / 2)
         < entry.thinking.floor_ms
