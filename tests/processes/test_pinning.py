@@ -18,6 +18,8 @@ for line in sys.stdin:
 # Here every game counts as quick and every core as free, so the machine's load has no say.
 COUNTS_CORES = """
 import math, os, socket, sys
+from dataclasses import replace
+from harness.entrants.build import read_build
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Launch
 from harness.entrants.limits import Limits
@@ -31,8 +33,9 @@ referee.QUICK_MOVE_MS = math.inf
 pinning._claim = lambda core: socket.socket(socket.AF_UNIX)
 game, pool = load_game("tictactoe"), EnginePool()
 for kind, threads in [("plain", 1), ("threaded", 1), ("declared", 2)]:
-    launch = Launch(((sys.executable, "-S", "bot.py", kind),) * 2, "line", folder=os.getcwd())
+    launch = Launch((("{python}", "-S", "bot.py", kind),) * 2, "line", folder=os.getcwd())
     entrant = Entrant(kind, launch, Limits(move_ms=600_000, startup_ms=600_000, threads=threads))
+    entrant = replace(entrant, build=read_build(entrant))
     referee.play_game(make_job(rules_of(game), entrant, entrant, (), 1), game, pool)
     print(kind, *(len(os.sched_getaffinity(pid)) for pid in pool.supervisor.families.engines))
 pool.close()
