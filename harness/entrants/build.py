@@ -181,7 +181,7 @@ def _named_files(entrant: Entrant) -> dict[str, str]:
     paths, names = {}, [value for _, value in entrant.launch.options]
     for seat, command in enumerate(entrant.launch.commands):
         if command:
-            program, *arguments = entrant.launch.arguments(seat)
+            program, *arguments = entrant.launch.arguments(seat)  # options count, however they are sent
             if command[0] != "{python}":
                 paths[os.path.normpath(program)] = entrant.launch.locate(program) or ""
             names += [word.partition("=")[2] if word.startswith("-") else word for word in arguments]
