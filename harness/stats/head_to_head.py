@@ -1,5 +1,7 @@
 """What each pairing's own games say, and where that contradicts the ratings."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from harness.stats.elo import FEWEST_SAMPLES, t_quantile
@@ -41,13 +43,13 @@ class HeadToHead:
         """Whether it took more of their points; a pairing that never changed seats cannot tell."""
         return bool(self._plays_both_seats[one, other] and self.score[one, other] > 0.5)
 
-    def objects(self, one: int, other: int, tail: float) -> bool:
+    def objects(self, one: int, other: int, tail: float, rivals: Sequence[int] = ()) -> bool:
         """Whether their own games forbid calling `one` behind `other`, whatever the ratings say.
 
-        They do if it leads, or if it did better than rated and is not shown to lose.
+        They do if it leads, or if it did better than rated and is not shown to lose, to `other` or to a rival.
         """
         doubts = self._surprise[one, other] > t_quantile(_DOUBT_TAIL, np.inf)
-        loses = self._is_past(self._lead, tail, (other, one))
+        loses = doubts and any(self._is_past(self._lead, tail, (winner, one)) for winner in (other, *rivals))
         return self.leads(one, other) or bool(doubts and not loses)
 
     def misfit(self) -> tuple[int, int] | None:

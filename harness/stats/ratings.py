@@ -103,17 +103,19 @@ class Ratings:
         while rivals := len(others):
             outclassed = self._outclassed(leader, risk / 2 / rivals)
             tail = risk / (rivals + 1) / rivals
-            others = [other for other in others if not self._is_behind(other, leader, outclassed, tail)]
+            others = [n for n in others if not self._is_behind(n, leader, outclassed, tail, others)]
             if len(others) == rivals:
                 break
         return [leader, *others]
 
-    def _is_behind(self, other: int, leader: int, outclassed: Array, tail: float) -> bool:
+    def _is_behind(
+        self, other: int, leader: int, outclassed: Array, tail: float, rivals: Sequence[int] = ()
+    ) -> bool:
         if outclassed[other]:
             return True
         if (self.gap(leader, other, tail).low or 0) <= 0:
             return False
-        return self._count == 2 or not self.head_to_head.objects(other, leader, tail)
+        return self._count == 2 or not self.head_to_head.objects(other, leader, tail, rivals)
 
     def _outclassed(self, leader: int, tail: float) -> Array:
         """Who lies below the leader by a chain of sweeps, each too long for a sign test to call it luck."""
