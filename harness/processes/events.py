@@ -25,6 +25,10 @@ class Events:
         signal.signal(signal.SIGCHLD, lambda *_: None)
         self.add(self._signals, self._signalled)
 
+    def fileno(self) -> int:
+        """Readable while `dispatch` has something to do. Only on Linux."""
+        return self._poller.fileno()
+
     def add(self, descriptor: int, when_readable: Callable[[], None]) -> None:
         self._poller.register(descriptor, select.POLLIN)
         self._handlers[descriptor] = when_readable

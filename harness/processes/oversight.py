@@ -7,6 +7,7 @@ import stat
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from time import thread_time
 from typing import TYPE_CHECKING
 
 from harness.entrants.entrant import Entrant
@@ -30,6 +31,7 @@ class NeedsPrivilege(Void):
 class Oversight:
     def __init__(self, families: Families, events: Events, protected_pids: Sequence[int]) -> None:
         self._families, self._events, self._protected_pids = families, events, protected_pids
+        self.seconds_spent = 0.0  # while an engine waited for us
         self._watches: dict[str, FileWatch] = {}  # by origin
         self._touched: set[FileWatch] = set()
         self._privileged: set[FileWatch] = set()
@@ -68,7 +70,11 @@ class Oversight:
         }
         return not outside or (self._tracer is not None and not outside & self._privileged)
 
-    def used(self, thread: int, path: str, access: Access) -> None:
+    def is_dull(self, path: str) -> bool:
+        assert self._tracer is not None
+        return user_file(path) is None and not (self._tracer.drops_privileges and _gains_privilege(path))
+
+    def used(self, thread: int, path: str, access: Access) -> bool:
         assert self._tracer is not None
         is_setuid = access is Access.EXECUTE and self._tracer.drops_privileges and _gains_privilege(path)
         if is_setuid and (
@@ -77,11 +83,12 @@ class Oversight:
             self._privileged.update(watches)
             raise NeedsPrivilege(f"{path} is setuid")
         if (file := user_file(path, access)) is None:
-            return
+            return True
         for watch in self._watches_of(thread):
             if watch.is_new(file, access):
                 self._touched.add(watch)
                 _note(watch, thread, file, access)
+        return not (path.endswith(".pyc") and _is_newer(file, path))
 
     def hid(self, thread: int, how: str) -> None:
         for watch in self._watches_of(thread):
@@ -98,6 +105,12 @@ class Oversight:
             name = _SIGNAL_NAMES.get(number, f"signal {number}")
             process.fault = Forfeit(Cause.SIGNALLED_US, f"sent {name} to the harness, which is not allowed")
         return False
+
+    def _serve(self) -> None:
+        assert self._tracer is not None
+        began = thread_time()
+        self._tracer.serve_burst(self._events.fileno())
+        self.seconds_spent += thread_time() - began
 
     def _watches_of(self, thread: int) -> list[FileWatch]:
         """Every live engine's, where it cannot be told whose the thread is: that errs toward replaying."""
@@ -116,7 +129,7 @@ class Oversight:
                     raise OSError(getattr(error, "errno", errno.EAGAIN), str(error)) from None
                 self._obstacle = f"this system does not allow seccomp notifications ({error})"
             else:
-                self._events.add(self._tracer.descriptor, self._tracer.serve)
+                self._events.add(self._tracer.descriptor, self._serve)
         return self._tracer
 
 
@@ -131,6 +144,13 @@ def _note(watch: FileWatch, thread: int, path: str, access: Access) -> None:
         watch.note(path, access)
     elif access is not Access.WRITE:  # all that we share with it is read-only
         watch.note(path, Access.READ)
+
+
+def _is_newer(source: str, bytecode: str) -> bool:
+    """Python compares whole seconds and sizes, so after a quick edit it would run the old code."""
+    with suppress(OSError):
+        return os.stat(source).st_mtime_ns > os.stat(bytecode).st_mtime_ns
+    return False
 
 
 def _sees_another_file(thread: int, path: str) -> bool:

@@ -6,11 +6,11 @@ See seccomp_unotify(2).
 
 import ctypes
 import errno
-import fcntl
 import os
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from fcntl import ioctl
 from typing import NamedTuple
 
 libc = ctypes.CDLL(None, use_errno=True)
@@ -37,9 +37,12 @@ _NUMBERS = {  # on each of those
     "io_uring_setup": (425, 425, 425),
 }
 _NAMES = {
-    (architecture, number): name
+    (number, architecture): name
     for name, numbers in _NUMBERS.items()
     for architecture, number in zip(_ARCHITECTURES, numbers, strict=True)
+}
+_PATH_PLACES = {  # in an unpacked request
+    key: {"open": 6, "openat": 7, "execve": 6}.get(name) for key, name in _NAMES.items()
 }
 _MACHINES = {"x86_64": (317, (_X86_64, _I386)), "aarch64": (277, (_AARCH64,))}  # seccomp's own number first
 
@@ -99,29 +102,42 @@ class Listener:
             self.drops_privileges = True
             self.descriptor = _install(rules)
         with suppress(OSError):  # from Linux 6.6
-            fcntl.ioctl(self.descriptor, _SET_FLAGS, _WAKE_ON_THIS_CORE)
+            ioctl(self.descriptor, _SET_FLAGS, _WAKE_ON_THIS_CORE)
         self._buffer = ctypes.create_string_buffer(_LONGEST_PATH)
         self._ours = (ctypes.c_size_t * 2)(ctypes.addressof(self._buffer), _LONGEST_PATH)
         self._theirs = (ctypes.c_size_t * 2)()
         self._copy = libc.process_vm_readv
         self._one, self._none = ctypes.c_ulong(1), ctypes.c_ulong(0)
 
-    def receive(self) -> Call | None:
-        """Once the descriptor is readable. None if the caller has been interrupted since."""
+    def receive(self, is_dull: Callable[[bytes], bool] = lambda _: False) -> Call | None:
+        """Once the descriptor is readable. None if the caller is gone, or opened a dull path and has gone ahead.
+
+        Most calls are dull, and the engine's clock runs meanwhile, so that way is written out in one piece.
+        """
         request = bytearray(_REQUEST.size)
         try:
-            fcntl.ioctl(self.descriptor, _RECEIVE, request)
+            ioctl(self.descriptor, _RECEIVE, request)
+            fields = _REQUEST.unpack(request)
+            if place := _PATH_PLACES.get(fields[3:5]):
+                theirs, address = self._theirs, fields[place]
+                theirs[0], theirs[1] = address, _SMALLEST_PAGE - address % _SMALLEST_PAGE
+                count = self._copy(fields[1], self._ours, self._one, theirs, self._one, self._none)
+                if len(path := self._buffer.value) < count and is_dull(path):
+                    self._respond(fields[0], 0)
+                    return None
         except (FileNotFoundError, InterruptedError):
             return None
-        fields = _REQUEST.unpack(request)
-        return Call(fields[0], fields[1], _NAMES[fields[4], fields[3]], fields[6:])
+        return Call(fields[0], fields[1], _NAMES[fields[3:5]], fields[6:])
 
     def answer(self, call: Call, error: int = 0) -> None:
         """Lets the call go ahead, or fails it."""
-        response = _RESPONSE.pack(call.id, 0, -error, 0 if error else _CONTINUE)
+        self._respond(call.id, error)
+
+    def _respond(self, call_id: int, error: int) -> None:
+        response = _RESPONSE.pack(call_id, 0, -error, 0 if error else _CONTINUE)
         while True:
             try:
-                fcntl.ioctl(self.descriptor, _SEND, response)
+                ioctl(self.descriptor, _SEND, response)
             except InterruptedError:
                 continue
             except FileNotFoundError:  # the caller was killed

@@ -11,7 +11,7 @@ cdef class Supervisor:
     cdef public object families, oversight, pinning, transcript
     cdef public Events events
     cdef public double now, turn_began
-    cdef double _last_look, _next_look, _longest_stall, _wall_offset
+    cdef double _last_look, _next_look, _longest_stall, _started_at, _wall_offset
     cdef Process _mover
     cdef object _queue_times_before, _marks
     cdef bint _continued

@@ -40,7 +40,7 @@ class Supervisor:
         self._mover: Process | None = None
         self._queue_times_before: dict[int, float] = {}
         self._marks: list[tuple[float, dict[int, float]]] = []  # its queue times, about once a second
-        self._longest_stall = 0.0
+        self._longest_stall = self._started_at = 0.0
         self._wall_offset = time.time() - self.now
         self._continued = False
         self._started = 0
@@ -56,8 +56,10 @@ class Supervisor:
         self, process: Process, arguments: Sequence[str], env: Mapping[bytes, bytes], directory: str
     ) -> None:
         """Starts the process, and its clock."""
+        self.oversight.seconds_spent = 0.0
         spawn = self.oversight.spawner(process.entrant, arguments[0])
         self.begin_turn(process)
+        self._started_at = self.turn_began
         try:
             process.start(spawn, arguments, env, directory)
         finally:
@@ -109,7 +111,9 @@ class Supervisor:
         self._look()
         during = [mark for mark in self._marks if mark[0] > self.turn_began]
         marks = [(self.turn_began, self._queue_times_before), *during, (self.now, self._mover.queue_times)]
-        return max(self._longest_stall, waited(marks))
+        # A process that starts for one move may open thousands of files, and waits for us at each.
+        watching = self.oversight.seconds_spent if self._started_at == self.turn_began else 0.0
+        return max(self._longest_stall, waited(marks) + watching)
 
     def resume(self, process: Process) -> None:
         process.suspended = False

@@ -10,9 +10,10 @@ import struct
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from queue import Empty, SimpleQueue
+from time import monotonic
 from typing import Any, Protocol
 
-from harness.entrants.user_files import SYSTEM_FOLDERS, Access
+from harness.entrants.user_files import Access
 from harness.processes import seccomp
 from harness.processes.seccomp import Call, Listener, libc
 from harness.processes.spawning import RESET_SIGNALS
@@ -30,9 +31,10 @@ _REPLACES = {
 }
 _SIGNAL_ARGUMENT = {"kill": 1, "tkill": 1, "tgkill": 2, "rt_sigqueueinfo": 1, "rt_tgsigqueueinfo": 2}
 _HARMLESS_SIGNALS = (0, signal.SIGCHLD, signal.SIGURG, signal.SIGWINCH)
-_SYSTEM_PATHS = tuple(map(os.fsencode, SYSTEM_FOLDERS))
 _SYSTEM_SOCKETS = (b"/var/run/nscd/", b"/run/nscd/", b"/run/systemd/", b"/var/lib/sss/", b"/dev/log")
 _DNS_PORT = 53
+_MOST_DULL_PATHS = 50_000
+_BURST_SECONDS = 0.002
 _AT_CWD = -100 % 2**32
 _SET_GROUP, _SET_DEFAULT_SIGNALS, _SET_MASK = 2, 4, 8
 _OPAQUE_BYTES = 1024  # more than any of libc's structures for spawning
@@ -42,7 +44,11 @@ _PATH_BYTES = 4096
 class Witness(Protocol):
     """Each method is called while the thread waits in its system call."""
 
-    def used(self, thread: int, path: str, access: Access) -> None: ...
+    def is_dull(self, path: str) -> bool:
+        """Whether no use of this path, by anyone, is worth hearing of."""
+
+    def used(self, thread: int, path: str, access: Access) -> bool:
+        """False makes the file seem absent."""
 
     def hid(self, thread: int, how: str) -> None:
         """What it reads from now on may not be seen."""
@@ -58,6 +64,7 @@ class Tracer:
 
     def __init__(self, witness: Witness, protected_pids: Sequence[int]) -> None:
         self._witness = witness
+        self._dull: set[bytes] = set()
         self._requests: SimpleQueue[Callable[[], Any]] = SimpleQueue()
         self._results: SimpleQueue[Any] = SimpleQueue()
         # Our own execve is told from an engine's by where its path lies.
@@ -93,9 +100,21 @@ class Tracer:
             raise OSError(error, os.strerror(error))
         return pid.value
 
+    def serve_burst(self, other_events: int) -> None:
+        """Serves calls as they come, until that descriptor is readable or a moment has passed.
+
+        Woken from `poll`, unlike `epoll`, we are moved to the caller's core, which is far quicker.
+        """
+        poller, end = select.poll(), monotonic() + _BURST_SECONDS
+        poller.register(self.descriptor, select.POLLIN)
+        poller.register(other_events, select.POLLIN)
+        self.serve()
+        while monotonic() < end and (self.descriptor, select.POLLIN) in poller.poll(1):
+            self.serve()
+
     def serve(self) -> None:
         """Sees one waiting call through."""
-        if (call := self._listener.receive()) is None:
+        if (call := self._listener.receive(self._dull.__contains__)) is None:
             return
         error = 0
         try:
@@ -105,19 +124,20 @@ class Tracer:
                     error = errno.EPERM
             elif call.name == "connect":
                 self._see_connection(call)
-            else:
-                self._see_file(call)
+            elif not self._see_file(call):
+                error = errno.ENOENT
         except PermissionError:
             self._witness.hid(call.thread, "one of its processes may not be inspected")
         finally:
             self._listener.answer(call, error)
 
-    def _see_file(self, call: Call) -> None:
+    def _see_file(self, call: Call) -> bool:
+        """Whether the call may go ahead."""
         arguments = call.arguments
         folder, name, *flags = _OPENS.get(call.name) or _EXECUTES.get(call.name) or _REPLACES[call.name]
         path = self._listener.text(call, arguments[name or 0])
-        if not path or (path.startswith(_SYSTEM_PATHS) and call.name not in _EXECUTES):
-            return
+        if not path:
+            return True
         if call.name == "openat2":
             access = _access(int.from_bytes(self._listener.memory(call, arguments[2], 8), "little"))
         elif flags:
@@ -130,8 +150,12 @@ class Tracer:
                 link = b"cwd" if base == _AT_CWD else b"fd/%d" % base
                 path = os.readlink(b"/proc/%d/%b" % (call.thread, link)) + b"/" + path
             except (FileNotFoundError, ProcessLookupError):
-                return
-        self._witness.used(call.thread, os.fsdecode(path), access)
+                return True
+        elif self._witness.is_dull(os.fsdecode(path)):
+            if len(self._dull) < _MOST_DULL_PATHS:
+                self._dull.add(path)
+            return True
+        return self._witness.used(call.thread, os.fsdecode(path), access)
 
     def _see_connection(self, call: Call) -> None:
         address = self._listener.memory(call, call.arguments[1], min(call.arguments[2] % 2**32, 128))

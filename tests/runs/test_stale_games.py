@@ -1,5 +1,6 @@
 """An engine's build is what it really reads: an edit to that replays its games, and no other edit does."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -100,6 +101,17 @@ def test_a_module_of_which_python_opens_only_the_bytecode(project):
     write = project.write  # the first edit must leave the bytecode up to date
     project.write = lambda name, text: module.read_text() == text or write(name, text)
     assert_an_edit_replays(project, "weights.py", 'side = "first"', 'side = "last"')
+
+
+def test_an_edit_that_python_would_miss_as_it_keeps_the_size_and_the_second(project):
+    project.environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    configure(project, "from weights import side")
+    for side, tenths, opener in [("first", 1, "X00"), ("last ", 9, "X08")]:
+        module = project.write("weights.py", f'side = "{side}"')
+        os.utime(module, (0, 1000 + tenths / 10))
+        project.run()
+        assert project.games()[0].moves[0] == opener
+        os.utime(next(project.folder.glob("__pycache__/weights.*")), (0, 1000.5))
 
 
 @pytest.mark.parametrize("command", [[*PYTHON, "-m", "bot"], shell(f"{' '.join(map(repr, PYTHON))} bot.py")])
