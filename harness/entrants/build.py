@@ -17,6 +17,7 @@ from harness.entrants.launch import STATE, Pairs
 
 BUNDLED_CODE, BUNDLED_BINARIES = "the bundled engines", "the compiled modules of the bundled engines"
 ABSENT = "-"  # the state of a file that is not there, or cannot be read
+SQLITE_LOG = "-wal"  # it holds the latest changes, and even a reader makes an empty one
 LARGEST_HASHED_BYTES = 2**30  # an undeclared file past this, such as a tablebase, goes by its size and date
 MOST_LISTED = 100_000  # files and folders that one pattern of `files` may look through
 RESULT_FILES = ("games.sqlite*", "run.lock", "report.html", "logs/*", "env/*", "aside-*")
@@ -112,7 +113,7 @@ def file_state(path: str, largest_hashed: int = LARGEST_HASHED_BYTES) -> str:
     """A hash of a file's content, or ABSENT."""
     try:
         status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
+        if not stat.S_ISREG(status.st_mode) or (not status.st_size and path.endswith(SQLITE_LOG)):
             return ABSENT
         return (
             f"{status.st_size}@{int(status.st_mtime)}" if status.st_size > largest_hashed else file_hash(path)

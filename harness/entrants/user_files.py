@@ -46,7 +46,7 @@ def user_file(path: str, access: Access = Access.READ) -> str | None:
         path, found = _BYTECODE.subn(r"/\1.py", path)
         if not found or access is not Access.READ:
             return None
-    if path.startswith(_our_folders()):
+    if path.startswith(_our_folders()) or path.endswith("-shm"):  # SQLite's shared memory
         return None
     if installed := _INSTALLED.fullmatch(path):
         return path if installed[2] in _installed_from_source(installed[1]) else None

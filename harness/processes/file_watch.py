@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from harness.entrants.build import (
     ABSENT,
+    SQLITE_LOG,
     Stamp,
     changed_build_message,
     declared_paths,
@@ -74,7 +75,9 @@ class FileWatch:
         elif access in (Access.READ, Access.EXECUTE):
             if stamp is not None or os.path.isdir(os.path.dirname(path)):
                 self._note_read(label, path, stamp)
-        elif stamp is None or (access is Access.WRITE and label not in self._read):
+        elif not path.endswith(SQLITE_LOG) and (
+            stamp is None or (access is Access.WRITE and label not in self._read)
+        ):
             if label not in self._made:
                 self._made.add(label)
                 self._read.pop(label, None)

@@ -26,6 +26,10 @@ _REPLACES = {
     "rename": (None, 1),
     "renameat": (2, 3),
     "renameat2": (2, 3),
+    "link": (None, 1),
+    "linkat": (2, 3),
+    "symlink": (None, 1),
+    "symlinkat": (1, 2),
     "unlink": (None, 0),
     "unlinkat": (0, 1),
 }

@@ -2,7 +2,7 @@
 
 import sys
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -12,7 +12,7 @@ from harness import __version__
 from harness.competitions.base import Competition
 from harness.config.setup import Setup
 from harness.entrants.build import package_folders
-from harness.processes.file_watch import FileUse
+from harness.referee.records import Answer
 from harness.runs.builds.notices import build_changed
 from harness.runs.builds.review import Review, review_builds, with_origins
 from harness.runs.probe import first_moves, probe
@@ -26,7 +26,7 @@ from harness.text import counted
 from harness.workers.base import Workers
 from harness.workers.cores import usable_cores
 from harness.workers.local import LocalWorkers
-from harness.workers.messages import Settings
+from harness.workers.messages import Question, Settings
 
 Kind = TypeVar("Kind", bound=Competition)
 
@@ -70,13 +70,12 @@ def conducted(
 def review_for(setup: Setup, draft: Competition, options: Options, store: Reader) -> Review:
     """`draft` is planned with the entrants' origins, before their builds are known."""
 
-    def try_engines() -> list[FileUse]:
-        entrants = [entrant for entrant in draft.probed() if not entrant.launch.builtin]
+    def ask(questions: Sequence[Question]) -> list[Answer]:
+        outside = [entrant for entrant in draft.probed() if not entrant.launch.builtin]
         with closing(_workers(setup, draft, options, Observer())) as workers:
-            answers = workers.ask(first_moves(setup, entrants, then_quit=True), starved_retries=0)
-        return [use for answer in answers for use in answer.files]
+            return workers.ask([*questions, *first_moves(setup, outside, then_quit=True)], starved_retries=0)
 
-    return review_builds(setup, {entrant.origin for entrant in draft.entrants}, store, try_engines)
+    return review_builds(setup, {entrant.origin for entrant in draft.entrants}, store, ask)
 
 
 def _play(

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Pairs
+from harness.processes.file_watch import UNKNOWN
 
 States = dict[str, str]  # a hash for each file, by its label
 
@@ -23,9 +24,18 @@ class Build:
     extras: States = field(default_factory=dict)  # declared, yet not in its digest
     read: States = field(default_factory=dict)  # seen to be read
     own: States = field(default_factory=dict)  # written by an engine: as it was left if read too, else ""
+    volatile: list[str] = field(default_factory=list)  # those of its own that change as it plays: caches
     unseen: str = ""  # why it may have read more
     doubtful: list[str] = field(default_factory=list)  # read, and dated later than its games of format 1
     snapshot: str = ""  # of its folder
+    checked: float = 0.0  # in Unix time: files from before then are known not to be read at its start
+
+    @property
+    def settled(self) -> States:
+        """Files that an engine wrote and reads, and then leaves as they are: saved settings, or a binary."""
+        return {
+            k: state for k, state in self.own.items() if state not in ("", UNKNOWN) and k not in self.volatile
+        }
 
 
 class BuildTable:

@@ -6,7 +6,7 @@ import shlex
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -47,7 +47,10 @@ def locked(folder: Path) -> Iterator[None]:
             ) from None
         with explained(folder):  # for readers on other hosts
             name = f"{socket.gethostname()}\n".encode()
+            made = os.fstat(descriptor).st_mtime_ns
             os.ftruncate(descriptor, os.pwrite(descriptor, name, 0))
+            with suppress(PermissionError):  # its date is that of the folder's first run
+                os.utime(descriptor, ns=(made, made))
         yield
     finally:
         os.close(descriptor)

@@ -10,12 +10,14 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, NamedTuple, Self
 
+from harness.entrants.build import stamp_of
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.referee.records import ID_BYTES, Fault, Result, Rules
 from harness.store.builds import BuildTable
 from harness.store.connections import connect_to_read, explained
 from harness.store.run_info import RunInfo
+from harness.store.schema import LOCK_NAME
 
 _DETAILS = """
     SELECT key, slot, first, second, one.name, two.name, winner, reason, seed, opening, moves, times, info,
@@ -104,10 +106,12 @@ class Reader:
         return BuildTable(self._db)
 
     @cached_property
-    def format_1_date(self) -> float | None:
-        """When the games that have no build were last written, if there are any."""
-        row = self._one("SELECT started FROM runs WHERE format = 1")
-        return float(row[0]) if row else None
+    def format_1_dates(self) -> tuple[float, float] | None:
+        """When the first and the last run of format 1 were, if there were any. Its lock dates from the first."""
+        if (row := self._one("SELECT started FROM runs WHERE format = 1")) is None:
+            return None
+        lock = stamp_of(str(self.folder / LOCK_NAME))
+        return lock.modified / 1e9 if lock else row[0], row[0]
 
     def __enter__(self) -> Self:
         return self
@@ -224,6 +228,15 @@ class Reader:
             problem = "several games whose ids start with" if rows else "no game"
             raise ConfigError(f"{self.folder} has {problem} {id_prefix!r}; `harness games` lists the ids")
         return _stored_game(rows[0])
+
+    def some_games(self, digest: bytes, limit: int) -> list[tuple[StoredGame, int]]:
+        """An entrant's earliest that ended by the rules, each with its seat."""
+        query = (
+            f"{_DETAILS.format('games')} WHERE ?1 IN (one.digest, two.digest) AND reason = 'rules' LIMIT ?2"
+        )
+        (engine_id,) = self._one("SELECT id FROM engines WHERE digest = ?", digest)
+        games = map(_stored_game, self._db.execute(query, [digest, limit]))
+        return [(game, game.engine_ids.index(engine_id)) for game in games]
 
     def game_in_slot(self, slot: int) -> StoredGame | None:
         row = self._one(f"{_DETAILS.format(self._games)} WHERE slot = ?", slot)

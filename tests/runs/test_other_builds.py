@@ -94,6 +94,16 @@ def test_a_file_that_is_newer_than_the_games_of_format_1_is_named(format_1_folde
         assert "the stored games of reader may be stale: it reads order.txt" in printed
 
 
+def test_an_edit_that_the_first_release_ran_past_is_named(format_1_folder):
+    project = format_1_folder
+    os.utime(project.write("results/t/run.lock", ""), (0, 0))
+    project.write("order.txt", "8 7 6 5 4 3 2 1 0\n")
+    os.utime(project.out / "games.sqlite")  # as a rerun with nothing to play left it
+    printed = project.run().stderr
+    assert "the stored games of reader may be stale: it reads order.txt" in printed
+    assert "corners may be stale" not in printed
+
+
 def test_a_pattern_that_takes_in_too_much_is_refused(project):
     project.write("data/weights", "")
     for name in ("one", "two"):

@@ -1,9 +1,12 @@
 """An engine's build is what it really reads: an edit to that replays its games, and no other edit does."""
 
 import os
+import shlex
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -128,17 +131,93 @@ def test_a_static_program_that_has_left_its_process_group(project):
     assert_an_edit_replays(project, "weights.txt")
 
 
-def test_a_source_that_a_wrapper_compiles_only_when_it_is_newer(project):
+@pytest.mark.parametrize("is_built", [False, True])
+def test_a_source_that_a_shared_wrapper_compiles_only_when_it_is_newer(project, is_built):
+    def write(letter):
+        project.write("bot.c", f"#define FIRST '{letter}'\n{C_BOT}")
+
+    def openers():
+        return {game.moves[0] for game in project.games()}
+
     needs("cc"), needs("make")
     project.write("weights.txt", "first")
-    project.write("bot.c", f"#define FIRST 'f'\n{C_BOT}")
-    subprocess.run(["make", "-s", "bot"], cwd=project.folder, check=True)
-    configure(project, command=shell("make -s bot >&2 && ./bot"), concurrency=1)
+    write("f")
+    if is_built:
+        subprocess.run(["make", "-s", "bot"], cwd=project.folder, check=True)
+    project.write("run", '#!/bin/sh\nmake -s bot >&2 && exec ./bot "$@"\n', executable=True)
+    mine = {"name": "mine", "command": "./run", "sweep": {"n": [1, 2, 3]}}
+    project.configure(mine, games=2, openings="none", concurrency=1, compare={"max_games": 2})
     project.run()
-    for letter, opener in [("l", "X08"), ("f", "X00"), ("l", "X08")]:
-        project.write("bot.c", f"#define FIRST '{letter}'\n{C_BOT}")
-        assert "mine has changed (bot" in project.run().stderr
-        assert project.games()[0].moves[0] == opener
+    write("l")
+    assert "mine[n=1] has changed (bot" in project.harness("compare", "t.yaml").stderr
+    assert openers() == {"X08"}
+    assert "mine[n=3] has changed (bot" in project.run().stderr
+    assert openers() == {"X08"}
+    write("f")
+    assert "Nothing to play" in project.run().stderr
+    assert openers() == {"X00"}
+
+
+def test_a_program_that_a_wrapper_links_into_place(project):
+    project.write("built.py", BOT.format('side = "first"'))
+    configure(
+        project,
+        command=shell(
+            f"test -e now.py || {{ cat now.py; ln built.py now.py; }}; {shlex.join(PYTHON)} now.py"
+        ),
+        concurrency=1,
+    )
+    project.run()
+    assert_nothing_to_play(project)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'os.path.exists("w.txt") or open("w.txt", "w").write("first")\nside = open("w.txt").read()',
+        'side = open("w.txt").read().strip() if os.path.exists("w.txt") else "first"\n'
+        'open("draft", "w").write(side + "\\n"); os.replace("draft", "w.txt")',
+    ],
+    ids=["defaults-written-once", "saved-again-each-time"],
+)
+def test_settings_that_the_engine_wrote_and_the_user_then_edits(project, code):
+    configure(project, code, concurrency=1)
+    project.run()
+    assert_nothing_to_play(project)
+    project.write("w.txt", "last")
+    assert "mine has changed (w.txt)" in project.run().stderr
+    assert project.games()[0].moves[0] == "X08"
+    assert_nothing_to_play(project)
+
+
+def test_a_database_whose_writer_stays_connected(project):
+    with closing(sqlite3.connect(project.folder / "w.db")) as trainer:
+        trainer.executescript(
+            "PRAGMA journal_mode = WAL; CREATE TABLE w (side); INSERT INTO w VALUES ('first')"
+        )
+        trainer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        configure(
+            project, 'import sqlite3\n(side,) = sqlite3.connect("w.db").execute("SELECT * FROM w").fetchone()'
+        )
+        project.run()
+        assert_nothing_to_play(project)
+        trainer.executescript("UPDATE w SET side = 'last'")
+        assert "mine has changed (w.db-wal)" in project.run().stderr
+        assert project.games()[0].moves[0] == "X08"
+
+
+@pytest.mark.parametrize("pattern", ["../nets/{}.txt", "../nets/{}/w.txt", ".nets/{}.txt"])
+def test_a_new_checkpoint_beside_the_one_that_it_read(project, pattern):
+    project.write(
+        "inner/bot.py",
+        BOT.format(f'import glob; side = open(max(glob.glob("{pattern.format("*")}"))).read()'),
+    )
+    configure(project, entry={"cwd": "inner"})
+    project.write(f"inner/{pattern.format(1)}", "first")
+    project.run()
+    project.write(f"inner/{pattern.format(2)}", "last")
+    assert f"mine has changed ({pattern.partition('{')[0]}2" in project.run().stderr
+    assert project.games()[0].moves[0] == "X08"
 
 
 def test_javascript(project):
@@ -255,18 +334,27 @@ def test_what_it_writes_itself_replays_nothing(project, code, arguments):
     assert_nothing_to_play(project)
 
 
-def test_a_cache_that_is_saved_at_exit_replays_nothing_but_an_edit_to_it_is_pointed_out(project):
+def test_a_cache_that_is_saved_at_exit_replays_nothing(project):
     project.write("cache", "0")
     project.write(
         "line.py",
-        "import sys\ncount = int(open('cache').read())\nprint('ready')\nfor line in sys.stdin:\n"
-        "    print(line.index(' '))\nopen('cache', 'w').write(str(count + 1))\n",
+        "import os, sys\ncount = int(open('cache').read())\nprint('ready')\nfor line in sys.stdin:\n"
+        "    print(line.index(' '))\nopen('draft', 'w').write(str(count + 1))\nos.replace('draft', 'cache')\n",
     )
     configure(project, command=[*PYTHON, "line.py"], entry={"protocol": "line"}, concurrency=1)
     project.run()
-    assert "has changed" not in project.run("--dry-run").stdout or pytest.skip("it was too slow to exit")
     assert_nothing_to_play(project)
-    project.write("cache", "99")
+
+
+def test_an_edit_to_a_cache_that_changes_as_it_plays_is_pointed_out(project):
+    project.write("cache", "")
+    configure(
+        project,
+        'side = "first"; old = open("cache").read(); open("cache", "w").write(old + ".")',
+        concurrency=1,
+    )
+    project.run()
+    project.write("cache", "mine")
     printed = project.run().stderr
     assert "Nothing to play" in printed
     assert "cache changed since mine last played" in printed

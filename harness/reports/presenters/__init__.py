@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from harness.competitions.book import BookResult
 from harness.competitions.comparison import ComparisonResult
 from harness.competitions.round_robin import RoundRobinResult
 from harness.competitions.tuning import TuningResult
+from harness.reports.presenters.book import BookPresenter
 from harness.reports.presenters.comparison import ComparisonPresenter
 from harness.reports.presenters.elimination import EliminationPresenter
 from harness.reports.presenters.standings import Presenter
@@ -19,6 +21,8 @@ def presenter_of(summary: Summary) -> Presenter[Any]:
             return ComparisonPresenter(summary, result)
         case TuningResult():
             return TuningPresenter(summary, result)
+        case BookResult():
+            return BookPresenter(summary, result)
         case RoundRobinResult(stops_when_sure=True):
             return EliminationPresenter(summary, result)
     return Presenter(summary, result)

@@ -23,6 +23,8 @@ class TuningPresenter(MatchPresenter[TuningResult]):
         measured = (
             f"{estimate_text(validation.estimate)} in {counted(validation.games, 'game')} on unseen openings"
         )
+        if validation.elo is None and not any(validation.pentanomial[1:]):
+            measured = f"no point in {counted(validation.games, 'game')} on unseen openings"
         if result.gain_shown:
             if validation.decided_by_forfeits:
                 lost = f"{name} as it was forfeited {counted(summary.entry(1).standing.forfeits, 'game')}"

@@ -2,13 +2,15 @@
 
 import os
 import socket
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from harness.entrants.build import ABSENT, changed_build_message, file_state, program_labels
 from harness.entrants.entrant import Entrant
 from harness.errors import HarnessError
 from harness.processes.file_watch import MOST_WRITTEN, UNKNOWN, FileUse
+from harness.runs.builds.doubts import real_path
 from harness.runs.builds.matching import is_excused, is_named_outright, path_of
 from harness.store.builds import Build, BuildTable, States
 
@@ -30,13 +32,15 @@ class Ledger:
     So a change is a *conflict* until some worker explains it, or until all have been heard.
     """
 
-    def __init__(self, entries: Sequence[Entry] = ()) -> None:
+    def __init__(self, entries: Sequence[Entry] = (), snapshots: Mapping[str, States] | None = None) -> None:
         self.warnings: list[str] = []  # the runner shows them, and empties the list
         self.unsaved: dict[Build, None] = {}
-        self.snapshots: dict[str, States] = {}  # those that the store may lack
+        self._snapshots = snapshots or {}  # those that the store may lack
         self._entries = {entry.entrant.origin: entry for entry in entries}
         self._made: set[str] = set()  # real paths, as two entrants may know one file by two labels
         self._updated: set[str] = set()
+        self._first_states: States = {}  # of those, as an engine first left them
+        self._left = {(build, label): state for _, build in entries for label, state in build.settled.items()}
         self._inputs = {
             (entrant.origin, label) for entrant, _ in entries for label in program_labels(entrant)
         }
@@ -66,15 +70,21 @@ class Ledger:
                     self._excuse(entry, label)
             for label, state in build.own.items():
                 if state and self._was_written(entrant, label):
-                    build.own[label] = file_state(path_of(entrant, label))
+                    build.own[label] = now = file_state(path_of(entrant, label))
+                    earlier = {
+                        self._first_states.get(real_path(entrant, label), now),
+                        self._left.get((build, label), now),
+                    }
+                    if earlier - {now, ABSENT, UNKNOWN} and label not in build.volatile:
+                        build.volatile.append(label)
                     self.unsaved[build] = None
 
     def save(self, table: BuildTable) -> None:
         """In the transaction of the games that told of them. The caller empties `unsaved` once that is safe."""
         for build in self.unsaved:
             table.save(build)
-        for snapshot in {build.snapshot for build in self.unsaved}.intersection(self.snapshots):
-            table.save_snapshot(snapshot, self.snapshots[snapshot])
+        for snapshot in {build.snapshot for build in self.unsaved}.intersection(self._snapshots):
+            table.save_snapshot(snapshot, self._snapshots[snapshot])
 
     def _note(self, entry: Entry, use: FileUse) -> None:
         entrant, build = entry
@@ -82,8 +92,12 @@ class Ledger:
         build.unseen = build.unseen or use.unseen
         if len(self._made) > 2 * MOST_WRITTEN:
             self._made.clear()
-        self._made.update(_real(entrant, label) for label in use.made)
-        self._updated.update(_real(entrant, label) for label in use.updated)
+        self._made.update(real_path(entrant, label) for label in use.made)
+        self._updated.update(real_path(entrant, label) for label in use.updated)
+        for label in {*use.made, *use.updated}.intersection([*dict(use.read), *build.read, *build.settled]):
+            with suppress(OSError):
+                if os.path.getsize(path := real_path(entrant, label)):  # an empty one is being written
+                    self._first_states.setdefault(path, file_state(path))
         declared = dict(build.declared)
         self._inputs.update(
             (entrant.origin, label)
@@ -113,7 +127,7 @@ class Ledger:
                     f"{entrant.name} reads {label} on {host}, and it is not on this machine, so a change to it"
                     " will not be noticed; use --fresh after one."
                 )
-        elif build.read[label] != state or _real(entrant, label) in self._made:
+        elif build.read[label] != state or real_path(entrant, label) in self._made:
             self._conflicts.append(_Conflict(entry, label, host))
 
     def _excuse(self, entry: Entry, label: str) -> bool:
@@ -129,8 +143,4 @@ class Ledger:
         return True
 
     def _was_written(self, entrant: Entrant, label: str) -> bool:
-        return _real(entrant, label) in self._made or _real(entrant, label) in self._updated
-
-
-def _real(entrant: Entrant, label: str) -> str:
-    return os.path.realpath(path_of(entrant, label))
+        return real_path(entrant, label) in self._made or real_path(entrant, label) in self._updated

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from functools import cache
 
-from harness.entrants.build import is_left_out, read_extras
+from harness.entrants.build import ABSENT, is_left_out, read_extras
 from harness.entrants.entrant import Entrant
 from harness.referee.records import Rules
 from harness.runs.builds.snapshots import state_of
@@ -15,9 +15,15 @@ class Matcher:
     """The first build of an entrant has no salt, so its digest is that of a store from before builds."""
 
     def __init__(self, table: BuildTable) -> None:
-        self.family = cache(table.family)
+        self._family = cache(table.family)
         self._extras = cache(read_extras)
         self._state = cache(state_of)
+
+    def family_of(self, entrant: Entrant) -> list[Build]:
+        return self._family(_family_of(entrant))
+
+    def forget_files(self) -> None:
+        self._state.cache_clear()
 
     def stored_build(self, entrant: Entrant) -> Build | None:
         fitting = [build for build in self._earlier(entrant) if not self.differences(entrant, build)]
@@ -25,7 +31,7 @@ class Matcher:
 
     def new_build(self, entrant: Entrant) -> Build:
         # The whole family counts, since two of its entrants can give a tuning the same trials.
-        family = self.family(_family_of(entrant))
+        family = self.family_of(entrant)
         differences: States = {}
         for build in family:
             if _declares_alike(entrant, build):
@@ -41,11 +47,10 @@ class Matcher:
             salt,
         )
         build.extras = self._extras(entrant)
-        # What made it new stays part of it, even if a cache or `make` keeps the next start from opening that.
+        # What made it new stays part of it. Behind a cache or `make`, so does all that it was seen to read.
         for last in self._earlier(entrant)[-1:]:
-            build.read = {
-                label: s for label, s in self.differences(entrant, last).items() if label in last.read
-            }
+            kept = last.read if last.settled else self.differences(entrant, last).keys() & last.read
+            build.read = {label: self._state(path_of(entrant, label)) for label in kept}
         return build
 
     def differences(self, entrant: Entrant, build: Build) -> States:
@@ -54,20 +59,20 @@ class Matcher:
         now = {label: self._state(path_of(entrant, label)) for label in build.read}
         changed = {label: state for label, state in now.items() if state != build.read[label]}
         changed |= {label: extras.get(label, "") for label, _ in extras.items() ^ build.extras.items()}
+        changed = {label: state for label, state in changed.items() if not is_excused(entrant, build, label)}
+        if settled := build.settled:  # one that is deleted will be made again
+            volatile = {label for other in self.family_of(entrant) for label in other.volatile}
+            now = {label: self._state(path_of(entrant, label)) for label in settled.keys() - volatile}
+            changed |= {label: state for label, state in now.items() if state not in (settled[label], ABSENT)}
         return {
-            label: state
-            for label, state in changed.items()
-            if not is_excused(entrant, build, label)
-            and not is_left_out(entrant, label, path_of(entrant, label))
+            label: s
+            for label, s in changed.items()
+            if not is_left_out(entrant, label, path_of(entrant, label))
         }
 
     def _earlier(self, entrant: Entrant) -> list[Build]:
         identity = _entrant_of(entrant)
-        return [
-            b
-            for b in self.family(_family_of(entrant))
-            if b.entrant == identity and _declares_alike(entrant, b)
-        ]
+        return [b for b in self.family_of(entrant) if b.entrant == identity and _declares_alike(entrant, b)]
 
 
 def rules_build(table: BuildTable, rules: Rules) -> Build:

@@ -1,6 +1,7 @@
 """Before a run: which build each entrant is, what has changed since it last played, and what cannot be known."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -9,15 +10,19 @@ from typing import NamedTuple
 from harness.config.setup import Setup
 from harness.entrants.build import ABSENT, file_state, is_left_out
 from harness.entrants.entrant import Entrant
-from harness.processes.file_watch import UNKNOWN, FileUse
-from harness.runs.builds import notices
+from harness.processes.file_watch import UNKNOWN
+from harness.referee.records import Answer
+from harness.runs.builds import format_1, notices
+from harness.runs.builds.doubts import Trial, folder_changes, new_neighbours, real_path
 from harness.runs.builds.ledger import Entry, Ledger
 from harness.runs.builds.matching import Matcher, changed_declared, path_of, rules_build
 from harness.runs.builds.snapshots import folders_of, take_snapshot
 from harness.store.builds import Build, States, hash_of
 from harness.store.reader import Reader
+from harness.workers.messages import Question
 
-FORMAT_1 = "its games were stored by an earlier harness"
+# Asks these, then each outside engine for a first move. The answers are in that order.
+Ask = Callable[[Sequence[Question]], Sequence[Answer]]
 
 
 class Review(NamedTuple):
@@ -33,143 +38,125 @@ def with_origins(setup: Setup) -> Setup:
     )
 
 
-def review_builds(
-    setup: Setup, playing: set[str], store: Reader, try_engines: Callable[[], Sequence[FileUse]]
-) -> Review:
-    """`playing` holds origins. The engines are tried for a move only where that can settle a doubt."""
-    return _Reviewer(
-        setup, [entrant for entrant in setup.entrants if entrant.origin in playing], store
-    ).review(try_engines)
+def review_builds(setup: Setup, playing: set[str], store: Reader, ask: Ask) -> Review:
+    """`playing` holds origins. The engines are asked for a move only where that can settle a doubt."""
+    return _Reviewer(setup, [e for e in setup.entrants if e.origin in playing], store).review(ask)
 
 
 class _Reviewer:
     def __init__(self, setup: Setup, entrants: list[Entrant], store: Reader) -> None:
         self._setup, self._entrants, self._store, self._table = setup, entrants, store, store.builds
+        self._began = time.time() - 0.02  # files are dated by a coarser clock
         self._matcher = Matcher(store.builds)
+        self._stored = {entrant: self._matcher.stored_build(entrant) for entrant in entrants}
         self._snapshots: dict[str, States] = {}
         self._snapshot_of = cache(self._take_snapshot)
         self._stored_snapshot = cache(store.builds.snapshot)
         self._edited: list[Build] = []
         self._warnings: list[str] = []
 
-    def review(self, try_engines: Callable[[], Sequence[FileUse]]) -> Review:
-        stored = {entrant: self._matcher.stored_build(entrant) for entrant in self._entrants}
-        new = {
-            entrant: self._matcher.new_build(entrant) for entrant, build in stored.items() if build is None
+    def review(self, ask: Ask) -> Review:
+        inherited = {
+            entrant: format_1.stored_moves(self._setup, self._store, entrant)
+            for entrant, build in self._stored.items()
+            if not build
+            and format_1.has_such_games(self._store, entrant)
+            and not self._matcher.new_build(entrant).salt
         }
-        inherited = [
-            entrant for entrant, build in new.items() if not build.salt and self._has_format_1_games(entrant)
-        ]
-        doubts = {entrant: self._folder_changes(entrant, build) for entrant, build in stored.items() if build}
-        uses = try_engines() if inherited or any(doubts.values()) else ()
-        self._snapshot_of.cache_clear()  # the engines may have written to their folders
-        for entrant, build in stored.items():
-            if build and doubts[entrant] and self._settle(entrant, build, doubts[entrant], uses):
-                stored[entrant] = self._matcher.stored_build(entrant)
-        entries = [Entry(s, stored[s] or new.get(s) or self._matcher.new_build(s)) for s in self._entrants]
-        for entrant, build in entries:
-            if stored[entrant]:
-                self._warn_of_own_files(entrant, build)
-            elif not entrant.launch.builtin:
-                build.snapshot = self._snapshot_of(folders_of(entrant))
+        doubts = {}
+        for entrant, build in self._stored.items():
+            if build:
+                doubts[entrant] = self._doubts(entrant, build)
+                self._warn_of_caches(entrant, build)
+        answers: Sequence[Answer] = []
+        if inherited or any(map(any, doubts.values())) or self._may_be_remade():
+            answers = ask([stored.question for moves in inherited.values() for stored in moves])
+        uses = [use for answer in answers for use in answer.files]
+        if answers:
+            self._settle(doubts, Trial(self._entrants, uses))
 
-        rules = rules_build(self._table, self._setup.rules)
-        ledger = Ledger(entries)
-        ledger.snapshots = self._snapshots
+        entries = [
+            Entry(entrant, self._stored[entrant] or self._new_build(entrant)) for entrant in self._entrants
+        ]
+        ledger = Ledger(entries, self._snapshots)
         ledger.note(use._replace(changed=[]) for use in uses)
-        ledger.unsaved = {build: None for build in ledger.unsaved if build in stored.values()}
         for entrant, build in entries:
+            if moves := inherited.get(entrant):
+                own, answers = answers[: len(moves)], answers[len(moves) :]
+                build.doubtful = format_1.doubtful_files(self._store, entrant, build, moves, own)
             if entrant in inherited:
-                self._inherit(entrant, build)
+                build.unseen = build.unseen or format_1.UNSEEN
+                self._edited.append(build)
             if build.doubtful:
                 self._warnings.append(notices.newer_than_its_games(entrant, build.doubtful))
+        rules = rules_build(self._table, self._setup.rules)
         ledger.unsaved |= dict.fromkeys([*self._edited, rules])
-        entrants = {
-            entrant: replace(entrant, build=build.declared, salt=build.salt) for entrant, build in entries
-        }
-        setup = _with_entrants(
-            self._setup, [entrants.get(entrant, entrant) for entrant in self._setup.entrants]
-        )
-        setup = replace(setup, rules=setup.rules._replace(identity=rules.digest))
-        return Review(setup, ledger, self._changes(entries, rules), list(dict.fromkeys(self._warnings)))
+        warnings = list(dict.fromkeys(self._warnings))
+        return Review(self._salted(entries, rules), ledger, self._changes(entries, rules), warnings)
 
-    def _has_format_1_games(self, entrant: Entrant) -> bool:
-        return (
-            not entrant.launch.builtin
-            and self._store.format_1_date is not None
-            and self._table.has_games(entrant.digest)
-        )
+    def _doubts(self, entrant: Entrant, build: Build) -> tuple[States, States]:
+        """The changes in its folder, and the new files elsewhere, that it may read though it was not seen to."""
+        if entrant.launch.builtin:
+            return {}, {}
+        now = self._snapshots[self._snapshot_of(folders_of(entrant))]
+        changes = folder_changes(entrant, build, self._stored_snapshot(build.snapshot), now)
+        config = self._setup.document.source and str(self._setup.document.source.resolve())
+        changes = {label: state for label, state in changes.items() if real_path(entrant, label) != config}
+        return changes, new_neighbours(entrant, build, now)
 
-    def _inherit(self, entrant: Entrant, build: Build) -> None:
-        """Nobody saw what it read then. Dates are no proof, as copying a folder changes them, so they only warn."""
-        build.unseen = build.unseen or FORMAT_1
-        build.doubtful = [
-            label
-            for label, state in build.read.items()
-            if state != ABSENT
-            and os.path.getmtime(path_of(entrant, label)) > (self._store.format_1_date or 0)
-        ]
-        self._edited.append(build)
+    def _may_be_remade(self) -> bool:
+        """Whether a changed engine's start may rewrite a file that stored games depend on, as `make` does."""
+        families = [self._matcher.family_of(entrant) for entrant in self._entrants]
+        return None in self._stored.values() and any(build.settled for family in families for build in family)
 
-    def _folder_changes(self, entrant: Entrant, build: Build) -> States:
-        """Those that its build does not account for, each as it was."""
-        if entrant.launch.builtin or build.snapshot == (now := self._snapshot_of(folders_of(entrant))):
-            return {}
-        before = self._stored_snapshot(build.snapshot)
-        known = {*build.read, *build.own, *build.extras, *dict(build.declared)}
-        config = self._setup.document.source and self._setup.document.source.resolve()
-        return {
-            label: before.get(label, ABSENT)
-            for label, _ in sorted(before.items() ^ self._snapshots[now].items())
-            if label not in known
-            and os.path.realpath(path := path_of(entrant, label)) != str(config)
-            and not is_left_out(entrant, label, path)
-        }
+    def _settle(self, doubts: dict[Entrant, tuple[States, States]], trial: Trial) -> None:
+        self._snapshot_of.cache_clear()  # the engines may have written to their folders
+        self._matcher.forget_files()
+        for entrant, (changes, neighbours) in doubts.items():
+            build = self._stored[entrant]
+            if build is None or not (changes or neighbours):
+                continue
+            self._edited.append(build)
+            if hits := trial.read_among(entrant, neighbours | changes):
+                build.read |= hits
+                self._stored[entrant] = None
+                continue
+            build.checked = self._began
+            if not build.unseen:
+                build.snapshot = self._snapshot_of(folders_of(entrant))
+            elif unexplained := trial.not_written(entrant, changes):
+                self._warnings.append(notices.unseen_changes(entrant, build.unseen, list(unexplained)))
+        if None in self._stored.values():  # else what they rewrote is only their own doing
+            self._stored = {entrant: self._matcher.stored_build(entrant) for entrant in self._entrants}
 
-    def _settle(self, entrant: Entrant, build: Build, changes: States, uses: Sequence[FileUse]) -> bool:
-        """Whether it reads one of the changed files after all: a new one, say, or one behind a cache."""
-        read, written = self._reach(entrant, uses)
-        real = {label: os.path.realpath(path_of(entrant, label)) for label in changes}
-        changes = {label: state for label, state in changes.items() if real[label] not in written}
-        hits = {
-            label: state
-            for label, state in changes.items()
-            if any(f"{path}/".startswith(f"{real[label]}/") for path in read)
-        }
-        self._edited.append(build)
-        if hits:
-            build.read |= hits
-        elif not build.unseen:
-            build.snapshot = self._snapshot_of(folders_of(entrant))
-        elif changes:
-            self._warnings.append(notices.unseen_changes(entrant, build.unseen, list(changes)))
-        return bool(hits)
+    def _new_build(self, entrant: Entrant) -> Build:
+        build = self._matcher.new_build(entrant)
+        if not entrant.launch.builtin:
+            build.snapshot, build.checked = self._snapshot_of(folders_of(entrant)), self._began
+        return build
 
-    def _reach(self, entrant: Entrant, uses: Sequence[FileUse]) -> tuple[set[str], set[str]]:
-        """The real paths that it read, itself or through a file that another engine made; and all written."""
-        entrants = {each.origin: each for each in self._entrants}
-        reads: dict[str, set[str]] = {origin: set() for origin in entrants}
-        writes: dict[str, set[str]] = {origin: set() for origin in entrants}
-        for use in uses:
-            if user := entrants.get(use.origin):
-                reads[use.origin].update(os.path.realpath(path_of(user, label)) for label, _ in use.read)
-                writes[use.origin].update(os.path.realpath(path_of(user, label)) for label in use.made)
-        own = reads[entrant.origin]
-        sources = (reads[origin] for origin in entrants if writes[origin] & own)
-        return own.union(*sources), set().union(*writes.values())
-
-    def _warn_of_own_files(self, entrant: Entrant, build: Build) -> None:
-        family = self._matcher.family(build.family)
+    def _warn_of_caches(self, entrant: Entrant, build: Build) -> None:
+        """Before any engine runs, as that changes them."""
+        family = self._matcher.family_of(entrant)
         edited = [
             label
-            for label, left in build.own.items()
-            if left not in ("", UNKNOWN)
+            for label in build.volatile
+            if build.own[label] not in ("", UNKNOWN)
             and (now := file_state(path := path_of(entrant, label))) != ABSENT
             and all(now != other.own.get(label) for other in family)
             and not is_left_out(entrant, label, path)
         ]
         if edited:
             self._warnings.append(notices.own_files_edited(entrant, edited))
+
+    def _salted(self, entries: Sequence[Entry], rules: Build) -> Setup:
+        salted = {
+            entrant: replace(entrant, build=build.declared, salt=build.salt) for entrant, build in entries
+        }
+        setup = _with_entrants(
+            self._setup, [salted.get(entrant, entrant) for entrant in self._setup.entrants]
+        )
+        return replace(setup, rules=setup.rules._replace(identity=rules.digest))
 
     def _changes(self, entries: Sequence[Entry], rules: Build) -> dict[str, list[str]]:
         previous = self._store.latest_run()
@@ -192,9 +179,8 @@ class _Reviewer:
                     "", "", declared=last[1].build, extras=build.extras
                 )
                 was = next((edited for edited in self._edited if edited.digest == was.digest), was)
-                changes[entrant.name] = sorted(
-                    {*changed_declared(entrant, was), *self._matcher.differences(entrant, was)}
-                )
+                files = {*changed_declared(entrant, was), *self._matcher.differences(entrant, was)}
+                changes[entrant.name] = sorted(files.difference(was.own) or files)  # causes before effects
         return {name: files for name, files in changes.items() if files}
 
     def _take_snapshot(self, folders: tuple[str, ...]) -> str:

@@ -33,8 +33,8 @@ def take_snapshot(folders: tuple[str, ...]) -> States:
 
 def state_of(path: str, *largest_hashed: int) -> str:
     """A link to a folder goes by where it leads."""
-    if os.path.islink(path) and os.path.isdir(path):
-        return f"-> {os.readlink(path)}"
+    if os.path.isdir(path):
+        return f"-> {os.readlink(path)}" if os.path.islink(path) else "folder"
     return file_state(path, *largest_hashed)
 
 
