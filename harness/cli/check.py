@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from harness.cli.arguments import GameName, MoveMs
+from harness.protocols import BUNDLED_PROTOCOL, DEFAULT_PROTOCOL, PROTOCOLS
 
 
 def check(
@@ -15,13 +16,16 @@ def check(
     ] = None,
     protocol: Annotated[
         str | None,
-        Option(metavar="argv|line|gomocup", help="Default: argv; line for a bundled engine."),
+        Option(
+            metavar="|".join(PROTOCOLS),
+            help=f"Default: {DEFAULT_PROTOCOL}; {BUNDLED_PROTOCOL} for a bundled engine.",
+        ),
     ] = None,
     seat: Annotated[str | None, Option(metavar="NAME", help="For an engine with one seat.")] = None,
     move_ms: MoveMs = 1000,
     startup_ms: Annotated[
         int,
-        Option(min=1, max=10**8, metavar="N", help="What a line or gomocup engine may take to start."),
+        Option(min=1, max=10**8, metavar="N", help="What an engine that stays running may take to start."),
     ] = 10_000,
     send_legal: Annotated[bool, Option("--send-legal", help="Send the legal moves too.")] = False,
 ) -> None:

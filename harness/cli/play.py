@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from harness.cli.arguments import GameName, MoveMs
+from harness.protocols import PROTOCOLS
 
 
 def play(
@@ -28,7 +29,7 @@ def play(
     protocol: Annotated[
         list[str] | None,
         Option(
-            metavar="argv|line|gomocup", help="For every engine, or one for each. Default: as in a config."
+            metavar="|".join(PROTOCOLS), help="For every engine, or one for each. Default: as in a config."
         ),
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="For the engines. Default: a new one.")] = None,

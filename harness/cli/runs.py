@@ -1,6 +1,5 @@
 """`harness runs`."""
 
-import json
 from typing import Annotated, Literal
 
 from typer import Option
@@ -15,6 +14,8 @@ def runs(
     form: Annotated[Literal["table", "json"], Option("--format", case_sensitive=False)] = "table",
 ) -> None:
     """List a folder's runs, with the numbers that --run takes."""
+    import json
+
     from harness.reports.runs import runs_in, runs_text
 
     found = runs_in(folder)

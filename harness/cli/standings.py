@@ -1,6 +1,5 @@
 """`harness standings`."""
 
-import json
 import sys
 from typing import Annotated, Literal
 
@@ -21,6 +20,8 @@ def standings(
     run: Run = None,
 ) -> None:
     """Print the tables of a run, finished or still going."""
+    import json
+
     from harness.cli.summaries import show_summary, show_warnings
     from harness.reports.exports import write_csv
     from harness.reports.standings_output import as_json, as_markdown, standings_rows

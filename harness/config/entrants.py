@@ -31,6 +31,9 @@ class Declaration(NamedTuple):
     entrant: Entrant
     entry: int  # its index in `engines`
     varied: Pairs = ()  # the times and limits that its variant and sweep set, as typed
+    engine: str = ""  # its name without the label
+    variant: str = ""
+    swept: Pairs = ()  # its values from `sweep`, as typed
 
 
 class _Setting(NamedTuple):
@@ -115,8 +118,11 @@ class _Entry:
         plain = self._plain_entrant()
         self._check_protocol(plain)
         self._check_options()
-        for label, settings in self._expansions():
-            declaration = self._varied(plain, label, settings)
+        for label, variant, settings in self._expansions():
+            swept = tuple((key, text) for key, text, place in settings if place[0] == "sweep")
+            declaration = self._varied(plain, label, settings)._replace(
+                engine=plain.name, variant=variant, swept=swept
+            )
             entrant = declaration.entrant
             with self._at("command"):
                 check_length(entrant)
@@ -130,7 +136,7 @@ class _Entry:
                         f"cannot read {error.filename} to hash the build: {error.strerror}"
                     ) from None
 
-    def _expansions(self) -> Iterator[tuple[str, list[_Setting]]]:
+    def _expansions(self) -> Iterator[tuple[str, str, list[_Setting]]]:
         swept = [
             [_setting(["sweep"], key, text) for text in texts] for key, texts in self._engine.sweep.items()
         ]
@@ -144,7 +150,7 @@ class _Entry:
                         f"this makes a name of {len(label):,} characters, and the limit is {LONGEST_LABEL:,}"
                     )
                     raise self._error("sweep", f"{problem}; give such values names with `variants`")
-                yield label, [*own, *combination]
+                yield label, variant, [*own, *combination]
 
     def _varied(self, plain: Entrant, label: str, settings: list[_Setting]) -> Declaration:
         engine = self._engine

@@ -129,7 +129,9 @@ class Time(Section):
         1000, description="What one move may take: 250ms, 1.5s, 2m; or none, with a game clock"
     )
     margin: DurationOrZero = Field(100, description="How far past its limit a move may be before it is late")
-    startup: Duration = Field(10_000, description="How long a line or gomocup engine may take to get ready")
+    startup: Duration = Field(
+        10_000, description="How long an engine that stays running may take to get ready"
+    )
     game: DurationOrZero = Field(0, description="Each engine's clock for the whole game")
     increment: DurationOrZero = Field(0, description="Added to the game clock after each move")
 

@@ -131,6 +131,7 @@ def _describe(setup: Setup, competition: Competition, options: Options) -> RunIn
         command=options.command,
         version=__version__,
         plan_digest=competition.plan_digest,
+        sweeps={d.entrant.name: (d.engine, d.variant, dict(d.swept)) for d in setup.declarations if d.swept},
         rated_from=competition.rated_from,
         outcome=competition.result().model_dump(),
     )

@@ -27,6 +27,8 @@ class RunInfo:
     outcome: dict[str, Any] = field(default_factory=dict)  # the competition's result so far, as JSON values
     warnings: list[str] = field(default_factory=list)  # about the engines' files
     voids: dict[str, int] = field(default_factory=dict)  # games played again, by their engines; all under ""
+    # For each swept entrant, by name: its engine, its variant and its values. Format 1 has None.
+    sweeps: dict[str, tuple[str, str, dict[str, str]]] | None = None
     # The store sets these two, and keeps them beside the JSON.
     number: int = 0  # from 1
     started: float = 0.0  # in Unix time

@@ -80,6 +80,15 @@ def test_each_swept_option_has_a_plot(browser, sweep):
         assert texts(page, "#sweeps .chart text[text-anchor=middle]") == ["1", "2", "2", "10"]
 
 
+def test_a_swept_time_and_a_value_with_commas_have_plots(browser, project):
+    swept = rogue("good", variants={"v": {}}, sweep={"time.move": ["8m", "9m"], "mix": ["a,b=c", "d]"]})
+    project.configure(swept, games=2)
+    project.run()
+    with opened(browser, project.out) as page:
+        assert texts(page, "#sweeps h3") == ["time.move of good", "mix of good"]
+        assert texts(page, "#sweeps .legend span")[:2] == ["v, mix=a,b=c", "v, mix=d]"]
+
+
 def test_games_are_filtered(browser, sweep):
     games, name = list(sweep.games()), "ab[depth=1,weights.four=10]"
     with opened(browser, sweep.folder) as page:

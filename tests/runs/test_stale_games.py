@@ -160,13 +160,8 @@ def test_a_source_that_a_shared_wrapper_compiles_only_when_it_is_newer(project, 
 
 def test_a_program_that_a_wrapper_links_into_place(project):
     project.write("built.py", BOT.format('side = "first"'))
-    configure(
-        project,
-        command=shell(
-            f"test -e now.py || {{ cat now.py; ln built.py now.py; }}; {shlex.join(PYTHON)} now.py"
-        ),
-        concurrency=1,
-    )
+    link = "test -e now.py || { cat now.py; ln built.py now.py; }"
+    configure(project, command=shell(f"{link}; {shlex.join(PYTHON)} now.py"), concurrency=1)
     project.run()
     assert_nothing_to_play(project)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from harness.entrants.entrant import Entrant
 from harness.reports.summary import Summary
+from harness.store.run_info import RunInfo
 
 
 def figures(summary: Summary) -> dict[str, Any]:
@@ -39,10 +40,10 @@ def _sweeps(summary: Summary) -> list[dict[str, Any]]:
     """One for each swept option of each engine. Its entrants that differ in nothing else share a series."""
     points: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for rank, entry in sorted(enumerate(summary.entries), key=lambda ranked: ranked[1].number):
-        for key, value in entry.entrant.launch.options:
-            if found := _swept_in(entry.entrant, key, value):
-                engine, series = found
-                points.setdefault((engine, key), []).append({"rank": rank, "value": value, "series": series})
+        engine, variant, values = _sweep_of(summary.run, entry.entrant)
+        for key, value in values.items():
+            series = ", ".join(filter(None, [variant, *(f"{k}={v}" for k, v in values.items() if k != key)]))
+            points.setdefault((engine, key), []).append({"rank": rank, "value": value, "series": series})
     return [
         {"engine": engine, "option": key, "points": swept}
         for (engine, key), swept in points.items()
@@ -50,11 +51,10 @@ def _sweeps(summary: Summary) -> list[dict[str, Any]]:
     ]
 
 
-def _swept_in(entrant: Entrant, key: str, value: str) -> tuple[str, str] | None:
-    """The engine and the rest of the label, if a name such as `mine[depth=4,guard=2]` holds this setting."""
-    for opener, closer in ("[]", "[,", ",]", ",,"):
-        before, found, after = entrant.name.rpartition(f"{opener}{key}={value}{closer}")
-        if found:
-            engine, _, earlier = (before, "", "") if opener == "[" else before.rpartition("[")
-            return engine, ", ".join(filter(None, [*earlier.split(","), *after.removesuffix("]").split(",")]))
-    return None
+def _sweep_of(run: RunInfo, entrant: Entrant) -> tuple[str, str, dict[str, str]]:
+    if run.sweeps is not None:
+        return run.sweeps.get(entrant.name, ("", "", {}))
+    # Format 1 kept them only in the name, as in mine[wary,depth=4].
+    engine, _, label = entrant.name.removesuffix("]").rpartition("[")
+    values = {key: value for key, value in entrant.launch.options if f",{key}={value}," in f",{label},"}
+    return engine, "" if "=" in (variant := label.partition(",")[0]) else variant, values

@@ -30,8 +30,8 @@ def newer_than_its_games(entrant: Entrant, files: Sequence[str]) -> str:
 
 def own_files_edited(entrant: Entrant, files: Sequence[str]) -> str:
     return (
-        f"{listed(files)} changed since {entrant.name} last played. Engines rewrite it as they play, so it is taken for a cache"
-        f" and replays nothing. If it is an input, list it: {_listing(entrant, files[0])}."
+        f"{listed(files)} changed since {entrant.name} last played. Engines rewrite it as they play, so it"
+        f" is taken for a cache and replays nothing. If it is an input, list it: {_listing(entrant, files[0])}."
     )
 
 
