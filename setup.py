@@ -7,11 +7,12 @@ from pathlib import Path
 from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
-PACKAGES = [Path("harness"), Path("engines/harness_engines")]
+# The referee's C is mostly calls into Python, which no optimiser speeds up.
+PACKAGES = {Path("harness"): "-O1", Path("engines/harness_engines"): "-O2"}
 # Neither is used, and each adds much C to compile.
 DIRECTIVES = {"binding": False, "auto_pickle": False}
 # Fused multiply-add rounds differently from the interpreter, which would change moves.
-C_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
+C_FLAGS = ["-g0", "-ffp-contract=off"]
 
 
 class Compile(build_ext):
@@ -41,10 +42,10 @@ def compiled_modules() -> list[Extension]:
         Extension(
             ".".join(source.relative_to(package.parent).with_suffix("").parts),
             [str(source)],
-            extra_compile_args=C_FLAGS,
+            extra_compile_args=[level, *C_FLAGS],
             optional=True,
         )
-        for package in PACKAGES
+        for package, level in PACKAGES.items()
         for source in sorted(package.rglob("*.py"))
         if source.read_bytes().startswith(b"# cython:")
     ]

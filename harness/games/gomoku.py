@@ -1,4 +1,3 @@
-# cython: language_level=3, infer_types=True
 """Gomoku: five in a row, under the freestyle, standard, omok and renju rules."""
 
 from __future__ import annotations
@@ -60,8 +59,7 @@ class Gomoku(GridGame):
         return [move for move in legal if self._cells[move] in central] or legal
 
     def judge_move(self, cells: str, cell: int, mover: int) -> Outcome | None:
-        lines: Lines = self._lines
-        if lines.makes_five(cells, cell, self._overline_wins[mover]):
+        if self._lines.makes_five(cells, cell, self._overline_wins[mover]):
             return WINS[mover]
         if self._is_free:
             return None if EMPTY in cells else DRAW

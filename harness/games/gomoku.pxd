@@ -1,4 +1,0 @@
-from harness.games.gomoku_lines cimport Lines
-from harness.games.grid cimport Position
-
-cdef str EMPTY
