@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP_INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+READ_SETTINGS := import tomllib; settings = tomllib.load(open('pyproject.toml', 'rb'))
 COMPILED := $(shell grep -rl --include='*.py' '^. cython:' harness engines) $(shell find harness engines -name '*.pxd')
 
 # The tests start Python thousands of times, and each would compile the source again.
@@ -7,7 +9,9 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: build demo test lint clean
 
-build: .venv/compiled
+# pip installs on one core, so the compiling goes on beside it.
+build:
+	@$(MAKE) --no-print-directory --jobs 2 .venv/installed .venv/compiled
 
 demo: build
 	$(BIN)/harness run configs/demo.yaml
@@ -25,17 +29,22 @@ clean:
 	rm -rf .venv build *.egg-info
 	find harness engines -name '*.so' -delete
 
-.venv/installed: pyproject.toml setup.py
+.venv/build-tools: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check 'setuptools>=77' --editable .
-	touch $@ .venv/compiled
+	$(BIN)/python -c "$(READ_SETTINGS); print(*settings['build-system']['requires'], sep='\n')" > .venv/build.txt
+	$(PIP_INSTALL) --requirement .venv/build.txt
+	touch $@
 
-.venv/compiled: .venv/installed $(COMPILED)
-	@test -z '$(filter-out .venv/installed,$?)' || $(BIN)/python setup.py --quiet build_ext --inplace
+.venv/installed: .venv/build-tools
+	HARNESS_SKIP_COMPILING=1 $(PIP_INSTALL) --no-build-isolation --editable .
+	touch $@
+
+.venv/compiled: .venv/build-tools setup.py $(COMPILED)
+	$(BIN)/python setup.py --quiet build_ext --inplace
 	@touch $@
 
 # Installed by name: asking pip for `.[dev]` would compile the engines a second time.
 .venv/dev-tools: .venv/installed
-	$(BIN)/python -c "import tomllib; extras = tomllib.load(open('pyproject.toml', 'rb'))['project']['optional-dependencies']; print(*sum(extras.values(), []), sep='\n')" > .venv/extras.txt
-	$(BIN)/pip install --quiet --disable-pip-version-check --requirement .venv/extras.txt
+	$(BIN)/python -c "$(READ_SETTINGS); print(*sum(settings['project']['optional-dependencies'].values(), []), sep='\n')" > .venv/extras.txt
+	$(PIP_INSTALL) --requirement .venv/extras.txt
 	touch $@

@@ -55,7 +55,9 @@ if __name__ == "__main__":
     setup(
         packages=find_packages(include=["harness", "harness.*"])
         + find_packages("engines", exclude=["examples"]),
-        ext_modules=compiled_modules(),
+        ext_modules=[]
+        if os.environ.get("HARNESS_SKIP_COMPILING")
+        else compiled_modules(),  # see the Makefile
         cmdclass={"build_ext": Compile},
         options={"build_ext": {"parallel": os.cpu_count()}},
     )
