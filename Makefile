@@ -7,11 +7,14 @@ COMPILED := $(shell grep -rl --include='*.py' '^. cython:' harness engines) $(sh
 # The tests start Python thousands of times, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build demo test lint clean
+.PHONY: build installed-and-compiled demo test lint clean
 
 # pip installs on one core, so the compiling goes on beside it.
 build:
-	@$(MAKE) --no-print-directory --jobs 2 .venv/installed .venv/compiled
+	@$(MAKE) --no-print-directory --jobs 2 installed-and-compiled
+
+installed-and-compiled: .venv/installed .venv/compiled
+	@:
 
 demo: build
 	$(BIN)/harness run configs/demo.yaml

@@ -1,11 +1,13 @@
 """Compiles every module whose first line is a `# cython:` directive. Without a C compiler they run as is."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
 from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.command.build_py import build_py
 
 # The referee's C is mostly calls into Python, which no optimiser speeds up.
 PACKAGES = {Path("harness"): "-O1", Path("engines/harness_engines"): "-O2"}
@@ -35,6 +37,24 @@ class Compile(build_ext):
         for extension in self.extensions:
             extension.sources = sources[extension.name]
         super().run()
+        # The binary of a module that is no longer compiled would hide its source.
+        for binary in (path for package in PACKAGES for path in package.rglob("*.so") if self.inplace):
+            source = binary.with_name(f"{binary.name.partition('.')[0]}.py")
+            if not (source.exists() and is_compiled(source)):
+                binary.unlink()
+
+
+class CopyAfresh(build_py):
+    """An earlier install from this checkout may have left modules that have since moved."""
+
+    def run(self) -> None:
+        for package in PACKAGES:
+            shutil.rmtree(Path(self.build_lib, package.name), ignore_errors=True)
+        super().run()
+
+
+def is_compiled(source: Path) -> bool:
+    return source.read_bytes().startswith(b"# cython:")
 
 
 def compiled_modules() -> list[Extension]:
@@ -47,7 +67,7 @@ def compiled_modules() -> list[Extension]:
         )
         for package, level in PACKAGES.items()
         for source in sorted(package.rglob("*.py"))
-        if source.read_bytes().startswith(b"# cython:")
+        if is_compiled(source)
     ]
 
 
@@ -58,6 +78,6 @@ if __name__ == "__main__":
         ext_modules=[]
         if os.environ.get("HARNESS_SKIP_COMPILING")
         else compiled_modules(),  # see the Makefile
-        cmdclass={"build_ext": Compile},
+        cmdclass={"build_ext": Compile, "build_py": CopyAfresh},
         options={"build_ext": {"parallel": os.cpu_count()}},
     )
