@@ -9,12 +9,11 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
-# The referee's C is mostly calls into Python, which no optimiser speeds up.
-PACKAGES = {Path("harness"): "-O1", Path("engines/harness_engines"): "-O2"}
+PACKAGES = [Path("harness"), Path("engines/harness_engines")]
 # Neither is used, and each adds much C to compile.
 DIRECTIVES = {"binding": False, "auto_pickle": False}
 # Fused multiply-add rounds differently from the interpreter, which would change moves.
-C_FLAGS = ["-g0", "-ffp-contract=off"]
+C_FLAGS = ["-O2", "-g0", "-ffp-contract=off"]
 
 
 class Compile(build_ext):
@@ -62,10 +61,10 @@ def compiled_modules() -> list[Extension]:
         Extension(
             ".".join(source.relative_to(package.parent).with_suffix("").parts),
             [str(source)],
-            extra_compile_args=[level, *C_FLAGS],
+            extra_compile_args=C_FLAGS,
             optional=True,
         )
-        for package, level in PACKAGES.items()
+        for package in PACKAGES
         for source in sorted(package.rglob("*.py"))
         if is_compiled(source)
     ]

@@ -109,7 +109,7 @@ class Oversight:
     def _serve(self) -> None:
         assert self._tracer is not None
         began = thread_time()
-        self._tracer.serve_burst(self._events.fileno())
+        self._tracer.serve_burst()
         self.seconds_spent += thread_time() - began
 
     def _watches_of(self, thread: int) -> list[FileWatch]:
@@ -123,7 +123,7 @@ class Oversight:
             from harness.processes.tracing import Tracer
 
             try:
-                self._tracer = Tracer(self, self._protected_pids)
+                self._tracer = Tracer(self, self._protected_pids, self._events.fileno())
             except (OSError, RuntimeError) as error:
                 if getattr(error, "errno", errno.EAGAIN) in MACHINE_ERRORS:
                     raise OSError(getattr(error, "errno", errno.EAGAIN), str(error)) from None

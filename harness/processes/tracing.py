@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import operator
 import os
 import select
 import signal
@@ -9,6 +10,8 @@ import socket
 import struct
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from itertools import compress, count
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, Protocol
@@ -66,13 +69,14 @@ class Tracer:
     The filter lies on a thread that does nothing but spawn, so the worker's own calls never wait for it.
     """
 
-    def __init__(self, witness: Witness, protected_pids: Sequence[int]) -> None:
+    def __init__(self, witness: Witness, protected_pids: Sequence[int], other_events: int) -> None:
         self._witness = witness
         self._dull: set[bytes] = set()
         self._requests: SimpleQueue[Callable[[], Any]] = SimpleQueue()
         self._results: SimpleQueue[Any] = SimpleQueue()
         # Our own execve is told from an engine's by where its path lies.
         self._program = ctypes.create_string_buffer(_PATH_BYTES)
+        self._environment = _Environment()
         self._attributes = _spawn_attributes()
         threading.Thread(target=self._work, args=[protected_pids], daemon=True).start()
         listener = self._results.get()
@@ -82,38 +86,41 @@ class Tracer:
         self.descriptor = self._listener.descriptor
         self.drops_privileges = self._listener.drops_privileges
         self._try_out()
+        self._poller = select.poll()
+        for descriptor in (self.descriptor, other_events):
+            self._poller.register(descriptor, select.POLLIN)
 
     def spawn(
         self, arguments: Sequence[str], environment: Mapping[bytes, bytes], pipes: Sequence[int]
     ) -> int:
         """As `spawning.spawn`, but through libc: Python's own would keep us from answering meanwhile."""
-        words = [os.fsencode(word) for word in arguments]
-        variables = list(map(b"=".join, environment.items()))
+        words = list(map(os.fsencode, arguments))
         if len(words[0]) >= _PATH_BYTES:
             raise OSError(errno.ENAMETOOLONG, os.strerror(errno.ENAMETOOLONG))
         self._program.value = words[0]
-        pid, actions = ctypes.c_int(), ctypes.create_string_buffer(_OPAQUE_BYTES)
-        libc.posix_spawn_file_actions_init(actions)
-        for number, pipe in enumerate(pipes):
-            libc.posix_spawn_file_actions_adddup2(actions, pipe, number)
-        call = ctypes.byref(pid), self._program, actions, self._attributes, _array(words), _array(variables)
+        pid, variables = ctypes.c_int(), self._environment.of(environment)
+        call = (
+            ctypes.byref(pid),
+            self._program,
+            _redirections(*pipes),
+            self._attributes,
+            _array(words),
+            variables,
+        )
         self._requests.put(lambda: libc.posix_spawn(*call))
         error = self._result()
-        libc.posix_spawn_file_actions_destroy(actions)
         if error:
             raise OSError(error, os.strerror(error))
         return pid.value
 
-    def serve_burst(self, other_events: int) -> None:
-        """Serves calls as they come, until that descriptor is readable or a moment has passed.
+    def serve_burst(self) -> None:
+        """Serves calls as they come, until `other_events` is readable or a moment has passed.
 
         Woken from `poll`, unlike `epoll`, we are moved to the caller's core, which is far quicker.
         """
-        poller, end = select.poll(), monotonic() + _BURST_SECONDS
-        poller.register(self.descriptor, select.POLLIN)
-        poller.register(other_events, select.POLLIN)
+        end = monotonic() + _BURST_SECONDS
         self.serve()
-        while monotonic() < end and (self.descriptor, select.POLLIN) in poller.poll(1):
+        while monotonic() < end and (self.descriptor, select.POLLIN) in self._poller.poll(1):
             self.serve()
 
     def serve(self) -> None:
@@ -217,6 +224,34 @@ class Tracer:
             os.close(self.descriptor)
             raise
         self._results.get()
+
+
+class _Environment:
+    """As a C array. From one move to the next only a few values differ, and making it anew takes long."""
+
+    def __init__(self) -> None:
+        self._keys: list[bytes] = []
+        self._values: list[bytes] = []
+        self._array = _array([])
+
+    def of(self, environment: Mapping[bytes, bytes]) -> Any:
+        keys, values = list(environment), list(environment.values())
+        if keys == self._keys:
+            for place in compress(count(), map(operator.ne, values, self._values)):
+                self._array[place] = b"%b=%b" % (keys[place], values[place])
+        else:
+            self._keys, self._array = keys, _array(list(map(b"=".join, environment.items())))
+        self._values = values
+        return self._array
+
+
+@cache  # the same few descriptors come up again and again
+def _redirections(*pipes: int) -> Any:
+    actions = ctypes.create_string_buffer(_OPAQUE_BYTES)
+    libc.posix_spawn_file_actions_init(actions)
+    for number, pipe in enumerate(pipes):
+        libc.posix_spawn_file_actions_adddup2(actions, pipe, number)
+    return actions
 
 
 def _access(flags: int) -> Access:
