@@ -18,7 +18,7 @@ from harness.stats.samples import GAME, Array, Samples
 from harness.store.reader import Losses, Reader, StoredEntrant
 from harness.store.run_info import RunInfo
 
-_ROW = np.dtype([("first", "i4"), ("second", "i4"), *GAME.descr[2:], ("thinking", "S32")])
+_ROW = np.dtype([("result", "i8"), *GAME.descr[3:], ("thinking", "S32")])
 _ROWS_AT_ONCE = 20_000
 
 
@@ -168,10 +168,11 @@ def _read_games(
     sums, most, parts = np.zeros((3, count)), np.zeros(count), [np.zeros(0, GAME)]
     rows = store.rated_rows(run, all_builds)
     while len(batch := np.fromiter(islice(rows, _ROWS_AT_ONCE), _ROW)):
-        players = numbers[np.column_stack([batch["first"], batch["second"]])]
+        players = numbers[np.column_stack([batch["result"] >> 32, batch["result"] % 2**32 >> 2])]
         parts.append(part := np.empty(len(batch), GAME))
         part["first"], part["second"] = players.T
-        for field in ("half_points", "round", "fingerprint", "opening"):
+        part["half_points"] = batch["result"] & 3
+        for field in ("round", "fingerprint", "opening"):
             part[field] = batch[field]
         moves, total, least, longest = np.frombuffer(batch["thinking"].tobytes(), "<f4").reshape(-1, 4).T
         floor = np.where(moves > 0, least, 0) * moves

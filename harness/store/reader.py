@@ -165,13 +165,16 @@ class Reader:
         query = f"SELECT first FROM {games} WHERE {where} UNION SELECT second FROM {games} WHERE {where}"
         return [engine_id for (engine_id,) in self._db.execute(query, vars(run))]
 
-    def rated_rows(
-        self, run: RunInfo, all_builds: bool
-    ) -> Iterator[tuple[int, int, int, int, int, int, bytes]]:
-        """Both engines' ids, the first seat's half-points, the round, the fingerprint, the opening, the thinking."""
+    def rated_rows(self, run: RunInfo, all_builds: bool) -> Iterator[tuple[int, int, int, int, bytes]]:
+        """The result, the round, the fingerprint, the opening and the thinking.
+
+        Each column costs a million objects in a large store, so the result packs three: the first engine's id,
+        30 bits of the second's, and 2 of the first seat's half-points.
+        """
         games, where = self._rated(run, all_builds)
-        columns = "first, second, coalesce(2 - 2 * winner, 1), round, fingerprint, opening_id, thinking"
-        return self._db.execute(f"SELECT {columns} FROM {games} WHERE {where}", vars(run))
+        result = "(first << 32) + (second << 2) + coalesce(2 - 2 * winner, 1)"
+        query = f"SELECT {result}, round, fingerprint, opening_id, thinking FROM {games} WHERE {where}"
+        return self._db.execute(query, vars(run))
 
     def forfeits(self, run: RunInfo, all_builds: bool) -> list[tuple[int, int, int, int]]:
         """Both engines' ids, the first seat's half-points, and how many games were forfeited so."""
