@@ -21,7 +21,7 @@ WAKE_SECONDS = 0.2
 class Progress(NamedTuple):
     done: int
     expected: int
-    played: int  # in this sitting, rather than found in the store
+    played: int  # in this run, rather than found in the store
     status: str
 
 

@@ -70,6 +70,23 @@ def test_a_reader_leaves_the_log_of_a_killed_run_alone(project, place):
     )
 
 
+@pytest.mark.parametrize("is_running", [False, True])
+def test_a_reader_that_may_write_the_folder_but_not_the_store_leaves_nothing(project, is_running):
+    unprivileged = ["setpriv", "--bounding-set", "-dac_override"] if os.geteuid() == 0 else []
+    if unprivileged and not shutil.which("setpriv"):
+        pytest.skip("root may write anything, and setpriv is not installed")
+    run = start_stuck_run(project)
+    if not is_running:
+        run.terminate()
+        project.finish(run, status=130)
+    for path in project.out.glob("games.sqlite*"):
+        path.chmod(0o444)
+    names = contents(project.out).keys()
+    assert len(project.harness("export", project.out, wrapper=unprivileged).stdout.splitlines()) == 2
+    assert contents(project.out).keys() == names
+    assert ("games.sqlite-wal" in names) == is_running
+
+
 def test_a_slow_reader_keeps_its_view_while_a_run_comes_and_goes(project):
     project.configure(builtin("a"), builtin("b"), games=2)
     project.run()
