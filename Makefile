@@ -7,7 +7,7 @@ COMPILED := $(shell grep -rl --include='*.py' '^. cython:' harness engines) $(sh
 # The tests start Python thousands of times, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: build installed-and-compiled demo test lint clean
+.PHONY: build installed-and-compiled demo test test-slow lint clean
 
 # pip installs on one core, so the compiling goes on beside it.
 build:
@@ -20,7 +20,10 @@ demo: build
 	$(BIN)/harness run configs/demo.yaml
 
 test: build .venv/dev-tools
-	$(BIN)/pytest -n 3
+	$(BIN)/pytest -n 3 -m 'not slow'
+
+test-slow: build .venv/dev-tools
+	$(BIN)/pytest -n 3 -m slow
 
 lint: build .venv/dev-tools
 	$(BIN)/ruff check .

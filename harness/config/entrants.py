@@ -207,6 +207,7 @@ class _Entry:
             restart=engine.restart,
             send_legal=engine.send_legal or (engine.builtin == "random" and not is_bundled(self._game.name)),
             sandbox=self._shared.sandbox,
+            warm=engine.warm,
             folder=str(self._document.folder),
             files=tuple(engine.files),
             hidden=self._shared.hidden,

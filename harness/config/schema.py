@@ -174,6 +174,7 @@ class Engine(Section):
     )
     threads: Annotated[int, *whole_number(1, 4096)] = Field(1, description="How many cores the engine uses")
     restart: Switch = Field(False, description="Start a new process for each game")
+    warm: Switch = Field(False, description="A Python bot under argv: fork each move from a started interpreter")
     send_legal: Switch = Field(False, description="Send the legal moves with each request")
     pause: DurationOrZero | None = Field(None, description="gomocup: the least gap after the engine's answer")
     time: Time = Field(Time.model_construct(), description="Overrides for this engine")

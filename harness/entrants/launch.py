@@ -27,6 +27,7 @@ class Launch:
     restart: bool = False
     send_legal: bool = False
     sandbox: bool = False
+    warm: bool = field(default=False, compare=False)  # its games are the same either way
     # These say only where things lie, so moving a folder keeps its results.
     folder: str = field(default=".", compare=False)
     files: tuple[str, ...] = field(default=(), compare=False)
