@@ -16,7 +16,7 @@ from harness.games import MalformedMove, is_bundled
 from harness_engines.options import Schema, UsageError
 from harness_engines.player import Player, Request
 from harness_engines.program import COMMON_HELP, SWITCHES, Arguments, exit_status, run_player
-from harness_engines.protocols import send
+from harness_engines.protocols import search_limits, send
 from harness_engines.seeds import move_seed
 
 TYPE_CHECKING = False
@@ -47,7 +47,7 @@ class State:
 
     @property
     def text(self) -> str:
-        """In the bundled games: the cells row by row (X, O or a space), then a letter for the seat."""
+        """On a grid, the cells row by row (X, O or a space), then a letter for the seat. In chess, a FEN."""
         if self._position is None:
             return self._turn.request.state
         return self._turn.game.state_text(self._position)
@@ -86,6 +86,11 @@ class State:
     def random(self) -> Random:
         """Seeded by the referee for this move, so that a game can be played again exactly."""
         return self._turn.random()
+
+    @property
+    def search(self) -> dict[str, int]:
+        """The config's limits on `nodes` and `depth`, where it gives them."""
+        return search_limits()
 
     def seconds_left(self) -> float:
         """How much longer this move may take, net of a safety margin; 0 once it is due."""

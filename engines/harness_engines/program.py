@@ -9,7 +9,7 @@ import os
 import sys
 
 from harness_engines.options import UsageError, read_integer, unknown
-from harness_engines.protocols import argv_request, ask, send, serve_line
+from harness_engines.protocols import argv_request, ask, search_limits, send, serve_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,6 +75,9 @@ def run_player(player: Player, arguments: Arguments, output: TextIO) -> None:
     protocol = (arguments.protocol or os.environ.get("HARNESS_PROTOCOL") or "line").lower()
     if protocol not in PROTOCOLS:
         raise unknown("protocol", protocol, PROTOCOLS)
+    if limits := search_limits():
+        options = player.schema(arguments.game_name).options
+        player.settings.update({key: str(limit) for key, limit in limits.items() if key in options})
     if "describe" in arguments.switches:
         send_json(output, describe(player, arguments.game_name))
     elif arguments.words:

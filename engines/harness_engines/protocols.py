@@ -34,6 +34,12 @@ def ask(player: Player, request: Request) -> str:
     return move
 
 
+def search_limits() -> dict[str, int]:
+    """The config's `search`."""
+    texts = {key: os.environ.get(f"HARNESS_{key.upper()}") for key in ("nodes", "depth")}
+    return {key: read_integer(key, text) for key, text in texts.items() if text}
+
+
 def read_request(
     game_name: str | None, state: str, fields: Mapping[str, str], seed: int, started: float
 ) -> Request:

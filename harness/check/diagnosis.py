@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from harness.check.scripts import suspect_line
 from harness.check.trials import Bench, Trial
-from harness.entrants.launch import STATE
 from harness.games import GameError
 from harness.games.conventions import Attempt, conventions_of
-from harness.processes.faults import Cause, Phase, Reason
-from harness.protocols import PROTOCOLS, protocol_named
+from harness.processes.faults import Cause, Reason
 from harness.referee.records import Fault
+from harness.runs.other_protocols import other_protocol, was_never_ready
 from harness.text import duration
+from harness.workers.messages import Question
 
 PATIENCE_MS = 3000  # beyond the deadline, to learn how late a late engine is
 ANSWER_EVERY_REQUEST = "Answer requests in a loop until the input ends, with exactly one line for each."
@@ -31,12 +31,7 @@ def never_started(trial: Trial) -> bool:
     fault = trial.answer.fault
     if fault is None:
         return False
-    is_ungreeted = fault.phase == Phase.START_UP and fault.cause in (
-        Cause.LATE,
-        Cause.UNFLUSHED,
-        Cause.REFUSED,
-    )
-    return is_ungreeted or _cannot_run(fault)
+    return was_never_ready(trial.answer) or _cannot_run(fault)
 
 
 def diagnose(bench: Bench, trials: Sequence[Trial]) -> str | None:
@@ -73,7 +68,7 @@ def _cannot_run(fault: Fault) -> bool:
 
 def _lateness(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     entrant, protocol = trial.entrant, trial.protocol
-    if fix := _UNSENT_ANSWER.get(fault.cause):
+    if fix := protocol.hints.move.get(fault.cause) or _UNSENT_ANSWER.get(fault.cause):
         return fix
     patient = entrant.with_limits(margin_ms=entrant.limits.margin_ms + PATIENCE_MS)
     again = bench.quickest(patient)
@@ -117,24 +112,8 @@ def _exit(bench: Bench, trial: Trial, fault: Fault) -> str | None:
 
 
 def _other_protocol(bench: Bench, trial: Trial) -> str | None:
-    entrant, game = trial.entrant, bench.game
-    if trial.answer.reason is Reason.ILLEGAL or any(
-        STATE in word for c in entrant.launch.commands for word in c or ()
-    ):
-        return None
-    if trial.protocol.is_lasting and trial.answer.reason is not Reason.CRASH and not never_started(trial):
-        return None  # it knew this protocol's greeting
-    for protocol in PROTOCOLS:
-        if protocol != entrant.launch.protocol and protocol_named(protocol).carries(game):
-            other = entrant.with_launch(protocol=protocol).with_limits(
-                startup_ms=PATIENCE_MS, move_ms=1, margin_ms=PATIENCE_MS
-            )
-            if not bench.ask(other, trial.position).failed:
-                return (
-                    f"It plays under {protocol}, though not under {entrant.launch.protocol}."
-                    f" Check it with --protocol {protocol}, and give it `protocol: {protocol}` in a config."
-                )
-    return None
+    question = Question(bench.rules, trial.entrant, trial.position.history, trial.seed)
+    return other_protocol(bench.workers, question, trial.answer)
 
 
 def _greeting(trial: Trial, fault: Fault) -> str | None:
@@ -148,7 +127,8 @@ def _greeting(trial: Trial, fault: Fault) -> str | None:
 def _habit(bench: Bench, trial: Trial, fault: Fault) -> str | None:
     """Mistakes that one answer gives away."""
     if fault.cause == Cause.FORBIDDEN:
-        return "Leave out forbidden moves. With --send-legal (send_legal: true) it is sent the legal ones."
+        fix = "Leave out forbidden moves. With --send-legal (send_legal: true) it is sent the legal ones."
+        return trial.protocol.hints.move.get(fault.cause, fix)
     if trial.answer.reason is not Reason.MALFORMED:
         return None
     fixes = trial.protocol.hints.move
@@ -178,6 +158,8 @@ def _last_resort(bench: Bench, trials: Sequence[Trial], first: Trial, fault: Fau
         return hints.lost_track
     if hints.keep_whole is None or " " not in game.state_text(first.position.state):
         return "Run the command below, and compare how it reads the state with the game's state_text."
+    if form := conventions_of(game).state_form:
+        return f"Run the command below. {form} {hints.keep_whole}"
     return suspect_line(first.entrant, hints.keep_whole) or (
         "Run the command below. Mind that empty cells are spaces: a state must not be cut at its spaces."
         f" {hints.keep_whole}"

@@ -39,10 +39,10 @@ class Bench:
         self.game = game
         self.positions = positions  # from early to late
         self.rules = rules_of(game)
-        self._workers = workers
+        self.workers = workers
 
     def ask(self, entrant: Entrant, position: Position, seed: int = SEED) -> Trial:
-        (answer,) = self._workers.ask([Question(self.rules, entrant, position.history, seed)])
+        (answer,) = self.workers.ask([Question(self.rules, entrant, position.history, seed)])
         return Trial(entrant, position, seed, answer)
 
     def quickest(self, entrant: Entrant) -> Trial:
@@ -50,7 +50,7 @@ class Bench:
         return self.ask(hurried(entrant, 1), self.positions[-1])
 
     def play(self, job: GameJob) -> GameRecord:
-        record: GameRecord = self._workers.complete([job])[0]
+        record: GameRecord = self.workers.complete([job])[0]
         return record
 
     def command_to_repeat(self, trial: Trial) -> str:

@@ -5,14 +5,21 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from harness.protocols import PROTOCOLS
+
 GameName = Annotated[
     str,
     Argument(
-        metavar="GAME", help="tictactoe, order-chaos, gomoku, gomoku:size=9,rule=renju, FILE.py and so on."
+        metavar="GAME",
+        help="tictactoe, order-chaos, gomoku, gomoku:size=9,rule=renju, chess, go:size=9, FILE.py and so on.",
     ),
 ]
 MoveMs = Annotated[
     int, Option(min=1, max=10**8, metavar="N", help="The milliseconds that an engine's move may take.")
+]
+Protocols = Annotated[
+    list[str] | None,
+    Option(metavar="|".join(PROTOCOLS), help="For every engine, or one for each. Default: as in a config."),
 ]
 ConfigFile = Annotated[Path, Argument(metavar="CONFIG", help="A YAML file; `harness init` writes one.")]
 Engine = Annotated[str, Argument(help="A command, or a bundled engine such as 'alphabeta --depth 4'.")]

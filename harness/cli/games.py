@@ -9,7 +9,18 @@ from harness.cli.console import note
 from harness.errors import ConfigError
 from harness.text import suggest
 
-Reason = Literal["rules", "resign", "timeout", "crash", "malformed", "illegal", "flood", "memory"]
+Reason = Literal[
+    "rules",
+    "resign",
+    "adjudicated",
+    "disputed",
+    "timeout",
+    "crash",
+    "malformed",
+    "illegal",
+    "flood",
+    "memory",
+]
 _SCORES = {0: "1-0", 1: "0-1", None: "draw"}
 
 
@@ -33,7 +44,8 @@ def games(
         for found, game in enumerate(store.games(engine, lost, [reason] if reason else []), 1):
             if found == 1:
                 print(line.format("id", first, second, "result", "moves", "reason"))
-            ending = f"{game.reason}: {game.fault.detail}" if game.fault else game.reason
+            detail = game.fault.detail if game.fault else game.remark
+            ending = f"{game.reason}: {detail}" if detail else game.reason
             print(line.format(game.id, *game.players, _SCORES[game.winner], len(game.moves), ending))
     if not found:
         note("No game matches.")

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from harness.cli.arguments import Engine, Fresh, GameName, Jobs, Log, Out
+from harness.cli.arguments import Engine, Fresh, GameName, Jobs, Log, Out, Protocols
+from harness.errors import ConfigError
 
 
 def match(
@@ -13,6 +14,7 @@ def match(
     b: Engine,
     games: Annotated[int, Option(min=1, metavar="N", help="An even number.")] = 20,
     move_ms: Annotated[int, Option(min=1, metavar="N", help="What a move may take.")] = 1000,
+    protocol: Protocols = None,
     out: Out = None,
     jobs: Jobs = None,
     fresh: Fresh = False,
@@ -21,11 +23,13 @@ def match(
     """Play two engines against each other, with no config."""
     from harness.cli.competing import conclude, folder_name, played, run_options
     from harness.competitions.formats import load_setup, plan_tournament
-    from harness.config.shorthand import engine_entries
+    from harness.config.shorthand import engine_entries, with_protocols
 
+    if len(protocol or ()) > 2:
+        raise ConfigError("give --protocol once, or once for each engine")
     config = {
         "game": game,
-        "engines": engine_entries([a, b]),
+        "engines": with_protocols(engine_entries([a, b]), protocol or ()),
         "games": games,
         "time": {"move": f"{move_ms}ms"},
     }

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from harness.cli.arguments import GameName, MoveMs
-from harness.protocols import PROTOCOLS
+from harness.cli.arguments import GameName, MoveMs, Protocols
 
 
 def play(
@@ -26,12 +25,7 @@ def play(
         Option("--seat", "--marker", metavar="NAME", help="Yours, such as x, white or order."),
     ] = None,
     move_ms: MoveMs = 1000,
-    protocol: Annotated[
-        list[str] | None,
-        Option(
-            metavar="|".join(PROTOCOLS), help="For every engine, or one for each. Default: as in a config."
-        ),
-    ] = None,
+    protocol: Protocols = None,
     seed: Annotated[int | None, Option(metavar="N", help="For the engines. Default: a new one.")] = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask whether you are ready.")] = False,
 ) -> None:

@@ -11,7 +11,9 @@ def position(
     game: GameName,
     moves: Annotated[
         list[str] | None,
-        Argument(metavar="MOVE", help="Such as X14 O07; - reads a move list a line from stdin."),
+        Argument(
+            metavar="MOVE", help="Such as h8 i9, e4 Nf6 or X14 O07; - reads a move list a line from stdin."
+        ),
     ] = None,
     state: Annotated[
         str | None, Option(metavar="S", help="Start from this state; . is an empty cell.")

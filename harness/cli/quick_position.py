@@ -8,8 +8,9 @@ from typing import Any
 
 from harness.errors import ConfigError
 from harness.games import Game, GameError, is_bundled
-from harness.games.base import replay
+from harness.games.conventions import conventions_of
 from harness.games.naming import named_game
+from harness.games.typed_moves import replay_typed
 from harness.reports.board import draw_board
 from harness.text import counted, printable
 
@@ -44,13 +45,13 @@ def show_positions(game_name: str, moves: Sequence[str], state_text: str | None,
     with named_game(game_name) as game:
         start = game.start() if state_text is None else game.parse_state(state_text)
         if "-" not in moves:
-            print(show(game, replay(game, _words(game, " ".join(moves)), start)))
+            print(show(game, replay_typed(game, _words(game, " ".join(moves)), start)))
             return
         if len(moves) > 1:
             raise ConfigError("- reads the moves from stdin, so give no others beside it")
         for line in _input_lines():
             try:
-                answer = show(game, replay(game, _words(game, line), start))
+                answer = show(game, replay_typed(game, _words(game, line), start))
             except GameError as error:
                 answer = json.dumps({"error": str(error)}) if as_json else f"error: {printable(str(error))}"
             # Flushed, for a program that waits for each answer before it asks again.
@@ -87,11 +88,13 @@ def _as_text(game: Game[Any], states: Sequence[Any]) -> str:
     outcome = game.outcome(state)
     if outcome is None:
         legal = game.legal_moves(state)
-        shown = " ".join(legal[:MOST_MOVES_LISTED])
+        names = [conventions_of(game).spell_move(state, move) for move in legal[:MOST_MOVES_LISTED]]
+        shown = (", " if any(" " in name for name in names) else " ").join(names)
         if len(legal) > MOST_MOVES_LISTED:
             shown += " ... (--json lists all)"
         verdict = f"{game.seats[game.turn(state)]} to move, with {counted(len(legal), 'legal move')}: {shown}"
     else:
         verdict = "a draw" if outcome.winner is None else f"{game.seats[outcome.winner]} wins"
+        verdict += f": {outcome.remark}" if outcome.remark else ""
     board = [draw_board(game, state, states[-2] if len(states) > 1 else None), ""] if game.rows(state) else []
     return "\n".join([*board, f"state: {game.state_text(state)!r}", printable(verdict)])

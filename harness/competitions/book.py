@@ -161,7 +161,7 @@ class BookBuild(Competition):
 
 def _are_mixed(games: Sequence[Result]) -> bool:
     return len({game.winner for game in games}) > 1 and all(
-        game.reason in ("rules", "resign") for game in games
+        game.reason in ("rules", "resign", "adjudicated") for game in games
     )
 
 

@@ -4,9 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from harness.competitions.declared_options import declared_options
 from harness.config import bundled, values
 from harness.config.kinds import Range, error_at, read_range, read_texts
 from harness.entrants.entrant import Entrant
+from harness.protocols import protocol_named
+from harness.protocols.uci_options import option_named
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,10 @@ def read_ranges(value: Any) -> dict[str, Range | None]:
 def knob_of(entrant: Entrant, key: str, ends: Range | None, game_name: str) -> Knob:
     """Raises ValueError."""
     options = dict(entrant.launch.options)
+    if protocol_named(entrant.launch.protocol).declares_options and f"{{{key}}}" not in repr(
+        entrant.launch.commands
+    ):
+        return _declared_knob(entrant, key, ends, game_name)
     if not entrant.launch.builtin:
         if ends is None:
             raise ValueError(f"give {key} a range, such as [0, 20], or [0.0, 1.0] for fractions")
@@ -64,6 +71,30 @@ def knob_of(entrant: Entrant, key: str, ends: Range | None, game_name: str) -> K
     start = bundled.current_value(described, options, key)
     knob = Knob(key, low, high, whole or option["type"] == "int", start)
     return _starting_inside(knob, bundled.origin(described, options, key))
+
+
+def _declared_knob(entrant: Entrant, key: str, ends: Range | None, game_name: str) -> Knob:
+    declared = declared_options(entrant, game_name)
+    try:
+        option = option_named(declared, key)
+    except ValueError as error:
+        raise ValueError(f"{entrant.name} {error}") from None
+    given = {name.lower(): (name, text) for name, text in entrant.launch.options}
+    key, start = given.get(key.lower(), (key, option.default))
+    origin = "" if key.lower() in given else " by default"
+    if option.kind not in ("spin", "string"):
+        raise ValueError(f"{key} is not a number, so it cannot be tuned; try each value with `sweep`")
+    if option.low is None or option.high is None:
+        if ends is None:
+            raise ValueError(f"{entrant.name} declares no range for {key}; give one, such as [0.0, 1.0]")
+        whole = ends.whole or option.kind == "spin"
+        return _starting_inside(Knob(key, ends.low, ends.high, whole, values.number(start)), origin)
+    low, high, _ = ends or (option.low, option.high, True)
+    if not option.low <= low < high <= option.high:
+        raise ValueError(
+            f"{entrant.name} takes {key} from {option.low} to {option.high}; give a range inside that"
+        )
+    return _starting_inside(Knob(key, low, high, True, values.number(start)), origin)
 
 
 def _starting_inside(knob: Knob, origin: str) -> Knob:

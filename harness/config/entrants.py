@@ -14,6 +14,7 @@ from harness.config import bundled, conditions
 from harness.config.commands import check_length, check_program, read_commands
 from harness.config.document import Document, Place
 from harness.config.schema import Config, Engine
+from harness.config.search import SEARCH_KEYS, in_order, read_search, with_threads_of_option
 from harness.entrants.build import matching_files, read_build
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import BUNDLED_COMMAND, Launch, Pairs
@@ -158,7 +159,15 @@ class _Entry:
         given = self._shared.conditions | conditions.given_in(engine.time, engine.limits, here)
         options: dict[str, str] = {}
         varied: dict[str, str] = {}
+        search = dict(plain.launch.search)
         for setting in settings:
+            if self._limits_search(setting):
+                with self._at(*setting.place):
+                    search[setting.key.lower().removeprefix("search.")] = read_search(
+                        setting.key, setting.text
+                    )
+                varied[setting.key.lower()] = setting.text
+                continue
             texts = self._conditions_in(setting)
             if not texts:
                 options[setting.key] = setting.text
@@ -172,7 +181,16 @@ class _Entry:
         if warning := conditions.unseen_cap(given, self._document):
             self._warnings.append(warning)
         name = f"{plain.name}[{label}]" if label else plain.name
-        return Declaration(entrant.with_options(name, options), self._index, tuple(varied.items()))
+        entrant = entrant.with_options(name, options).with_launch(search=in_order(search))
+        with self._at("threads"):
+            entrant = with_threads_of_option(entrant, "threads" in engine.model_fields_set)
+        return Declaration(entrant, self._index, tuple(varied.items()))
+
+    def _limits_search(self, setting: _Setting) -> bool:
+        """Any other outside engine may have options of its own by these names."""
+        engine, protocol = self._engine, protocol_named(self._engine.protocol or DEFAULT_PROTOCOL)
+        is_ours = engine.builtin or "search" in engine.model_fields_set or not protocol.is_spoken_by_bundled
+        return bool(is_ours) and setting.place[0] != "options" and setting.key.lower() in SEARCH_KEYS
 
     def _conditions_in(self, setting: _Setting) -> dict[str, str]:
         texts = conditions.as_conditions(setting.key, setting.text) if setting.place[0] != "options" else {}
@@ -201,6 +219,7 @@ class _Entry:
             protocol=engine.protocol or (BUNDLED_PROTOCOL if engine.builtin else DEFAULT_PROTOCOL),
             builtin=engine.builtin,
             options=tuple(engine.options.items()),
+            search=tuple((key, str(limit)) for key, limit in engine.search if limit),
             env=tuple(sorted(engine.env.items())),
             cwd=cwd,
             pause_ms=engine.pause,
@@ -220,6 +239,8 @@ class _Entry:
         if entrant.launch.pause_ms is not None and not protocol.takes_pause:
             others = protocols_that(lambda other: other.takes_pause)
             raise self._error("pause", f"this applies only to `protocol: {others}`; remove it")
+        if entrant.launch.builtin and not protocol.is_spoken_by_bundled:
+            raise self._error("protocol", f"the bundled engines do not speak {protocol.name}; leave it out")
         if refusal := protocol.refusal(game, protocols_that(lambda other: other.carries(game))):
             raise self._error("protocol", refusal)
 
@@ -235,7 +256,14 @@ class _Entry:
             for n, options in engine.variants.items()
             for item in options.items()
         ]
-        for key, text, place in (setting for setting in settings if not self._conditions_in(setting)):
+        limits = [_setting([], f"search.{key}", str(limit)) for key, limit in engine.search if limit]
+        for key, text, place in limits + [setting for setting in settings if self._limits_search(setting)]:
+            if described and engine.builtin != "random":  # which does not search
+                with self._at(*place):
+                    bundled.check_option(described, key.lower().removeprefix("search."), text)
+        for key, text, place in settings:
+            if self._conditions_in(setting := _Setting(key, text, place)) or self._limits_search(setting):
+                continue
             if described:
                 with self._at(*place):
                     bundled.check_option(described, key, text)

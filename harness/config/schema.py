@@ -50,10 +50,13 @@ def _concurrency(value: Any) -> int | None:
 def _openings(value: Any) -> tuple[str, Any]:
     if isinstance(value, str) and values.word(value) in ("auto", "none"):
         return values.word(value), None
+    if isinstance(value, dict) and sorted(map(values.word, value)) == ["file", "plies"]:
+        given = {values.word(key): setting for key, setting in value.items()}
+        return "file", (values.text(given["file"]).strip(), values.whole(0, 1000)(given["plies"]))
     if isinstance(value, dict) and len(value) == 1:
         ((key, setting),) = value.items()
         if values.choice("random", "file")(key) == "file":
-            return "file", values.text(setting).strip()
+            return "file", (values.text(setting).strip(), None)
         return "random", values.whole(0, 1000)(setting)
     raise ValueError(f"expected auto, none, {{random: 4}} or {{file: book.txt}}, not {values.shown(value)}")
 
@@ -146,6 +149,44 @@ class Limits(Section):
     )
 
 
+class Search(Section):
+    nodes: Annotated[int, *whole_number(1, 2**63 - 1)] | None = Field(
+        None, description="The most nodes a move"
+    )
+    depth: Annotated[int, *whole_number(1, 10_000)] | None = Field(None, description="The most plies")
+
+
+def _score(value: Any) -> float:
+    if (number := values.number(value)) < 0:
+        raise ValueError(f"expected a distance from level, such as 600, not {values.shown(value)}")
+    return number
+
+
+_Score = Annotated[float, *kind(_score, type="number", minimum=0)]
+_Moves = Annotated[int, *whole_number(1, 10**6)]
+
+
+class Resign(Section):
+    score: _Score = Field(description="How far from level both engines' scores must be, in their own units")
+    moves: _Moves = Field(3, description="For how many moves of each in a row")
+
+
+class Draw(Section):
+    score: _Score = Field(description="How near to level both engines' scores must be")
+    moves: _Moves = Field(8, description="For how many moves of each in a row")
+    after: Annotated[int, *whole_number(0, 10**6)] = Field(
+        0, description="Not before this many moves of each"
+    )
+
+
+class Adjudicate(Section):
+    resign: Resign | None = Field(None, description="A win, when both engines see it")
+    draw: Draw | None = Field(None, description="A draw, when both engines see it")
+    max_moves: _Moves | None = Field(
+        None, description="A draw after this many moves of each, past the opening"
+    )
+
+
 class Engine(Section):
     name: Name | None = Field(None, description="Default: the builtin's name, or the command")
     builtin: Annotated[str, *choice_of(*BUNDLED_ENGINES)] | None = Field(None, description="A bundled engine")
@@ -158,6 +199,7 @@ class Engine(Section):
     options: Annotated[dict[str, str], *kind(values.options, type="object")] = Field(
         {}, description="Passed as --key value, or where the command has {key}"
     )
+    search: Search = Field(Search.model_construct(), description="Limits on nodes and depth")
     sweep: Annotated[dict[str, list[str]], *kind(_sweep, type="object")] = Field(
         {},
         description="Lists of values for options, time.move and the like: one entrant for each combination",
@@ -174,7 +216,9 @@ class Engine(Section):
     )
     threads: Annotated[int, *whole_number(1, 4096)] = Field(1, description="How many cores the engine uses")
     restart: Switch = Field(False, description="Start a new process for each game")
-    warm: Switch = Field(False, description="A Python bot under argv: fork each move from a started interpreter")
+    warm: Switch = Field(
+        False, description="A Python bot under argv: fork each move from a started interpreter"
+    )
     send_legal: Switch = Field(False, description="Send the legal moves with each request")
     pause: DurationOrZero | None = Field(None, description="gomocup: the least gap after the engine's answer")
     time: Time = Field(Time.model_construct(), description="Overrides for this engine")
@@ -190,7 +234,7 @@ class Engine(Section):
 class Config(Section):
     # The competitions add the choices of `format`, and a section for each that has settings.
     game: Annotated[str, *kind(_game, type=["string", "object"])] = Field(
-        description="tictactoe, order-chaos, gomoku:size=15,rule=renju, ./mygame.py or openspiel:NAME"
+        description="tictactoe, order-chaos, gomoku:size=15,rule=renju, chess, go:size=9, ./mygame.py or openspiel:NAME"
     )
     engines: list[Engine] = Field(min_length=1)
     name: Name | None = Field(None, description="Results land in results/NAME; default: the file's stem")
@@ -206,7 +250,8 @@ class Config(Section):
     limits: Limits = Limits.model_construct()
     openings: Annotated[
         tuple[str, Any], *kind(_openings, anyOf=[{"enum": ["auto", "none"]}, {"type": "object"}])
-    ] = Field(("auto", None), description="auto, none, {random: PLIES} or {file: PATH}")
+    ] = Field(("auto", None), description="auto, none, {random: PLIES} or {file: PATH, plies: N}")
+    adjudicate: Adjudicate = Field(Adjudicate.model_construct(), description="Ends games early")
     probe: Switch = Field(True, description="Ask each engine for one move first, and stop if it fails")
     sandbox: Switch = Field(False, description="Run engines under bubblewrap")
     anchor: Name | None = Field(None, description="Whose Elo is 0; default: the mean is 0")

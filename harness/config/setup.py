@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from harness.config.conditions import merged_into
 from harness.config.document import Document, Place
 from harness.config.entrants import Declaration, read_entrants
-from harness.config.schema import Config, Section
+from harness.config.schema import Adjudicate, Config, Section
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError
@@ -22,12 +22,17 @@ from harness.games.conformance import load_checked
 from harness.openings.files import openings_from
 from harness.openings.sources import ListedOpenings, Openings, RandomOpenings, automatic_openings
 from harness.processes.sandbox import require_sandbox
+from harness.referee.adjudication import Adjudication
 from harness.referee.records import Rules, rules_of
 from harness.text import suggest
 
 Settings = TypeVar("Settings", bound=Section)
 RESULTS = Path("results")
-_EXAMPLES = {"game": "game: order-chaos", "engines": "engines: [{builtin: random}, {command: ./bot}]"}
+_EXAMPLES = {
+    "score": "score: 600",
+    "game": "game: order-chaos",
+    "engines": "engines: [{builtin: random}, {command: ./bot}]",
+}
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,8 @@ def read_setup(source: Path | Mapping[str, Any], out: Path | None, model: type[C
     warnings: list[str] = []
     declarations = read_entrants(config, document, game, out, warnings)
     openings = _openings(config, document, game)
-    setup = Setup(config, document, name, out, game, rules_of(game), declarations, openings, warnings)
+    rules = rules_of(game).adjudicated(_adjudication(config.adjudicate))
+    setup = Setup(config, document, name, out, game, rules, declarations, openings, warnings)
     if config.anchor:
         setup.entrant(config.anchor, ["anchor"])
     if config.sandbox:
@@ -113,7 +119,7 @@ def validate(document: Document, model: type[Config] = Config) -> Config:
     place, context = list(error["loc"]), error.get("ctx", {})
     if error["type"] == "missing":
         raise document.error(
-            [], f"the key `{place[-1]}` is missing; add a line like {_EXAMPLES[str(place[-1])]}"
+            place[:-1], f"the key `{place[-1]}` is missing; add a line like {_EXAMPLES[str(place[-1])]}"
         )
     if error["type"] == "at_key":
         raise document.error([*place, context["key"]], context["problem"])
@@ -128,15 +134,26 @@ def find_game(name: str, folder: Path) -> Game[Any]:
     return load_checked(os.path.join(folder, os.path.expanduser(name)) if is_file else name)
 
 
+def _adjudication(settings: Adjudicate) -> Adjudication:
+    resign, draw = settings.resign, settings.draw
+    rules = Adjudication(max_moves=settings.max_moves or 0)
+    if resign:
+        rules = rules._replace(resign_score=resign.score, resign_moves=resign.moves)
+    return (
+        rules._replace(draw_score=draw.score, draw_moves=draw.moves, draw_after=draw.after) if draw else rules
+    )
+
+
 def _openings(config: Config, document: Document, game: Game[Any]) -> Openings:
     kind, setting = config.openings
     try:
         if kind == "file":
-            path = Path(os.path.expanduser(setting))
+            name, plies = setting
+            path = Path(os.path.expanduser(name))
             path = document.source.parent / path if document.source else path
             if not path.exists():
                 raise ValueError(f"there is no file {path}")
-            return openings_from(path, game, f"from {setting}")
+            return openings_from(path, game, f"from {name}", plies)
         if kind == "auto":
             return automatic_openings(game, config.seed)
         return RandomOpenings(game, setting, config.seed) if setting else ListedOpenings([()], "none")

@@ -12,6 +12,7 @@ from harness.config.schema import BUNDLED_ENGINES, Engine
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game
+from harness.protocols import PROTOCOLS, protocol_named
 from harness.text import printable, shorten
 
 
@@ -31,6 +32,19 @@ def engine_entry(typed: str) -> dict[str, Any]:
         raise ConfigError(f"write a bundled engine's options as in 'alphabeta --depth 4', not {typed!r}")
     options = {flag[2:]: value for flag, value in zip(flags, values, strict=True)}
     return {"name": " ".join(words), "builtin": words[0], "options": options}
+
+
+def with_protocols(entries: Sequence[dict[str, Any]], protocols: Sequence[str]) -> list[dict[str, Any]]:
+    """One protocol for each entry, or one for all but the bundled engines that do not speak it."""
+    if len(protocols) != 1 or len(entries) == 1:
+        return [entry | {"protocol": name} for entry, name in zip(entries, protocols, strict=False)] or [
+            *entries
+        ]
+    name = protocols[0]
+    is_for_all = name.lower() not in PROTOCOLS or protocol_named(name.lower()).is_spoken_by_bundled
+    return [
+        entry | {"protocol": name} if is_for_all or "builtin" not in entry else entry for entry in entries
+    ]
 
 
 def engine_entries(typed: Sequence[str]) -> list[dict[str, Any]]:

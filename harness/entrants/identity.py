@@ -28,6 +28,7 @@ IMPLIED = {
     "sandbox": False,
     "build": (),
     "salt": "",
+    "search": (),
 }
 
 

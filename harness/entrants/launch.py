@@ -21,6 +21,7 @@ class Launch:
     protocol: str = "argv"
     builtin: str | None = None
     options: Pairs = ()
+    search: Pairs = ()  # limits on its nodes and depth
     env: Pairs = field(default=(), repr=False)
     cwd: str = "."  # relative to `folder`
     pause_ms: int | None = None
@@ -41,7 +42,7 @@ class Launch:
         """The command with its options in place. Its protocol says whether to add the others, and STATE."""
         command = self.commands[seat]
         assert command is not None
-        values = {"python": sys.executable, **dict(self.options)}
+        values = {"python": sys.executable, **dict(self.search), **dict(self.options)}
         words = [_PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), word) for word in command]
         flags = self.unplaced_options(seat) if with_flags else []
         if with_state and not any(STATE in word for word in words):
@@ -53,8 +54,14 @@ class Launch:
 
     def unplaced_options(self, seat: int) -> list[tuple[str, str]]:
         """The options for which the command has no `{key}`."""
+        return self._unplaced(self.options, seat)
+
+    def unplaced_search(self, seat: int) -> list[tuple[str, str]]:
+        return self._unplaced(self.search, seat)
+
+    def _unplaced(self, pairs: Pairs, seat: int) -> list[tuple[str, str]]:
         placed = {key for word in self.commands[seat] or () for key in _PLACEHOLDER.findall(word)}
-        return [(key, value) for key, value in self.options if key not in placed]
+        return [(key, value) for key, value in pairs if key not in placed]
 
     def locate(self, program: str) -> str | None:
         """Where the program lies, as a shell in the engine's directory would find it."""

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Game", "GameError", "IllegalMove", "MalformedMove", "Outcome", "load_game"]
 
-BUNDLED = ("tictactoe", "order-chaos", "gomoku", "omok", "renju")
+BUNDLED = ("tictactoe", "order-chaos", "gomoku", "omok", "renju", "chess", "go")
 _guarding = False
 
 
@@ -27,6 +27,14 @@ def load_game(name: str) -> Game[Any]:
         from harness.games.gomoku import Gomoku
 
         return Gomoku.from_settings(kind, settings)
+    if kind == "chess":
+        from harness.games.chess import Chess
+
+        return Chess.from_settings(settings)
+    if kind == "go":
+        from harness.games.go import Go
+
+        return Go.from_settings(settings)
     if kind in BUNDLED and settings:
         raise GameError(f"{kind} has no settings; remove {rest!r}")
     if kind == "tictactoe":

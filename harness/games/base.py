@@ -38,10 +38,11 @@ class IllegalMove(GameError):
 class Outcome:
     """How a game ended. `winner` is a seat's index, or None for a draw."""
 
-    __slots__ = ("winner",)
+    __slots__ = ("remark", "winner")
 
-    def __init__(self, winner: int | None) -> None:
+    def __init__(self, winner: int | None, *, remark: str = "") -> None:
         self.winner = winner
+        self.remark = remark  # for people, where a bundled game can end in several ways: "stalemate"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Outcome) and other.winner == self.winner
@@ -137,3 +138,8 @@ def replay(game: Game[State], moves: Sequence[str], state: State | None = None) 
         except GameError as error:
             raise type(error)(f"move {number} ({text[:40]!r}): {error}") from None
     return states
+
+
+def start_of(game: Game[State], text: str | None) -> State:
+    """The state that a game began from; None stands for the usual one."""
+    return game.start() if text is None else game.parse_state(text)

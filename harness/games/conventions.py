@@ -1,10 +1,10 @@
 """What is special to a game beside its rules. The rest of the program asks this, and never which game it is."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from harness.games.base import Game
+from harness.games.base import Game, GameError, Outcome
 from harness.text import shorten
 
 PatternCounts = dict[str, dict[str, int]]  # by column of the table, then by pattern
@@ -25,10 +25,31 @@ class FiveInARow(NamedTuple):
     rule: str
 
 
+class SavedOpening(NamedTuple):
+    """From a file in one of the game's own formats."""
+
+    line: int
+    start: str | None  # a state, as text
+    moves: list[str]  # as `read_move` takes them
+
+
+class SavedGameError(GameError):
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+class GoRules(NamedTuple):
+    size: int
+    komi: float
+
+
 class Conventions:
     """These defaults suit any game."""
 
     opening_forms = "its moves with spaces between"
+    state_form = ""  # for `harness check`, where the spaces in a state are not empty cells
+    uci_variant: str | None = None  # "standard" or "960" for chess
 
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
@@ -52,8 +73,21 @@ class Conventions:
         self.game.play(state, move)
         return move
 
-    def spell_move(self, move: str) -> str:
+    def is_for_people(self, word: str) -> bool:
+        """Whether only a person would write a move so, and never an engine."""
+        return False
+
+    def moves_among(self, words: Sequence[str]) -> list[str]:
+        """A person's list of moves, which was cut at its spaces."""
+        return list(words)
+
+    def spell_move(self, state: Any, move: str) -> str:
+        """A legal move as a person writes it."""
         return move
+
+    def spell_moves(self, state: Any, moves: Sequence[str]) -> list[str]:
+        """Those of a game that began from this state."""
+        return list(moves)
 
     def how_to_move(self, state: Any) -> str:
         return f"type one of the legal moves: {shorten(' '.join(self.game.legal_moves(state)), 300)}"
@@ -74,6 +108,22 @@ class Conventions:
         """`lines` gives the whole file without its comments, for a notation that one line cannot tell."""
         return lambda text, _: split_moves(text)
 
+    def saved_openings(self, lines: Callable[[], Iterable[str]]) -> Iterator[SavedOpening] | None:
+        """None unless the file is in a format of the game's own. Raises SavedGameError."""
+        return None
+
+    def start_states(self) -> Sequence[str]:
+        """Those that a random opening picks from, if the game has several."""
+        return ()
+
+    def pgn_tags(self, start: str | None) -> dict[str, str] | None:
+        """What PGN says of the game and its start. None unless it is chess."""
+        return None
+
+    def sgf_setup(self, state: Any) -> str:
+        """The root's properties for a start that is not the usual one."""
+        raise NotImplementedError
+
     def sgf_properties(self) -> dict[str, str] | None:
         """GM, and what else the root says of the game. None if SGF has no type for it."""
         return None
@@ -82,16 +132,52 @@ class Conventions:
         raise NotImplementedError
 
     def page_board(self) -> dict[str, Any] | None:
-        """What the page's script needs to replay a game from its moves. None if it must be sent positions."""
+        """What the page's script needs to draw the board. With a `size`, it replays a game from its moves."""
         return None
 
+    def page_changes(self, state: Any, moves: Sequence[str]) -> list[str]:
+        """For a `page_board` with no `size`: what each move does to `rows`, as `cell_changes` says it."""
+        changes, before = [], "".join(self.game.rows(state) or ())
+        for move in moves:
+            state = self.game.play(state, move)
+            after = "".join(self.game.rows(state) or ())
+            changes.append(cell_changes((n, new) for n, new in enumerate(after) if new != before[n]))
+            before = after
+        return changes
+
     def winning_cells_after(self, moves: Sequence[str]) -> list[int]:
-        """For a game with a `page_board`: quicker than replaying it."""
+        """For a game whose `page_board` has a `size`: quicker than replaying it."""
         raise NotImplementedError
 
     def five_in_a_row(self) -> FiveInARow | None:
         """None unless it is a kind of Gomoku, whose moves are `X112` and `O07` in turn."""
         return None
+
+    def go_rules(self) -> GoRules | None:
+        """None unless it is Go."""
+        return None
+
+    def stones(self, state: Any, seat: int) -> list[str]:
+        """In Go, the points that a seat's stones stand on."""
+        raise NotImplementedError
+
+    # For the referee.
+
+    def moves_played(self, state: Any, plies: int) -> int:
+        """By each seat, for `adjudicate.draw.after`. `plies` were played since the start state."""
+        return plies // 2
+
+    def has_just_progressed(self, state: Any) -> bool:
+        """Whether the last move makes the run of level scores before it count for nothing."""
+        return False
+
+    def closing_passes(self, state: Any) -> int | None:
+        """How many passes ended a game that its engines are to count. None where the rules alone decide."""
+        return None
+
+    def count_without(self, state: Any, dead: Sequence[str]) -> Outcome:
+        """Of such a game, once the stones on these points are taken off. Raises GameError."""
+        raise NotImplementedError
 
     # For `harness check`.
 
@@ -117,3 +203,8 @@ def conventions_of(game: Game[Any]) -> Conventions:
 
 def split_moves(line: str) -> list[str]:
     return re.findall(r"[^\s,;]+", line)
+
+
+def cell_changes(changes: Iterable[tuple[int, str]]) -> str:
+    """Each cell's number, then what it now holds: `52 36P`."""
+    return "".join([f"{cell}{piece}" for cell, piece in changes])

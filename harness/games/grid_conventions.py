@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from harness.games import is_bundled
 from harness.games.base import IllegalMove, MalformedMove
 from harness.games.conventions import Attempt, Conventions
-from harness.games.grid import EMPTY, GridGame, Position, move_text
+from harness.games.grid import EMPTY, PIECES, GridGame, Position, move_text
 from harness.text import shorten
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
@@ -45,9 +45,18 @@ class GridConventions(Conventions):
             raise IllegalMove(str(error).replace(f"cell {cell} ", f"cell {self._cell_name(cell)} ")) from None
         return move_text(piece, cell)
 
-    def spell_move(self, move: str) -> str:
+    def is_for_people(self, word: str) -> bool:
+        return bool(re.fullmatch(r"[xo][a-z][0-9]+|[a-np-wyz][0-9]+", word.lower()))
+
+    def moves_among(self, words: Sequence[str]) -> list[str]:
+        return re.findall(r"(?:[xoXO] )?\S+", " ".join(words))
+
+    def spell_move(self, state: Position, move: str) -> str:
         cell = self._cell_name(int(move[1:]))
         return f"{move[0].lower()} {cell}" if len(self.game.pieces[0]) > 1 else cell
+
+    def spell_moves(self, state: Position, moves: Sequence[str]) -> list[str]:
+        return [self.spell_move(state, move) for move in moves]
 
     def how_to_move(self, state: Position) -> str:
         if len(self.game.pieces[0]) > 1:
@@ -62,7 +71,9 @@ class GridConventions(Conventions):
         if not self.is_bundled:
             return None
         size = self.game.size
-        return {"size": size, "labels": self.labels(size, size), "stones": self.has_stones}
+        moves = [move_text(piece, cell) for piece in PIECES for cell in range(size * size)]
+        names = dict(zip(moves, self.spell_moves(self.game.start(), moves), strict=True))
+        return {"size": size, "labels": self.labels(size, size), "stones": self.has_stones, "names": names}
 
     def winning_cells_after(self, moves: Sequence[str]) -> list[int]:
         cells = [EMPTY] * self.game.max_plies

@@ -15,6 +15,9 @@ class TicTacToeConventions(GridConventions):
         numbers, _ = super().labels(height, width)
         return numbers, numbers
 
+    def is_for_people(self, word: str) -> bool:
+        return len(word) == 2 and set(word) <= set("123")
+
     def how_to_move(self, state: Position) -> str:
         return "type the row, then the column, as in 13"
 

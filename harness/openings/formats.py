@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from harness.games import Game
+from harness.games import Game, is_bundled
 from harness.games.conventions import conventions_of
 
 _BY_START = {
@@ -18,6 +18,7 @@ _BY_START = {
     "JSON": r'\[\s*["\[{\d]|\{\s*"',
     "YAML": r"---|- \S|\w+:\s*\n\s*- ",
 }
+_OF_OTHER_GAMES = ("SGF", "PGN", "EPD or FEN")
 _BY_SUFFIX = {".bin": "Polyglot or another binary book", ".xlsx": "a spreadsheet", ".ods": "a spreadsheet"}
 
 
@@ -28,7 +29,9 @@ def foreign_format(path: Path, data: bytes, game: Game[Any]) -> str | None:
     kind = next((kind for kind, pattern in _BY_START.items() if re.match(pattern, start)), None)
     if kind is None and (b"\0" in data[:4000] or not data[:4000].isascii()):
         kind = _BY_SUFFIX.get(path.suffix.lower())
-    if kind is None:
-        return None
     forms = conventions_of(game).opening_forms
-    return f"this looks like {kind}, which harness does not read. It reads text with one opening a line, as {forms}"
+    if kind is None or kind.split()[0] in forms:
+        return None
+    where = f" for {game.name.partition(':')[0]}" if kind in _OF_OTHER_GAMES and is_bundled(game.name) else ""
+    reads = f"It reads text with one opening a line, as {forms}"
+    return f"this looks like {kind}, which harness does not read{where}. {reads}"

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from harness.games import Game
-from harness.referee.records import Opening, short_hash
+from harness.games.base import start_of
+from harness.games.conventions import conventions_of
+from harness.referee.records import Opening, opening_from, short_hash, split_opening
 
 BOOKS = Path(__file__).parent / "books"
 _SEEN_BITS = 2**26
@@ -71,6 +73,7 @@ class RandomOpenings:
         self.digest = f"{plies} {seed} {moves is None}"
         self._game, self._plies, self._seed = game, plies, seed
         self._moves = moves or game.legal_moves
+        self._starts = conventions_of(game).start_states()
         # Only the attempts that succeeded are kept, and a bit for each position, so memory stays flat.
         # Two positions on one bit cost an opening, and never let one repeat.
         self._attempts = array("L")
@@ -95,7 +98,7 @@ class RandomOpenings:
         self._tried += 1
         opening, state = self._attempt(self._tried)
         byte, bit = divmod(short_hash(repr(self._game.canonical(state))) % _SEEN_BITS, 8)
-        if len(opening) < self._plies or self._seen[byte] >> bit & 1:
+        if len(split_opening(opening)[1]) < self._plies or self._seen[byte] >> bit & 1:
             return False
         self._seen[byte] |= 1 << bit
         if is_undecided(self._game, state, self._plies):
@@ -104,19 +107,23 @@ class RandomOpenings:
         return False
 
     def _play_at_random(self, attempt: int) -> tuple[Opening, Any]:
-        return random_moves(self._game, self._moves, self._plies, f"{self._seed} {attempt}")
+        seed = f"{self._seed} {attempt}"
+        start = self._starts[short_hash(f"{seed} start") % len(self._starts)] if self._starts else None
+        return random_moves(self._game, self._moves, self._plies, seed, start)
 
 
-def random_moves(game: Game[Any], moves: MoveLister, plies: int, seed: str) -> tuple[Opening, Any]:
+def random_moves(
+    game: Game[Any], moves: MoveLister, plies: int, seed: str, start: str | None = None
+) -> tuple[Opening, Any]:
     """Fewer than `plies` if the game ends first. Returns the state that they lead to as well."""
-    state, opening = game.start(), []
+    state, opening = start_of(game, start), []
     for ply in range(plies):
         if game.outcome(state) is not None:
             break
         choices = moves(state)
         opening.append(choices[short_hash(f"{seed} {ply}") % len(choices)])
         state = game.play(state, opening[-1])
-    return tuple(opening), state
+    return opening_from(start, opening), state
 
 
 def is_undecided(game: Game[Any], state: Any, plies: int) -> bool:

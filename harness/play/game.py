@@ -1,5 +1,6 @@
 """One game at the board, from the first move to the announcement of its result."""
 
+import shlex
 import sys
 import textwrap
 import time
@@ -8,14 +9,15 @@ from random import Random
 from typing import Any, NamedTuple
 
 from harness.entrants.entrant import Entrant
-from harness.games import Game, GameError, MalformedMove
+from harness.games import Game, GameError, MalformedMove, Outcome
+from harness.games.base import start_of
 from harness.games.conventions import conventions_of
 from harness.games.naming import seat_label
 from harness.play.patterns import pattern_counts
 from harness.play.prompts import ask, say, say_why_not
 from harness.processes.faults import Reason
 from harness.referee.game import move_seed
-from harness.referee.records import Answer, rules_of
+from harness.referee.records import Answer, opening_from, rules_of
 from harness.referee.reproduce import lone_move, shell_command
 from harness.reports.board import draw_board
 from harness.text import duration
@@ -50,7 +52,9 @@ class InteractiveGame:
         self._rules = rules_of(game)
         self._is_watched = all(occupant.engine for occupant in occupants)
         self._history: list[str] = []
-        self._states = [game.start()]
+        starts = self._notation.start_states()
+        self._start = chance.choice(starts) if starts else None
+        self._states = [start_of(game, self._start)]
 
     def play(self) -> None:
         """Raises Leave."""
@@ -64,9 +68,21 @@ class InteractiveGame:
             if engine is None:
                 self._persons_turn(seat)
             elif not self._engines_turn(seat, engine):
-                self._announce(1 - seat)
+                self._announce(Outcome(1 - seat))
                 return
-        self._announce(outcome.winner)
+        self._announce(
+            outcome if self._notation.closing_passes(self._states[-1]) is None else self._count(outcome)
+        )
+
+    def _count(self, board: Outcome) -> Outcome:
+        """Only an engine can tell which stones are dead."""
+        engines = [occupant.engine for occupant in self._occupants if occupant.engine]
+        counts = [(engine.name, count) for engine in engines if (count := self._ask(engine).counted)]
+        for name, count in counts:
+            say(f"{name} counts {count.remark}.")
+        if len({count.winner for _, count in counts}) == 1:
+            return Outcome(counts[0][1].winner)
+        return Outcome(board.winner, remark=f"{board.remark} with every stone alive")
 
     def _persons_turn(self, seat: int) -> None:
         """Takes one line: a move, a command or a mistake."""
@@ -95,7 +111,7 @@ class InteractiveGame:
         if self._is_watched and sys.stdout.isatty():
             time.sleep(max(0.0, WATCHING_PACE - answer.seconds))
         figures = ", ".join(filter(None, [duration(answer.seconds), answer.info.removeprefix("info ")]))
-        move = self._notation.spell_move(answer.move)
+        move = self._notation.spell_move(self._states[-1], answer.move)
         say(f"{engine.name} as {seat_label(self._game, seat)} plays {move} ({figures}).")
         self._make(answer.move)
         return True
@@ -107,11 +123,11 @@ class InteractiveGame:
         say(f"{engine.name} forfeits ({answer.reason}): {answer.fault.detail}")
         if answer.fault.stderr:
             say(textwrap.indent(answer.fault.stderr, "  | "))
-        exchange = lone_move(engine, self._game, self._history, self._move_seed())
+        exchange = lone_move(engine, self._game, opening_from(self._start, self._history), self._move_seed())
         say(f"To ask it again:\n  {shell_command(exchange)}")
 
     def _ask(self, engine: Entrant) -> Answer:
-        question = Question(self._rules, engine, tuple(self._history), self._move_seed())
+        question = Question(self._rules, engine, opening_from(self._start, self._history), self._move_seed())
         return self._workers.ask([question])[0]
 
     def _move_seed(self) -> int:
@@ -129,7 +145,8 @@ class InteractiveGame:
         if not plies:
             say("There is no move of yours to take back.")
             return
-        say(f"Took back {' and '.join(map(self._notation.spell_move, self._history[plies[-1] :]))}.")
+        names = self._notation.spell_moves(self._states[plies[-1]], self._history[plies[-1] :])
+        say(f"Took back {' and '.join(names)}.")
         del self._history[plies[-1] :], self._states[plies[-1] + 1 :]
         self._draw()
 
@@ -137,7 +154,7 @@ class InteractiveGame:
         if self._adviser is None:
             say("No bundled engine knows this game well enough; with --engine, that engine gives hints.")
         elif (answer := self._ask(self._adviser)).move is not None:
-            say(f"Hint: {self._notation.spell_move(answer.move)}")
+            say(f"Hint: {self._notation.spell_move(self._states[-1], answer.move)}")
         else:
             say(f"No hint: {self._adviser.name} {answer.fault.detail if answer.fault else 'resigned'}.")
 
@@ -150,10 +167,13 @@ class InteractiveGame:
     def _draw(self) -> None:
         say(f"\n{draw_board(self._game, self._states[-1], self._states[-2] if self._history else None)}\n")
 
-    def _announce(self, winner: int | None) -> None:
+    def _announce(self, outcome: Outcome) -> None:
+        winner, how = outcome.winner, f" ({outcome.remark})" if outcome.remark else ""
         if winner is None:
-            say("The game is a draw.")
+            say(f"The game is a draw{how}.")
         else:
             name = self._occupants[winner].name
-            say(f"{name} {'win' if name == YOU else 'wins'} as {seat_label(self._game, winner)}!")
-        say(f"The moves, for harness position: {' '.join(self._history) or 'none'}")
+            say(f"{name} {'win' if name == YOU else 'wins'} as {seat_label(self._game, winner)}{how}!")
+        names = self._notation.spell_moves(self._states[0], self._history)
+        start = f"--state {shlex.quote(self._start)} " if self._start else ""
+        say(f"The moves, for harness position: {start}{' '.join(names) or 'none'}")

@@ -19,7 +19,7 @@ def pattern_counts(game: Game[Any], state: Any) -> str:
     if own := conventions.pattern_counts(state):
         return _tabulated(own)
     if not (strongest := conventions.strongest_engine()):
-        return "Only the bundled games have pattern counts."
+        return "Only tic-tac-toe, Order and Chaos and Gomoku have pattern counts."
     engine = strongest.split()[0]
     command = [sys.executable, *BUNDLED_COMMAND[1:], engine, "--game", game.name, "--explain"]
     answer = subprocess.run([*command, game.state_text(state)], stdin=subprocess.DEVNULL, capture_output=True)

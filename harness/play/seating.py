@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from random import Random
 from typing import Any, NamedTuple
 
-from harness.config.shorthand import engine_entry, lone_entrant
+from harness.config.shorthand import engine_entry, lone_entrant, with_protocols
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError
@@ -73,23 +73,22 @@ def _occupants(game: Game[Any], wishes: Wishes) -> list[Occupant]:
         return [Occupant("Player 1"), Occupant("Player 2")]
     load_checked(game.name)  # whatever would stop a run
     typed = wishes.engines or [conventions_of(game).strongest_engine() or "random"]
-    protocols: Sequence[str | None] = [*wishes.protocols] * 2 or [None] * 2
-    engines = [_engine(game, wishes, *pair) for pair in zip(typed, protocols, strict=False)]
+    entries = with_protocols([_entry(wishes, text) for text in typed], wishes.protocols)
+    engines = [lone_entrant(entry, game) for entry in entries]
     return [Occupant(YOU), *(Occupant(engine.name, engine) for engine in engines)][-2:]
 
 
 def _adviser(game: Game[Any], wishes: Wishes, opponent: Occupant) -> Entrant | None:
     if typed := conventions_of(game).strongest_engine():
-        return _engine(game, wishes, typed, None)
+        return lone_entrant(_entry(wishes, typed), game)
     return opponent.engine if wishes.engines else None
 
 
-def _engine(game: Game[Any], wishes: Wishes, typed: str, protocol: str | None) -> Entrant:
-    entry = engine_entry(typed) | {"protocol": protocol}
+def _entry(wishes: Wishes, typed: str) -> dict[str, Any]:
+    entry = engine_entry(typed)
     if typed not in wishes.engines:  # our own choice goes by its short name
         entry["name"] = entry["builtin"]
-    time = {"move": f"{wishes.move_ms}ms", "margin": MARGIN}
-    return lone_entrant(entry | {"time": time}, game)
+    return entry | {"time": {"move": f"{wishes.move_ms}ms", "margin": MARGIN}}
 
 
 def _ask_for_seat(game: Game[Any], name: str) -> int:

@@ -13,6 +13,8 @@ class Reason(StrEnum):
 
     RULES = "rules"
     RESIGN = "resign"
+    ADJUDICATED = "adjudicated"
+    DISPUTED = "disputed"  # the engines' counts of a game of Go did not bear out one result
     TIMEOUT = "timeout"
     CRASH = "crash"
     MALFORMED = "malformed"
@@ -21,7 +23,7 @@ class Reason(StrEnum):
     MEMORY = "memory"
 
 
-FORFEITS = frozenset(Reason) - {Reason.RULES, Reason.RESIGN}
+FORFEITS = frozenset(Reason) - {Reason.RULES, Reason.RESIGN, Reason.ADJUDICATED, Reason.DISPUTED}
 
 
 class Cause(StrEnum):

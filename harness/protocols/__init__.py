@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from harness.protocols.descriptor import WireProtocol
 
 # Each names a module here, whose PROTOCOL describes it.
-PROTOCOLS = ("argv", "line", "gomocup")
+PROTOCOLS = ("argv", "line", "gomocup", "uci", "gtp")
 DEFAULT_PROTOCOL, BUNDLED_PROTOCOL = "argv", "line"  # for a command, and for a bundled engine
 
 

@@ -8,15 +8,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.entrants.entrant import Entrant
-from harness.games import Game, MalformedMove
+from harness.entrants.launch import Launch
+from harness.games import Game, MalformedMove, Outcome
 from harness.processes import system
 from harness.processes.faults import FLOOD_BYTES, Allowance, Cause, Forfeit
 from harness.processes.invocation import Invocation
 from harness.processes.supervisor import Supervisor
 from harness.protocols import protocol_named
+from harness.protocols.uci_options import DeclaredOption
 from harness.text import decode_output, shorten
 
 NO_CLOCK = -1
+NO_RIVAL_CLOCK = (NO_CLOCK, 0)
 QUIT_PATIENCE = 0.25
 KEPT_OUTPUT_BYTES = 1000
 _OUTSIDE_SIGNALS = (signal.SIGTERM, signal.SIGKILL, signal.SIGINT, signal.SIGHUP)
@@ -30,12 +33,24 @@ class Connection:
         self.game = game
         self.supervisor = supervisor
         self.protocol = protocol_named(entrant.launch.protocol)
-        self.invocation = Invocation(entrant, self.protocol.arguments(entrant.launch, seat), game.name)
+        self.invocation = self.invocation_for(seat)
         self.process = supervisor.new_process(entrant)  # not started
         self.info_lines: dict[int, bytes] = {}
         self.seconds = 0.0  # what its last move took
         self.printed = b""  # and what it printed for that move
         self.margin = entrant.limits.margin_ms / 1000
+        self.declared_options: tuple[DeclaredOption, ...] = ()  # by an engine that lists them as it starts
+        # The referee sets these, the first before `begin` and the second before `choose`.
+        self.start_state: str | None = None  # what the history starts from, if not the usual state
+        self.rival_clock = NO_RIVAL_CLOCK  # what is left of it, and its increment
+
+    def invocation_for(self, seat: int) -> Invocation:
+        launch = self.entrant.launch
+        invocation = Invocation(self.entrant, self.protocol.arguments(launch, seat), self.game.name)
+        invocation.environment |= {
+            key.encode(): value.encode() for key, value in search_variables(launch).items()
+        }
+        return invocation
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
         """Gets ready for a game, off the clock. The engine's `info` lines are to be filed by ply."""
@@ -46,6 +61,18 @@ class Connection:
     def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
         """The engine's move, well spelt but perhaps illegal."""
         raise NotImplementedError
+
+    def can_count(self) -> bool:
+        """Whether the engine has a view on who won a game of Go."""
+        return False
+
+    def count(self, state: Any, history: Sequence[str]) -> Outcome | None:
+        """That view of a finished game, if it gives one."""
+        return None
+
+    def start_cleaning_up(self) -> bool:
+        """Whether from now on it will capture all dead stones before it passes."""
+        return False
 
     def become(self, entrant: Entrant) -> bool:
         """Turns into another entrant if it can, which saves starting a process."""
@@ -179,6 +206,10 @@ class Connection:
         process.output = output + rest + process.output
         self.check_limits()
         return Forfeit(cause, deed, process.output)
+
+
+def search_variables(launch: Launch) -> dict[str, str]:
+    return {f"HARNESS_{key.upper()}": value for key, value in launch.search}
 
 
 def first_words(line: bytes) -> list[str]:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Launch
 from harness.games import Game
-from harness.games.base import replay
+from harness.games.base import replay, start_of
 from harness.processes.faults import Cause
 from harness.processes.supervisor import Supervisor
-from harness.protocols.connection import Connection
+from harness.protocols.connection import NO_RIVAL_CLOCK, Connection
 
 
 class Request(NamedTuple):
@@ -31,10 +31,16 @@ class Exchange(NamedTuple):
     history: Sequence[str]
     game_id: str
     requests: Sequence[Request]
+    start: str | None = None  # the state that `history` starts from, if not the usual one
+    rival_clock: tuple[int, int] = NO_RIVAL_CLOCK  # at the last request, with its increment
+
+    @property
+    def states(self) -> list[Any]:
+        return replay(self.game, self.history, start_of(self.game, self.start))
 
     @property
     def state(self) -> Any:
-        return replay(self.game, self.history)[-1]
+        return self.states[-1]
 
     @property
     def seat(self) -> int:
@@ -65,6 +71,10 @@ class WireProtocol:
     options_as_flags: bool = True  # otherwise the connection sends them
     takes_pause: bool = False  # the config's `pause` applies
     keeps_board: bool = False  # the engine is told only the moves that it has not seen
+    declares_options: bool = False  # the engine lists them as it starts, with their ranges
+    threads_option: str | None = None  # the option that stands for `threads`
+    is_spoken_by_bundled: bool = True
+    home_game: str | None = None  # one that it carries, if it does not carry all
     # Why it cannot carry a game, given the names of the protocols that can.
     refusal: Callable[[Game[Any], str], str | None] = lambda game, others: None
     # These repeat an exchange in a shell. A protocol has one of them.

@@ -8,7 +8,7 @@ cdef class GomocupConnection(Connection):
     cdef object _size
     cdef bytes _greeting, _settings, _no_clock, _complaint
     cdef list _moves
-    cdef dict _turns
+    cdef dict _turns, _figures
     cdef double _pause, _answered_at
     cdef bint _knows_board, _can_restart
 

@@ -18,10 +18,12 @@ from harness.processes.faults import Cause, Forfeit
 from harness.processes.supervisor import Supervisor
 from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, QUIT_PATIENCE, Connection, quoted
 from harness.protocols.descriptor import Exchange, Hints, WireProtocol
+from harness.protocols.figures import message_figures, note_message
 from harness.protocols.shell import printf
 from harness.text import duration
 
 RULE_CODES = {"freestyle": 0, "standard": 1, "renju": 4}
+SEARCH_KEYS = {"nodes": "max_node", "depth": "max_depth"}  # of the Yixin extensions, which Rapfi has too
 ENDLESS_MS = 1_000_000_000  # some engines never move under the protocol's own "unlimited", 0
 DEFAULT_PAUSE = 0.005
 MOST_MEMORY_ANNOUNCED = 350 * 2**20  # Gomocup's usual figure; engines fill what they are told
@@ -64,6 +66,7 @@ def settings(entrant: Entrant, seat: int, rules: FiveInARow) -> bytes:
     }
     if entrant.limits.threads > 1:
         info["thread_num"] = entrant.limits.threads
+    info |= {SEARCH_KEYS[key]: value for key, value in entrant.launch.search}
     return "".join(
         f"INFO {key} {value}\n" for key, value in [*info.items(), *entrant.launch.unplaced_options(seat)]
     ).encode()
@@ -99,6 +102,7 @@ class GomocupConnection(Connection):
         self._knows_board = False
         self._can_restart = True
         self._complaint = b""
+        self._figures: dict[bytes, bytes] = {}  # from its messages during a move
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
         Connection.begin(self, game_id, info_lines)
@@ -121,6 +125,8 @@ class GomocupConnection(Connection):
             data = self._settings + clock + board(history, self._size)
             self._knows_board = True
         process.ply = len(history)
+        if self._figures:
+            self._figures = {}
         supervisor.begin_turn(process)
         deadline = supervisor.turn_began + move_ms / 1000 + self.margin
         self.send(data, deadline)
@@ -136,6 +142,8 @@ class GomocupConnection(Connection):
             if line:
                 chatter = (chatter + line + b"\n")[-KEPT_OUTPUT_BYTES // 2 :]
         self.printed = chatter + line
+        if self._figures:
+            self.info_lines.setdefault(process.ply, message_figures(self._figures))
         self.seconds = supervisor.now - supervisor.turn_began
         if process.output:
             self._allow_only_chatter(line + b"\n")
@@ -170,6 +178,8 @@ class GomocupConnection(Connection):
     def _interpret(self, line: bytes, moves: dict[bytes, str], deadline: float, chatter: bytes) -> str | None:
         """The move in an unusual line, or None to read on."""
         if self._is_chatter(line):
+            if line.lstrip()[:7].upper() == b"MESSAGE":
+                note_message(line, self._figures)
             return None
         word, _, rest = line.strip().upper().partition(b" ")
         if word == b"RESIGN":
@@ -312,6 +322,7 @@ PROTOCOL = WireProtocol(
     options_as_flags=False,
     takes_pause=True,
     keeps_board=True,
+    home_game="gomoku",
     refusal=_refusal,
     feed=_feed,
     hints=Hints(

@@ -8,9 +8,7 @@ from typing import Any
 
 from harness.entrants.entrant import Entrant
 from harness.games import Game
-from harness.games.base import replay
 from harness.processes.faults import Cause, Forfeit
-from harness.processes.invocation import Invocation
 from harness.processes.supervisor import Supervisor
 from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Connection, first_words, quoted
 from harness.protocols.descriptor import Exchange, Hints, WireProtocol
@@ -18,9 +16,9 @@ from harness.text import duration
 
 
 def request(
-    game: Game[Any], state: Any, move_ms: int, clock_ms: int, seed: int, game_id: str, legal: bool
+    game: Game[Any], state: Any, move_ms: int, clock_ms: int, seed: int, game_fields: str, legal: bool
 ) -> str:
-    text = f"{game.state_text(state)}\tmove_ms={move_ms}\tseed={seed}\tgame_id={game_id}"
+    text = f"{game.state_text(state)}\tmove_ms={move_ms}\tseed={seed}\t{game_fields}"
     if clock_ms != NO_CLOCK:
         text += f"\tclock_ms={clock_ms}"
     if legal:
@@ -28,11 +26,16 @@ def request(
     return text + "\n"
 
 
+def fields_of_game(entrant: Entrant, game_id: str) -> str:
+    """Those that stay the same throughout."""
+    return f"game_id={game_id}" + "".join([f"\t{key}={value}" for key, value in entrant.launch.search])
+
+
 class LineConnection(Connection):
     def __init__(self, entrant: Entrant, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
         Connection.__init__(self, entrant, seat, game, supervisor)
         self._new_options = ""  # fields for its next request
-        self._game_id = ""
+        self._game_fields = ""
         self._send_legal = entrant.launch.send_legal
 
     def become(self, entrant: Entrant) -> bool:
@@ -40,7 +43,7 @@ class LineConnection(Connection):
         if not entrant.launch.builtin or entrant.family != self.entrant.family:
             return False
         self.entrant, self.process.name = entrant, entrant.name
-        self.invocation = Invocation(entrant, self.protocol.arguments(entrant.launch, 0), self.game.name)
+        self.invocation = self.invocation_for(0)
         self._new_options = "".join(
             f"\toption.{key}={value.strip()}" for key, value in entrant.launch.options
         )
@@ -48,7 +51,7 @@ class LineConnection(Connection):
 
     def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
         Connection.begin(self, game_id, info_lines)
-        self._game_id = game_id
+        self._game_fields = fields_of_game(self.entrant, game_id)
         # What it did after its last game ended is no reason to lose this one.
         if not self.alive or self.process.output:
             self._start_and_greet()
@@ -57,7 +60,9 @@ class LineConnection(Connection):
         process, supervisor = self.process, self.supervisor
         if process.output:
             raise self._unasked(b"")
-        data = request(self.game, state, move_ms, clock_ms, seed, self._game_id, self._send_legal).encode()
+        data = request(
+            self.game, state, move_ms, clock_ms, seed, self._game_fields, self._send_legal
+        ).encode()
         if self._new_options:
             data, self._new_options = data[:-1] + self._new_options.encode() + b"\n", ""
         process.ply = len(history)
@@ -131,10 +136,13 @@ class LineConnection(Connection):
 
 
 def _requests(exchange: Exchange) -> str:
-    entrant, game, history, game_id, requests = exchange
-    states, legal = replay(game, history), entrant.launch.send_legal
+    game, states, legal = exchange.game, exchange.states, exchange.entrant.launch.send_legal
+    fields = fields_of_game(exchange.entrant, exchange.game_id)
     return "".join(
-        [request(game, states[r.ply], r.move_ms, r.clock_ms, r.seed, game_id, legal) for r in requests]
+        [
+            request(game, states[r.ply], r.move_ms, r.clock_ms, r.seed, fields, legal)
+            for r in exchange.requests
+        ]
     )
 
 

@@ -17,6 +17,11 @@ class Clock:
         return max(1, int(self._left_ms)) if self._limits.game_ms else NO_CLOCK
 
     @property
+    def with_increment(self) -> tuple[int, int]:
+        """As the rival is told."""
+        return self.clock_ms, self._limits.increment_ms
+
+    @property
     def move_ms(self) -> int:
         """What the next move may take."""
         return min(self._limits.move_ms, self.clock_ms) if self._limits.game_ms else self._limits.move_ms

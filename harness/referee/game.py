@@ -12,15 +12,18 @@ from typing import Any
 
 from harness.entrants.entrant import Entrant
 from harness.errors import HarnessError
-from harness.games import Game, IllegalMove, is_plugin
-from harness.games.base import replay
+from harness.games import Game, IllegalMove, Outcome, is_plugin
+from harness.games.base import replay, start_of
+from harness.games.conventions import conventions_of
 from harness.games.guard import BrokenGame, guarded
 from harness.processes.faults import Cause, Forfeit, Phase, Reason
 from harness.processes.process import Transcript
-from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Connection
+from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, NO_RIVAL_CLOCK, Connection
+from harness.referee.adjudication import Adjudicator
 from harness.referee.clock import Clock
+from harness.referee.counting import settle
 from harness.referee.pool import EnginePool
-from harness.referee.records import Answer, Fault, GameJob, GameRecord, short_hash
+from harness.referee.records import Answer, Fault, GameJob, GameRecord, short_hash, split_opening
 from harness.text import decode_output, printable
 
 # Below these, on average, engines gain from sharing the worker's core. The second is for a process a move.
@@ -41,9 +44,10 @@ def play_game(job: GameJob, game: Game[Any], engines: EnginePool, log: bool = Fa
 def ask_for_move(
     entrant: Entrant, game: Game[Any], history: Sequence[str], seed: int, engines: EnginePool
 ) -> Answer:
-    """One move outside any game, checked like any other."""
+    """One move outside any game, checked like any other. `history` is written as an opening is."""
     game = _held_to_its_promises(game)
-    state = replay(game, history)[-1]
+    start, history = split_opening(history)
+    state = replay(game, history, start_of(game, start))[-1]
     supervisor = engines.supervisor
     supervisor.begin_game(None)
     (connection,) = engines.seat(game, {game.turn(state): entrant})
@@ -51,14 +55,19 @@ def ask_for_move(
     startup = 0.0
     try:
         was_running = connection.alive
-        _begin(connection, f"{seed:016x}", info_lines)
+        _begin(connection, f"{seed:016x}", info_lines, start)
         if connection.alive and not was_running:
             startup = supervisor.now - supervisor.turn_began
+        if game.outcome(state) is not None:
+            return Answer(
+                None, Reason.RULES, None, 0.0, startup, "", counted=connection.count(state, history)
+            )
         clock = Clock(entrant.limits)
         move = connection.choose(state, history, clock.move_ms, clock.clock_ms, seed)
         _checked(game.play, state, move, connection)
     except Forfeit as forfeit:
-        return Answer(None, forfeit.reason, _settle(forfeit, connection), 0.0, startup, "")
+        fault = _fault_of(forfeit, connection)
+        return Answer(None, forfeit.reason, fault, 0.0, startup, "", (), connection.declared_options)
     except BaseException:
         connection.close()
         raise
@@ -71,6 +80,7 @@ def ask_for_move(
         connection.seconds,
         startup,
         decode_output(info_lines.get(len(history), b"")),
+        declared_options=connection.declared_options,
     )
 
 
@@ -91,11 +101,12 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
     engines.supervisor.begin_game(transcript, {job.entrants[0].digest, job.entrants[1].digest})
     connections = engines.seat(game, {0: job.entrants[0], 1: job.entrants[1]})
     match = _Match(job, game, connections)
-    reason, fault = Reason.RULES, None
+    fault, remark = None, ""
     try:
-        winner = match.play()
+        outcome = match.play()
+        winner, reason, remark = outcome.winner, match.reason, outcome.remark
     except Forfeit as forfeit:
-        winner, reason, fault = 1 - match.seat, forfeit.reason, _settle(forfeit, connections[match.seat])
+        winner, reason, fault = 1 - match.seat, forfeit.reason, _fault_of(forfeit, connections[match.seat])
     except BaseException as error:
         for connection in connections:  # either may be in the middle of a move
             connection.close()
@@ -105,7 +116,8 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
     if job.entrants[0].launch.restart or job.entrants[1].launch.restart:
         engines.dismiss([connection for connection in connections if connection.entrant.launch.restart])
     _share_a_core_if_it_pays(engines, connections, match.times)
-    every_move = " ".join(match.history)
+    played = match.history[match.opening_plies :]
+    every_move = " ".join([*job.opening, *played])
     info = {
         ply: decode_output(line[5:])
         for ply, line in match.info_lines.items()
@@ -115,7 +127,7 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
         key=job.key,
         winner=winner,
         reason=reason,
-        moves=every_move[len(" ".join(job.opening)) :].lstrip(),
+        moves=" ".join(played),
         times=struct.pack(f"<{len(match.times)}f", *match.times),
         thinking=_thinking(match.times_by_seat[0]) + _thinking(match.times_by_seat[1]),
         info=json.dumps(info, separators=(",", ":")) if info else None,
@@ -123,6 +135,7 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
         fingerprint=short_hash(f"{every_move}\n{winner}{reason}"),
         host=HOST,
         transcript=None if transcript is None else _written_out(transcript),
+        remark=remark and printable(remark),
     )
 
 
@@ -134,31 +147,68 @@ class _Match:
         self.game = game
         self.connections = connections
         self.seat = 0
-        self.history = list(job.opening)
+        self.reason = Reason.RULES
+        self.start, opening = split_opening(job.opening)
+        self.history = list(opening)
+        self.opening_plies = len(opening)
         self.times: list[float] = []
         self.times_by_seat: tuple[list[float], list[float]] = ([], [])
         self.info_lines: dict[int, bytes] = {}
 
-    def play(self) -> int | None:
-        """The winning seat, or None for a draw."""
-        game, history, entrants, round_seed = self.game, self.history, self.job.entrants, self.job.seed
+    def play(self) -> Outcome:
+        game, history = self.game, self.history
         for seat in (0, 1):
             self.seat = seat
-            _begin(self.connections[seat], self.job.id, self.info_lines)
-        state = replay(game, history)[-1]
+            _begin(self.connections[seat], self.job.id, self.info_lines, self.start)
+        first = start_of(game, self.start)
+        clocks = [Clock(entrant.limits) if entrant.limits.game_ms else None for entrant in self.job.entrants]
+        rules, conventions = self.job.rules.adjudication, conventions_of(game)
+        adjudicator = None if rules is None else Adjudicator(rules, conventions)
+        has_played_on = False
+        while True:
+            outcome, state = self._play_from(replay(game, history, first)[-1], clocks, adjudicator)
+            passes = conventions.closing_passes(state) if self.reason is Reason.RULES else None
+            if passes is None:
+                return outcome
+            may_play_on = not has_played_on and 0 < passes <= len(self.times)
+            settlement = settle(outcome, state, history, self.connections, may_play_on, has_played_on)
+            if not settlement.plays_on:
+                self.reason = Reason.DISPUTED if settlement.is_disputed else Reason.RULES
+                return settlement.outcome
+            self._take_back_a_move_each()
+            has_played_on = True
+
+    def _take_back_a_move_each(self) -> None:
+        for times in self.times_by_seat:
+            times.pop()
+            self.times.pop()
+            self.history.pop()
+            self.info_lines.pop(len(self.history), None)
+
+    def _play_from(
+        self, state: Any, clocks: list[Clock | None], adjudicator: Adjudicator | None
+    ) -> tuple[Outcome, Any]:
+        """Returns the last state too."""
+        game, history, entrants, round_seed = self.game, self.history, self.job.entrants, self.job.seed
+        verdict = None
         limits = [entrant.limits.move_ms for entrant in entrants]
         clocks = [Clock(entrant.limits) if entrant.limits.game_ms else None for entrant in entrants]
         outcome_of, turn_in, play = game.outcome, game.turn, game.play
         for ply in range(len(history), game.max_plies + 1):
             outcome = outcome_of(state)
             if outcome is not None:
-                return outcome.winner
+                return outcome, state
+            if verdict is not None:
+                self.reason = Reason.ADJUDICATED
+                return verdict, state
             self.seat = seat = turn_in(state)
             connection, clock = self.connections[seat], clocks[seat]
             if clock is None:  # the common case is spared the calls
                 move_ms, clock_ms = limits[seat], NO_CLOCK
             else:
                 move_ms, clock_ms, connection.margin = clock.move_ms, clock.clock_ms, clock.margin
+                rival = clocks[1 - seat]
+                connection.rival_clock = NO_RIVAL_CLOCK if rival is None else rival.with_increment
             move = connection.choose(state, history, move_ms, clock_ms, move_seed(round_seed, ply))
             state = _checked(play, state, move, connection)
             history.append(move)
@@ -167,10 +217,13 @@ class _Match:
             self.times_by_seat[seat].append(milliseconds)
             if clock is not None:
                 clock.spend(milliseconds)
+            if adjudicator is not None:
+                verdict = adjudicator.after_move(seat, self.info_lines.get(ply), state, ply + 1)
         raise HarnessError(f"a game of {game.name} outlasted its max_plies, {game.max_plies}")
 
 
-def _begin(connection: Connection, game_id: str, info_lines: dict[int, bytes]) -> None:
+def _begin(connection: Connection, game_id: str, info_lines: dict[int, bytes], start: str | None) -> None:
+    connection.start_state, connection.rival_clock = start, NO_RIVAL_CLOCK
     try:
         connection.begin(game_id, info_lines)
     except Forfeit as forfeit:
@@ -189,7 +242,7 @@ def _checked(play: Callable[[Any, str], Any], state: Any, move: str, connection:
         raise Forfeit(cause, f"played {move}, but {error}", output, move) from None
 
 
-def _settle(forfeit: Forfeit, connection: Connection) -> Fault:
+def _fault_of(forfeit: Forfeit, connection: Connection) -> Fault:
     if forfeit.reason is Reason.RESIGN:
         connection.supervisor.end_turn(connection.process)
     else:

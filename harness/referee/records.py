@@ -2,24 +2,48 @@
 
 import hashlib
 import os
+import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from harness.entrants.build import file_hash, file_state
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Pairs
-from harness.games import Game, GameError, load_game
+from harness.games import Game, GameError, Outcome, load_game
 from harness.games.plugins import files_of
 from harness.processes.faults import Cause, Phase, Reason
 from harness.processes.file_watch import FileUse
+from harness.protocols.uci_options import DeclaredOption
+from harness.referee.adjudication import Adjudication
 
-Opening = tuple[str, ...]
+Opening = tuple[str, ...]  # moves, after the state that they start from if that is not the usual one
 ID_BYTES = 8
+_START_MARK = "from "  # no move has a space
+_ADJUDICATION = re.compile(r" \(adjudicated: [^()]*\)")
+
+
+def opening_from(start: str | None, moves: Sequence[str]) -> Opening:
+    return tuple(moves) if start is None else (_START_MARK + start, *moves)
+
+
+def split_opening(opening: Sequence[str]) -> tuple[str | None, Sequence[str]]:
+    """The start state as text, or None, and the moves."""
+    if opening and opening[0].startswith(_START_MARK):
+        return opening[0].removeprefix(_START_MARK), opening[1:]
+    return None, opening
 
 
 class Rules(NamedTuple):
     name: str  # for `load_game`
     identity: str  # for keys: a game from a file goes by its content, wherever it lies
     files: Pairs = ()  # the other files that a plug-in reads, each with its hash
+    adjudication: Adjudication | None = None
+
+    def adjudicated(self, adjudication: Adjudication) -> "Rules":
+        if not adjudication.identity:
+            return self
+        identity = f"{self.identity} (adjudicated: {adjudication.identity})"
+        return self._replace(identity=identity, adjudication=adjudication)
 
     @property
     def salted_identity(self) -> str:
@@ -27,7 +51,12 @@ class Rules(NamedTuple):
         return f"{self.identity} {short_hash(repr(self.files)) % 2**64:016x}"
 
     def goes_by(self, identity: str) -> bool:
-        return identity in (self.identity, self.salted_identity)
+        """For rules as they were loaded, with no adjudication."""
+        return without_adjudication(identity) in (self.identity, self.salted_identity)
+
+
+def without_adjudication(identity: str) -> str:
+    return _ADJUDICATION.sub("", identity)
 
 
 class GameJob(NamedTuple):
@@ -120,6 +149,7 @@ class GameRecord(NamedTuple):
     host: str
     transcript: str | None
     files: tuple[FileUse, ...] = ()
+    remark: str = ""  # on how it ended, where there is no fault
 
 
 class Answer(NamedTuple):
@@ -132,3 +162,5 @@ class Answer(NamedTuple):
     startup_seconds: float
     info: str
     files: tuple[FileUse, ...] = ()
+    declared_options: tuple[DeclaredOption, ...] = ()
+    counted: Outcome | None = None  # in place of a move, its view of a game of Go that is over

@@ -8,9 +8,11 @@ from harness.entrants.launch import STATE
 from harness.games import Game
 from harness.processes.invocation import harness_variables
 from harness.protocols import protocol_named
+from harness.protocols.connection import search_variables
 from harness.protocols.descriptor import Exchange, Request, WireProtocol
 from harness.protocols.shell import Script, printf
 from harness.referee.clock import Clock
+from harness.referee.records import split_opening
 
 LONGEST_INLINE = 1200  # characters of requests
 
@@ -18,8 +20,9 @@ LONGEST_INLINE = 1200  # characters of requests
 def lone_move(entrant: Entrant, game: Game[Any], history: Sequence[str], seed: int) -> Exchange:
     """What `ask_for_move` asks."""
     clock = Clock(entrant.limits)
+    start, history = split_opening(history)
     request = Request(len(history), seed, clock.move_ms, clock.clock_ms)
-    return Exchange(entrant, game, history, f"{seed:016x}", [request])
+    return Exchange(entrant, game, history, f"{seed:016x}", [request], start)
 
 
 def shell_command(
@@ -32,7 +35,7 @@ def shell_command(
     """
     launch, game = exchange.entrant.launch, exchange.game
     protocol, script = protocol_named(launch.protocol), Script()
-    variables = harness_variables(exchange.entrant, game.name)
+    variables = harness_variables(exchange.entrant, game.name) | search_variables(launch)
     if launch.builtin:
         del variables["HARNESS_PYTHONPATH"], variables["PYTHONUNBUFFERED"]
     if protocol.variables:

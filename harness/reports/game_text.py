@@ -6,10 +6,10 @@ from typing import Any
 
 from harness.errors import ConfigError
 from harness.games import Game, GameError
-from harness.games.base import replay
-from harness.processes.faults import FORFEITS
+from harness.games.conventions import conventions_of
+from harness.processes.faults import FORFEITS, Reason
 from harness.reports.board import draw_board
-from harness.reports.moves import ask_again, reproduce_forfeit, requests_until, stored_rules
+from harness.reports.moves import ask_again, reproduce_forfeit, requests_until, states_of, stored_rules
 from harness.store.folder import log_path
 from harness.store.reader import Reader, StoredGame
 from harness.text import counted, duration, printable
@@ -25,9 +25,12 @@ def replay_lines(store: Reader, game_id: str, move: int | None, boards: bool) ->
     yield (
         printable(f"Game {game.id} of {rules.name}: {' against '.join(seated)}, on {game.host}\n", keep="\n")
     )
+    if game.start is not None:
+        yield printable(f"From {game.start}\n", keep="\n")
+    names = conventions_of(rules).spell_moves(states[0], game.moves)
     shown = len(game.moves) if move is None else min(move, len(game.moves))
     for ply in range(shown):
-        yield (_move_line(rules, game, states[ply], ply))
+        yield (_move_line(rules, game, states[ply], ply, names[ply]))
         if boards and ply < shown - 1:
             yield (f"\n{draw_board(rules, states[ply + 1], states[ply])}\n")
     yield (f"\n{draw_board(rules, states[shown], states[shown - 1] if shown else None)}\n")
@@ -53,7 +56,7 @@ def requests_text(store: Reader, game_id: str, move: int) -> str:
 
 def _states(rules: Game[Any], game: StoredGame) -> list[Any]:
     try:
-        return replay(rules, game.moves)
+        return states_of(rules, game)
     except GameError as error:
         raise ConfigError(f"game {game.id} does not fit the rules of {rules.name}: {error}") from None
 
@@ -66,19 +69,21 @@ def _asked_moves(game: StoredGame, move: int | None) -> tuple[int, int]:
     return first, last
 
 
-def _move_line(rules: Game[Any], game: StoredGame, state: Any, ply: int) -> str:
+def _move_line(rules: Game[Any], game: StoredGame, state: Any, ply: int, name: str) -> str:
     timed = ply - len(game.opening)
     took = "opening" if timed < 0 else duration(game.times_ms[timed] / 1000)
     seat = rules.seats[rules.turn(state)].ljust(max(map(len, rules.seats)))
-    return printable(f"{ply + 1:4}. {seat}  {game.moves[ply]:5} {took:>9}  {game.info.get(ply, '')}".rstrip())
+    return printable(f"{ply + 1:4}. {seat}  {name:7} {took:>7}  {game.info.get(ply, '')}".rstrip())
 
 
 def _ending(game: StoredGame) -> str:
+    how = "" if game.reason == Reason.RULES else f" ({game.reason})"
+    after = f"after {counted(len(game.moves), 'move')}{how}{': ' * bool(game.remark)}{game.remark}."
     if game.winner is None:
-        return f"A draw after {counted(len(game.moves), 'move')}."
+        return f"A draw {after}"
     winner, loser = game.players[game.winner], game.players[1 - game.winner]
     if game.fault is None:
-        return f"{winner} wins after {counted(len(game.moves), 'move')}."
+        return f"{winner} wins {after}"
     lines = [f"{winner} wins ({game.reason}): {loser} {game.fault.detail}"]
     for title, text in (("Its stdout:", game.fault.output), ("The end of its stderr:", game.fault.stderr)):
         if text:

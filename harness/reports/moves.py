@@ -9,7 +9,7 @@ from harness.entrants.build import file_state, read_build
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError
-from harness.games.base import replay
+from harness.games.base import replay, start_of
 from harness.protocols import protocol_named, protocols_that
 from harness.protocols.descriptor import Exchange, Request
 from harness.referee.clock import Clock
@@ -34,11 +34,16 @@ def stored_rules(store: Reader, game: StoredGame) -> Game[Any]:
     raise ConfigError(problem)
 
 
+def states_of(rules: Game[Any], game: StoredGame, plies: int | None = None) -> list[Any]:
+    """From the start, up to that after so many plies. Raises GameError."""
+    return replay(rules, game.moves[:plies], start_of(rules, game.start))
+
+
 def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_played: bool = True) -> str:
     """`ply` counts from 0, the opening included. The one past the last move is the one that was forfeited."""
-    seat = rules.turn(replay(rules, game.moves[:ply])[-1])
+    seat = rules.turn(states_of(rules, game, ply)[-1])
     _, digest, entrant = store.engine(game.engine_ids[seat])
-    exchange = _exchange(entrant, rules, game, ply)
+    exchange = _exchange(store, rules, game, ply)
     # An engine that keeps its own board would, with other choices, end up in another position.
     if not as_played or (protocol_named(entrant.launch.protocol).keeps_board and ply < len(game.moves)):
         exchange = exchange._replace(requests=exchange.requests[-1:])
@@ -65,26 +70,28 @@ def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_pl
 
 def requests_until(store: Reader, rules: Game[Any], game: StoredGame, ply: int) -> str:
     """What the engine that was to move at `ply` had been sent in this game. Raises ConfigError."""
-    _, _, entrant = store.engine(game.engine_ids[rules.turn(replay(rules, game.moves[:ply])[-1])])
+    _, _, entrant = store.engine(game.engine_ids[rules.turn(states_of(rules, game, ply)[-1])])
     protocol = protocol_named(entrant.launch.protocol)
     if protocol.requests is None:
         others = protocols_that(lambda other: other.requests)
         raise ConfigError(
             f"{entrant.name} speaks {protocol.name}, not {others}; `harness replay` shows how to ask it"
         )
-    return protocol.requests(_exchange(entrant, rules, game, ply))
+    return protocol.requests(_exchange(store, rules, game, ply))
 
 
-def _exchange(entrant: Entrant, rules: Game[Any], game: StoredGame, last: int) -> Exchange:
-    movers = [rules.turn(state) for state in replay(rules, game.moves[:last])]
+def _exchange(store: Reader, rules: Game[Any], game: StoredGame, last: int) -> Exchange:
+    movers = [rules.turn(state) for state in states_of(rules, game, last)]
+    entrants, seat = [store.engine(number).entrant for number in game.engine_ids], movers[last]
     times = dict(enumerate(game.times_ms, len(game.opening)))
-    requests, clock = [], Clock(entrant.limits)
+    requests, clocks = [], [Clock(entrant.limits) for entrant in entrants]
     for ply in range(len(game.opening), last + 1):
-        if movers[ply] == movers[last]:
-            took = times.get(ply, 0.0)
+        clock, took = clocks[movers[ply]], times.get(ply, 0.0)
+        if movers[ply] == seat:
             requests.append(Request(ply, move_seed(game.seed, ply), clock.move_ms, clock.clock_ms, took))
-            clock.spend(took)
-    return Exchange(entrant, rules, game.moves[:last], game.id, requests)
+        clock.spend(took)
+    rival_clock = clocks[1 - seat].with_increment
+    return Exchange(entrants[seat], rules, game.moves[:last], game.id, requests, game.start, rival_clock)
 
 
 def _changed_files(entrant: Entrant, build: Build | None) -> list[str]:
@@ -104,7 +111,7 @@ def _changed_files(entrant: Entrant, build: Build | None) -> list[str]:
 def reproduce_forfeit(store: Reader, rules: Game[Any], game: StoredGame) -> str:
     """An engine that failed to start lost out of turn, so it is asked for the next move that would be its own."""
     assert game.winner is not None
-    moves, state = list(game.moves), replay(rules, game.moves)[-1]
+    moves, state = list(game.moves), states_of(rules, game)[-1]
     while rules.turn(state) == game.winner:
         options = [(move, rules.play(state, move)) for move in rules.legal_moves(state)]
         move, state = next((pair for pair in options if rules.outcome(pair[1]) is None), (None, state))

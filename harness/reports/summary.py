@@ -11,6 +11,7 @@ from harness.competitions.base import CompetitionResult
 from harness.competitions.formats import stored_result
 from harness.entrants.entrant import Entrant
 from harness.processes.faults import FORFEITS
+from harness.reports.disputes import disputes
 from harness.reports.values import Pairing, Standing
 from harness.stats.elo import TAIL
 from harness.stats.ratings import EARLY_STOP_TAIL, Ratings
@@ -118,6 +119,7 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
     losses: dict[int, list[Losses]] = {engine.id: [] for engine in engines}
     for counted in store.losses(run, all_builds):
         losses[counted.engine_id].append(counted)
+    run.warnings += disputes(kind for kinds in losses.values() for kind in kinds)
     entries = []
     for number in ratings.ranking():
         engine = engines[number]

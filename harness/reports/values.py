@@ -42,7 +42,7 @@ class PlayedGame:
     moves: list[str]  # the opening's included
     times_ms: list[float]  # for each move after the opening
     winner: str | None
-    reason: str  # "rules", "resign" or a forfeit's
+    reason: str  # "rules", "resign", "adjudicated", "disputed" or a forfeit's
     detail: str
     output: str  # in a forfeit, what the loser printed on stdout
     stderr: str  # and the tail of its stderr
@@ -51,10 +51,11 @@ class PlayedGame:
     seed: int
     host: str
     played: str | None = None  # when, in ISO 8601; None for a game stored in format 1
+    start: str | None = None  # the state that it began from, if not the usual one
 
 
 def played_game(game: StoredGame) -> PlayedGame:
-    detail, output, stderr, starved, *_ = game.fault or ("", "", "", False)
+    detail, output, stderr, starved, *_ = game.fault or (game.remark, "", "", False)
     return PlayedGame(
         id=game.id,
         players=game.players,
@@ -71,6 +72,7 @@ def played_game(game: StoredGame) -> PlayedGame:
         seed=game.seed,
         host=game.host,
         played=None if game.played is None else iso_time(game.played),
+        start=game.start,
     )
 
 

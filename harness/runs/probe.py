@@ -12,6 +12,7 @@ from harness.processes.faults import FORFEITS
 from harness.referee.records import Answer, Opening
 from harness.referee.reproduce import lone_move, shell_command
 from harness.runs.builds.ledger import Ledger
+from harness.runs.other_protocols import other_protocol
 from harness.store.folder import env_path
 from harness.workers.base import Workers
 from harness.workers.messages import Question
@@ -30,7 +31,7 @@ def probe(
     ledger.require_no_conflicts()
     for question, answer in zip(questions, answers, strict=True):
         if answer.reason in FORFEITS:
-            raise ConfigError(_complaint(setup, question, answer))
+            raise ConfigError(_complaint(setup, question, answer, other_protocol(workers, question, answer)))
 
 
 def first_moves(setup: Setup, entrants: Sequence[Entrant], then_quit: bool) -> list[Question]:
@@ -53,12 +54,15 @@ def _moves_until(game: Game[Any], seat: int) -> Opening | None:
     return None
 
 
-def _complaint(setup: Setup, question: Question, answer: Answer) -> str:
+def _complaint(setup: Setup, question: Question, answer: Answer, advice: str | None) -> str:
     entrant, fault = question.entrant, answer.fault
     assert fault is not None
-    lines = [f"engine {entrant.name} failed when asked for a first move ({answer.reason}): {fault.detail}"]
+    detail = (advice and fault.brief) or fault.detail  # a guess would only mislead
+    lines = [f"engine {entrant.name} failed when asked for a first move ({answer.reason}): {detail}"]
     if fault.stderr:
         lines += ["Its stderr:", textwrap.indent(fault.stderr, "    ")]
+    if advice:
+        lines.append(advice)
     env_file = env_path(setup.out.absolute(), entrant.digest)
     command = shell_command(lone_move(entrant, setup.game, question.history, SEED), env_file=str(env_file))
     lines += [

@@ -13,15 +13,17 @@ from typing import Any, NamedTuple, Self
 from harness.entrants.build import stamp_of
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
+from harness.processes.faults import FORFEITS
 from harness.referee.records import ID_BYTES, Fault, Result, Rules
 from harness.store.builds import BuildTable
 from harness.store.connections import connect_to_read, explained
 from harness.store.run_info import RunInfo
 from harness.store.schema import LOCK_NAME
 
+_FORFEITS = tuple(sorted(map(str, FORFEITS)))
 _DETAILS = """
     SELECT key, slot, first, second, one.name, two.name, winner, reason, seed, opening, moves, times, info,
-        fault, host, rules, played
+        fault, host, rules, played, start
     FROM {} JOIN details USING (id) JOIN engines one ON one.id = first JOIN engines two ON two.id = second
 """
 _EARLIER_SELECTION = """(
@@ -48,6 +50,8 @@ class StoredGame:
     host: str
     rules_id: int
     played: int | None  # in Unix time; None for a game of format 1
+    start: str | None = None  # the state that it began from, if not the usual one
+    remark: str = ""  # on how it ended, where there is no fault
 
 
 class StoredEntrant(NamedTuple):
@@ -57,7 +61,7 @@ class StoredEntrant(NamedTuple):
 
 
 class Losses(NamedTuple):
-    """Games lost other than by the rules, counted."""
+    """Games that were forfeited, resigned or disputed, counted."""
 
     engine_id: int
     reason: str
@@ -181,7 +185,7 @@ class Reader:
         games, where = self._rated(run, all_builds)
         return self._db.execute(
             f"SELECT first, second, 2 - 2 * winner, count(*) FROM {games}"
-            f" WHERE reason NOT IN ('rules', 'resign') AND {where} GROUP BY 1, 2, 3",
+            f" WHERE reason IN {_FORFEITS} AND {where} GROUP BY 1, 2, 3",
             vars(run),
         ).fetchall()
 
@@ -189,10 +193,10 @@ class Reader:
         games, where = self._rated(run, all_builds)
         rows = self._db.execute(
             f"""SELECT CASE WHEN winner THEN first ELSE second END, reason, host, count(*),
-                    sum(json_extract(fault, '$.starved')),
+                    coalesce(sum(json_extract(fault, '$.starved')), 0),
                     lower(hex(substr(key, 1, {ID_BYTES}))), min(id)
                 FROM {games} CROSS JOIN details USING (id)
-                WHERE reason != 'rules' AND {where} GROUP BY 1, 2, 3""",
+                WHERE reason NOT IN ('rules', 'adjudicated') AND {where} GROUP BY 1, 2, 3""",
             vars(run),
         )
         return [Losses(*row[:-1]) for row in rows]
@@ -257,9 +261,7 @@ class Reader:
         return self._db.execute(query, (from_slot, limit))
 
     def forfeit_slots(self, limit: int) -> list[int]:
-        query = (
-            f"SELECT slot FROM {self._games} WHERE reason NOT IN ('rules', 'resign') AND +slot >= 0 LIMIT ?"
-        )
+        query = f"SELECT slot FROM {self._games} WHERE reason IN {_FORFEITS} AND +slot >= 0 LIMIT ?"
         return [slot for (slot,) in self._db.execute(query, [limit])]
 
     def _rated(self, run: RunInfo, all_builds: bool) -> tuple[str, str]:
@@ -275,7 +277,8 @@ class Reader:
 
 def _stored_game(row: Sequence[Any]) -> StoredGame:
     key, slot, first, second, one, two, winner, reason, seed, opening, moves, times, info, fault = row[:14]
-    host, rules, played = row[14:]
+    host, rules, played, start = row[14:]
+    ending = json.loads(fault) if fault else ""
     return StoredGame(
         id=key[:ID_BYTES].hex(),
         slot=slot,
@@ -288,8 +291,10 @@ def _stored_game(row: Sequence[Any]) -> StoredGame:
         moves=f"{opening} {moves}".split(),
         times_ms=[round(ms, 3) for ms in struct.unpack(f"<{len(times) // 4}f", times)],
         info={int(ply): text for ply, text in json.loads(info).items()} if info else {},
-        fault=Fault(**json.loads(fault)) if fault else None,
+        fault=Fault(**ending) if isinstance(ending, dict) else None,
         host=host,
         rules_id=rules,
         played=played,
+        start=start,
+        remark=ending if isinstance(ending, str) else "",
     )

@@ -102,6 +102,7 @@ VIEWS = {
     CREATE TEMP VIEW runs (id, started, selection, format, info) AS {_FORMAT_1_RUNS};
     CREATE TEMP VIEW games AS
         SELECT *, NULL AS played, {_FORMAT_1_TRIAL} AS trial, {_FORMAT_1_OPENING} AS opening_id FROM main.games;
+    CREATE TEMP VIEW details AS SELECT *, NULL AS start FROM main.details;
     CREATE TEMP TABLE builds (id, digest, family, info);
     """
 }

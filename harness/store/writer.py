@@ -10,7 +10,7 @@ from types import TracebackType
 from harness.entrants.build import stamp_of
 from harness.entrants.entrant import Entrant
 from harness.errors import HarnessError
-from harness.referee.records import GameJob, GameRecord
+from harness.referee.records import GameJob, GameRecord, split_opening
 from harness.store.builds import BuildTable
 from harness.store.connections import checkpoint, close_after_writing, connect_to_write, explained
 from harness.store.folder import log_path, write_env
@@ -125,7 +125,6 @@ class Writer(Reader):
         self, job: GameJob, record: GameRecord, slot: int | None, is_trial: bool, played: int
     ) -> None:
         first, second = map(self._engine_id, job.entrants)
-        opening = " ".join(job.opening)
         result = (record.winner, str(record.reason), record.fingerprint, record.thinking)
         cursor = self._db.execute(
             "INSERT OR IGNORE INTO games (key, slot, rules, round, first, second, winner, reason,"
@@ -140,16 +139,18 @@ class Writer(Reader):
                 *result,
                 played,
                 is_trial,
-                opening_id(opening),
+                opening_id(" ".join(job.opening)),
             ),
         )
         if not cursor.rowcount:
             return
-        fault = record.fault and json.dumps(record.fault._asdict())
-        play = (opening, record.moves, record.times, record.info)
+        ending = record.fault._asdict() if record.fault else record.remark  # as JSON, an object or a string
+        start, opening = split_opening(job.opening)
+        play = (start, " ".join(opening), record.moves, record.times, record.info)
         self._db.execute(
-            "INSERT INTO details (id, seed, opening, moves, times, info, fault, host) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (cursor.lastrowid, job.seed, *play, fault, record.host),
+            "INSERT INTO details (id, seed, start, opening, moves, times, info, fault, host)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (cursor.lastrowid, job.seed, *play, json.dumps(ending) if ending else None, record.host),
         )
         if record.transcript is not None:
             path = log_path(self.folder, job.id)

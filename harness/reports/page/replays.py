@@ -3,16 +3,17 @@
 from typing import Any
 
 from harness.games import Game, GameError
-from harness.games.base import replay
+from harness.games.base import replay, start_of
 from harness.games.conventions import conventions_of
 from harness.games.plugins import describe_bug
+from harness.processes.faults import Reason
 from harness.referee.records import load_rules
 from harness.store.reader import StoredGame
 from harness.store.run_info import RunInfo
 from harness.text import printable, shorten
 
-# The script replays a bundled game by itself. Any other is replayed here, which takes far longer.
-MOST_MOVES, MOST_PLUGIN_MOVES = 80_000, 6_000
+# The script replays a game on a grid by itself. Any other is replayed here, which takes far longer.
+MOST_MOVES, MOST_REPLAYED_MOVES = 80_000, 6_000
 LONGEST_INFO, LONGEST_STATE = 120, 1000
 
 
@@ -25,7 +26,8 @@ class Replays:
         except GameError as error:
             self._problem = printable(str(error))
         self._board = conventions_of(self.rules).page_board() if self.rules else None
-        self.most_moves = MOST_PLUGIN_MOVES if self.rules and not self._board else MOST_MOVES
+        self._is_grid = "size" in (self._board or {})
+        self.most_moves = MOST_REPLAYED_MOVES if self.rules and not self._is_grid else MOST_MOVES
 
     def board(self) -> dict[str, Any]:
         """What all the games share."""
@@ -38,7 +40,7 @@ class Replays:
             "players": game.players,
             "winner": game.winner,
             "reason": game.reason,
-            "detail": game.fault and game.fault.detail,
+            "detail": game.fault.detail if game.fault else game.remark or None,
             "opening": len(game.opening),
             "moves": " ".join(game.moves),
             "times": game.times_ms,
@@ -46,15 +48,27 @@ class Replays:
         }
         if self.rules is None:
             return shown
-        if self._board:
-            is_won = game.winner is not None and not game.fault
+        if self._is_grid:
+            is_won = game.winner is not None and game.reason == Reason.RULES
             return shown | {
                 "winning": conventions_of(self.rules).winning_cells_after(game.moves) if is_won else []
             }
         try:
-            return shown | _positions(self.rules, game)
+            return shown | (_changes if self._board else _positions)(self.rules, game)
         except Exception as error:  # a bug in a user's drawing must not cost them the run's report
             return shown | {"problem": printable(describe_bug(error))}
+
+
+def _changes(rules: Game[Any], game: StoredGame) -> dict[str, Any]:
+    """For a bundled game in which a move does more than fill a cell. Its seats alternate."""
+    conventions, start = conventions_of(rules), start_of(rules, game.start)
+    return {
+        "rows": rules.rows(start),
+        "changes": ",".join(conventions.page_changes(start, game.moves)),
+        "moves": " ".join(conventions.spell_moves(start, game.moves)),
+        "firstMover": rules.turn(start),
+        "winning": [],
+    }
 
 
 def _positions(rules: Game[Any], game: StoredGame) -> dict[str, Any]:

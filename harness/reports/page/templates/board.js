@@ -3,10 +3,20 @@
 /** Its rows, or a state as text, or undefined where the rules are not at hand. */
 function positionAt(game, ply) {
   const { size } = data.board;
+  if (game.rows) return changedRows(game, ply);
   if (!size) return game.positions?.[ply];
   const cells = Array(size * size).fill(" ");
   for (const move of game.moves.slice(0, ply)) cells[+move.slice(1)] = move[0];
   return range(size).map((row) => cells.slice(row * size, (row + 1) * size).join(""));
+}
+
+/** `changes` has a part for each move: the cells that it changes, each as its number and its new content. */
+function changedRows({ rows, changes }, ply) {
+  const [cells, width] = [cellsOf(rows), rows[0].length];
+  for (const part of changes.split(",").slice(0, ply)) {
+    for (const [, cell, piece] of part.matchAll(/(\d+)(\D)/g)) cells[+cell] = piece;
+  }
+  return range(rows.length).map((row) => cells.slice(row * width, (row + 1) * width).join(""));
 }
 
 const cellsOf = (rows) => [...rows.join("")];
@@ -16,6 +26,7 @@ function lastMoveCells(before, cells) {
   if (!Array.isArray(before)) return [];
   const earlier = cellsOf(before);
   const changed = range(cells.length).filter((cell) => cells[cell] !== earlier[cell]);
+  if (data.board.chess) return changed;
   const placed = changed.filter((cell) => earlier[cell] === " ");
   return placed.length ? placed : changed;
 }
@@ -41,6 +52,18 @@ const stoneCell = (piece, isLast, isWinning) => [
   isLast && svg("circle", { class: "last", r: 0.15 }),
 ];
 
+// Both sides get the solid figures, in their own colour. U+FE0E keeps the pawn from turning into an emoji.
+const FIGURES = { k: "♚", q: "♛", r: "♜", b: "♝", n: "♞", p: "♟\ufe0e" };
+
+function chessCell(piece, isLast, _, index) {
+  const shade = (index + (index >> 3)) % 2 ? "dark" : "light";
+  const side = piece === piece.toLowerCase() ? "black" : "white";
+  return [
+    svg("rect", { class: `field ${shade}${isLast ? " moved" : ""}`, x: -0.5, y: -0.5, width: 1, height: 1 }),
+    piece !== " " && svg("text", { class: `figure ${side}` }, FIGURES[piece.toLowerCase()]),
+  ];
+}
+
 const goban = (size) => [
   svg("rect", { class: "wood", x: -0.6, y: -0.6, width: size + 0.2, height: size + 0.2, rx: 0.25 }),
   svg("path", { class: "lines", d: range(size).map((at) => `M0 ${at}H${size - 1}M${at} 0V${size - 1}`).join("") }),
@@ -59,7 +82,8 @@ function drawBoard(game, ply) {
   }
   if (!Array.isArray(rows)) return html("pre", {}, rows);
 
-  const { stones, labels } = data.board;
+  const { stones, chess, labels } = data.board;
+  const drawCell = chess ? chessCell : stones ? stoneCell : squareCell;
   const [cells, height, width] = [cellsOf(rows), rows.length, [...rows[0]].length || 1];
   const last = ply ? lastMoveCells(positionAt(game, ply - 1), cells) : [];
   const winning = ply === game.moves.length ? game.winning : [];
@@ -71,7 +95,7 @@ function drawBoard(game, ply) {
     svg(
       "g",
       { "data-cell": index, transform: `translate(${index % width} ${Math.floor(index / width)})` },
-      (stones ? stoneCell : squareCell)(piece, last.includes(index), winning.includes(index)),
+      drawCell(piece, last.includes(index), winning.includes(index), index),
     );
   const viewBox = [edge, edge, width - 0.4 - edge, height - 0.4 - edge].join(" ");
   return svg(

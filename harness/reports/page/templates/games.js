@@ -82,7 +82,7 @@ class GameList {
       players.map((name, seat) => html("td", { class: seat === winner ? "winner" : "", title: name }, wrappable(name))),
       html("td", {}, ["1-0", "0-1"][winner] ?? "draw"),
       html("td", {}, moves.length),
-      html("td", { class: reason === "rules" || reason === "resign" ? "muted" : "bad" }, reason),
+      html("td", { class: isForfeit(reason) || reason === "disputed" ? "bad" : "muted" }, reason),
     );
   }
 

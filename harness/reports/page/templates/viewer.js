@@ -2,31 +2,30 @@
 
 const PLAY_MS = 600;
 const DECISIVE_SCORE = 1e5; // searches give a forced win a score so large that it would flatten the rest
+const MATE = 1e6; // as a score, less the moves to it
 
-const moverAt = (game, ply) => game.movers?.[ply] ?? ply % 2;
+const moverAt = (game, ply) => game.movers?.[ply] ?? (ply + (game.firstMover ?? 0)) % 2;
+const isForfeit = (reason) => !["rules", "resign", "adjudicated", "disputed"].includes(reason);
 
 /** A seat's scores by move number. An engine reports from its own side; these are from the first seat's. */
 function scoresOf(game, seat) {
   return Object.entries(game.info).flatMap(([ply, info]) => {
-    const score = Number(/(?:^|\s)score\s+(?:cp\s+)?(\S+)/.exec(info)?.[1]);
+    const [, unit, number] = /(?:^|\s)score\s+(?:(cp|mate)\s+)?(\S+)/.exec(info) ?? [];
+    const score = unit === "mate" ? (number > 0 ? MATE : -MATE) - number : Number(number);
     return moverAt(game, +ply) === seat && Number.isFinite(score) ? [[+ply + 1, seat ? -score : score]] : [];
   });
 }
 
 function endingText({ players, winner, reason, detail, moves }) {
-  const length = counted(moves.length, "move");
-  if (winner === null) return `A draw after ${length}.`;
-  if (reason === "rules") return `${players[winner]} wins after ${length}.`;
+  const how = reason === "rules" ? "" : ` (${reason})`;
+  const after = `after ${counted(moves.length, "move")}${how}${detail ? `: ${detail}` : ""}.`;
+  if (winner === null) return `A draw ${after}`;
+  if (reason !== "resign" && !isForfeit(reason)) return `${players[winner]} wins ${after}`;
   return `${players[winner]} wins (${reason}): ${players[1 - winner]} ${detail.replace(/\.?$/, ".")}`;
 }
 
-/** A move as stored and, on a lettered board, the cell's name. */
-function moveText(move) {
-  const { size, labels } = data.board;
-  if (labels?.[1][0] !== "a") return move;
-  const cell = +move.slice(1);
-  return `${move} (${labels[1][cell % size]}${labels[0][Math.floor(cell / size)]})`;
-}
+/** As people write it. */
+const moveText = (move) => data.board.names?.[move] ?? move;
 
 class Viewer {
   game = null;
@@ -53,7 +52,7 @@ class Viewer {
     const player = (seat) => [game.players[seat], html("span", { class: "muted" }, ` (${data.seats[seat]})`)];
     find("#players").replaceChildren(...player(0), html("span", { class: "muted" }, " against "), ...player(1));
     find("#ending").replaceChildren(endingText(game), " ", html("a", { href: `#game-${game.id}` }, `Game ${game.id}`));
-    const button = (move, ply) => html("button", { tabindex: -1, onclick: () => this.seek(ply + 1) }, `${ply + 1}. ${move}`);
+    const button = (move, ply) => html("button", { tabindex: -1, onclick: () => this.seek(ply + 1) }, `${ply + 1}. ${moveText(move)}`);
     find("#move-list div").replaceChildren(...game.moves.map(button));
     find("#fault").replaceChildren(...this.#evidence());
     this.#plotScores();
@@ -87,7 +86,7 @@ class Viewer {
 
   #evidence() {
     const { id, reason } = this.game;
-    if (reason === "rules" || reason === "resign") return [];
+    if (!isForfeit(reason)) return [];
     const evidence = find(`#forfeit-${id} .evidence`);
     if (evidence) return [evidence.cloneNode(true)];
     const command = html("code", {}, `harness replay ${data.folder} ${id}`);

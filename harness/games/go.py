@@ -1,0 +1,235 @@
+"""Go with area scoring. A move is GTP's: `D4` or `pass`."""
+
+from __future__ import annotations
+
+from harness.games.base import Game, GameError, IllegalMove, MalformedMove, Outcome
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Iterable, Sequence
+
+    from harness.games.conventions import Conventions
+
+COLUMNS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
+STONES, EMPTY, PASS = "XO", ".", "pass"
+SIZES = range(2, len(COLUMNS) + 1)
+KO_RULES = ("positional", "situational", "simple")
+
+
+class Position:
+    """Immutable by agreement. `points` runs row by row from the top left."""
+
+    __slots__ = ("banned", "passes", "plies", "points", "seen", "turn")
+
+    def __init__(self, points: str, turn: int, passes: int, plies: int, seen: tuple[str, ...]) -> None:
+        self.points = points
+        self.turn = turn
+        self.passes = passes  # in a row, just now
+        self.plies = plies
+        self.seen = seen  # what no move may bring back
+        self.banned: Sequence[str] = ()  # the moves that would, in a state that was read from text
+
+
+class Go(Game[Position]):
+    """Suicide is illegal. Two passes end the game, and `outcome` then takes every stone to be alive."""
+
+    seats = ("black", "white")
+    min_plies = 2
+    opening_plies = 4
+
+    def __init__(self, size: int = 19, komi: float = 7.5, ko: str = KO_RULES[0]) -> None:
+        self.size, self.komi, self.ko = size, komi, ko
+        self.name = f"go:size={size},komi={komi:g}" + ("" if ko == KO_RULES[0] else f",ko={ko}")
+        self.max_plies = max(200, 4 * size * size)  # a game this long is counted as it stands
+        places = [divmod(point, size) for point in range(size * size)]
+        self.names = [f"{COLUMNS[column]}{size - row}" for row, column in places]
+        self.point_named = {name: point for point, name in enumerate(self.names)}
+        self._neighbours = [
+            [
+                (row + down) * size + column + right
+                for down, right in ((-1, 0), (0, -1), (0, 1), (1, 0))
+                if 0 <= row + down < size and 0 <= column + right < size
+            ]
+            for row, column in places
+        ]
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, str]) -> Go:
+        settings = {key.lower(): value.lower() for key, value in settings.items()}
+        size, komi, ko = (
+            settings.pop("size", "19"),
+            settings.pop("komi", "7.5"),
+            settings.pop("ko", KO_RULES[0]),
+        )
+        if settings:
+            raise GameError(f"go has no setting {next(iter(settings))!r}; it has size, komi and ko")
+        if size not in map(str, SIZES):
+            raise GameError(f"go's size is a whole number from {SIZES[0]} to {SIZES[-1]}, not {size!r}")
+        try:
+            is_komi = abs(float(komi)) < 1000 and (2 * float(komi)).is_integer()
+        except ValueError:
+            is_komi = False
+        if not is_komi:
+            raise GameError(f"go's komi is a whole or half number, such as 7.5, not {komi!r}")
+        if ko not in KO_RULES:
+            raise GameError(f"go has no ko rule {ko!r}; it has {', '.join(KO_RULES)}")
+        return cls(int(size), float(komi) + 0.0, ko)
+
+    def start(self) -> Position:
+        return self.position(EMPTY * self.size**2, 0)
+
+    def position(self, points: str, turn: int, passes: int = 0) -> Position:
+        """With no past. Raises GameError."""
+        for point, stone in enumerate(points):
+            if stone != EMPTY and self._captives(points, point):
+                raise GameError(f"the stone on {self.names[point]} has no liberty")
+        return Position(points, turn, passes, 0, (self._situation(points, turn),))
+
+    def turn(self, state: Position) -> int:
+        return state.turn
+
+    def outcome(self, state: Position) -> Outcome | None:
+        return self.count(state.points) if self._is_over(state) else None
+
+    def legal_moves(self, state: Position) -> Sequence[str]:
+        if self._is_over(state):
+            return []
+        return [*(name for name, is_ko in self._placements(state) if not is_ko), PASS]
+
+    def opening_moves(self, state: Position) -> Sequence[str]:
+        """From the third line inwards."""
+        inner, legal = range(2, self.size - 2), self.legal_moves(state)[:-1]
+        central = {self.names[row * self.size + column] for row in inner for column in inner}
+        return [move for move in legal if move in central] or legal or self.legal_moves(state)
+
+    def play(self, state: Position, move: str) -> Position:
+        if self._is_over(state):
+            raise IllegalMove("the game is already over")
+        points = state.points if move == PASS else self._board_after(state, move)
+        seen = state.seen[-1:] if self.ko == "simple" else state.seen
+        seen = (*seen, self._situation(points, 1 - state.turn))
+        return Position(
+            points, 1 - state.turn, state.passes + 1 if move == PASS else 0, state.plies + 1, seen
+        )
+
+    def parse_move(self, state: Position, text: str) -> str:
+        move = text.upper()
+        if move == "PASS":
+            return PASS
+        if not (1 < len(move) < 6 and move.isascii() and move[0] in COLUMNS and move[1:].isdigit()):
+            raise MalformedMove("a move is pass, or a column (there is no I) and a row, as in D4")
+        return f"{move[0]}{int(move[1:])}"
+
+    def state_text(self, state: Position) -> str:
+        banned = ",".join(name for name, is_ko in self._placements(state) if is_ko)
+        return f"{'/'.join(self._rows(state.points))} {'bw'[state.turn]} {banned or '-'} {state.passes}"
+
+    def parse_state(self, text: str) -> Position:
+        fields = text.split()
+        board, turn, banned, passes = [*fields, *["", "", "-", "0"][len(fields) :]][:4]
+        rows, points = board.split("/"), board.upper().replace("/", "")
+        if [len(row) for row in rows] != [self.size] * self.size or not set(points) <= {*STONES, EMPTY}:
+            raise GameError(
+                f"a state of {self.name} starts with {self.size} rows of {self.size} points, joined by /;"
+                " a point is X, O or ."
+            )
+        moves = [] if banned == "-" else banned.upper().split(",")
+        is_readable = turn in ("b", "w") and passes in ("0", "1", "2") and len(fields) <= 4
+        if not (is_readable and set(moves) <= self.point_named.keys()):
+            raise GameError("after the rows come b or w, the points that ko bans or -, and the passes: b - 0")
+        state = self.position(points, "bw".index(turn), int(passes))
+        state.banned = moves
+        return state
+
+    def canonical(self, state: Position) -> Hashable:
+        rows = self._rows(state.points)
+        columns = [state.points[column :: self.size] for column in range(self.size)]
+        images = ["".join(lines) for lines in (rows, rows[::-1], columns, columns[::-1])]
+        return min(images + [image[::-1] for image in images]), state.turn, state.passes
+
+    def rows(self, state: Position) -> Sequence[str]:
+        return self._rows(state.points.replace(EMPTY, " "))
+
+    def conventions_class(self) -> type[Conventions]:
+        from harness.games.go_conventions import GoConventions
+
+        return GoConventions
+
+    def count(self, points: str) -> Outcome:
+        """Each seat has its stones, and the empty regions that touch no others."""
+        lead, counted = points.count("X") - points.count("O") - self.komi, set[int]()
+        for point, content in enumerate(points):
+            if content == EMPTY and point not in counted:
+                region, border = self.region(points, point)
+                counted |= region
+                lead += len(region) * ((border == {"X"}) - (border == {"O"}))
+        if not lead:
+            return Outcome(None, remark="jigo")
+        return Outcome(int(lead < 0), remark=f"{'BW'[lead < 0]}+{abs(lead):g}")
+
+    def region(self, points: str, point: int) -> tuple[set[int], set[str]]:
+        """The like points that are connected to this one, and what lies beside them."""
+        region, border, waiting = {point}, set(), [point]
+        while waiting:
+            for beside in self._neighbours[waiting.pop()]:
+                if points[beside] != points[point]:
+                    border.add(points[beside])
+                elif beside not in region:
+                    region.add(beside)
+                    waiting.append(beside)
+        return region, border
+
+    def _is_over(self, state: Position) -> bool:
+        return state.passes >= 2 or state.plies >= self.max_plies
+
+    def _situation(self, points: str, turn: int) -> str:
+        return points + "bw"[turn] if self.ko == "situational" else points
+
+    def _board_after(self, state: Position, move: str) -> str:
+        point = self.point_named.get(move)
+        if point is None:
+            raise IllegalMove(f"{move} is off the board, which runs from A1 to {self.names[self.size - 1]}")
+        if state.points[point] != EMPTY:
+            raise IllegalMove(f"{move} is taken")
+        points = self._placed(state, point)
+        if points is None:
+            raise IllegalMove(f"{move} is forbidden: it is suicide")
+        if move in state.banned or self._situation(points, 1 - state.turn) in state.seen:
+            rule = "ko" if self.ko == "simple" else f"{self.ko} superko"
+            raise IllegalMove(f"{move} is forbidden by {rule}: it brings back an earlier position")
+        return points
+
+    def _placements(self, state: Position) -> Iterable[tuple[str, bool]]:
+        """The empty points that are no suicide, each with whether ko bans it."""
+        seen = set(state.seen)
+        for point, name in enumerate(self.names):
+            if state.points[point] == EMPTY and (points := self._placed(state, point)):
+                yield name, name in state.banned or self._situation(points, 1 - state.turn) in seen
+
+    def _placed(self, state: Position, point: int) -> str | None:
+        """None for a suicide."""
+        points = f"{state.points[:point]}{STONES[state.turn]}{state.points[point + 1 :]}"
+        for beside in self._neighbours[point]:
+            if points[beside] == STONES[1 - state.turn]:
+                points = emptied(points, self._captives(points, beside))
+        return None if self._captives(points, point) else points
+
+    def _captives(self, points: str, point: int) -> Sequence[int]:
+        """The stone's group, if it has no liberty."""
+        group = [point]
+        for member in group:
+            for beside in self._neighbours[member]:
+                if points[beside] == EMPTY:
+                    return ()
+                if points[beside] == points[point] and beside not in group:
+                    group.append(beside)
+        return group
+
+    def _rows(self, points: str) -> list[str]:
+        return [points[start : start + self.size] for start in range(0, len(points), self.size)]
+
+
+def emptied(points: str, taken: Iterable[int]) -> str:
+    for point in taken:
+        points = f"{points[:point]}{EMPTY}{points[point + 1 :]}"
+    return points

@@ -1,0 +1,73 @@
+"""The depth, score and nodes that an engine reports, put into the form of an `info` line."""
+
+import re
+
+MATE = 1_000_000  # as a score, less the moves to it
+_STORED_SCORE = re.compile(r"(?:^|\s)score\s+(cp\s+|mate\s+)?([-+]?[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?)(?!\S)")
+_STORED_DEPTH = re.compile(r"(?:^|\s)depth\s+([0-9]{1,9})(?!\S)")
+_UCI_SCORE = re.compile(rb"\sscore\s+(?:cp|(mate))\s+([-+]?\d{1,18})")
+_UCI_DEPTH, _UCI_NODES = re.compile(rb"\sdepth\s+(\d{1,9})"), re.compile(rb"\snodes\s+(\d{1,18})")
+_UCI_SIDE_LINE = re.compile(rb"\smultipv\s+(?!1\b)")
+_IN_MESSAGE = {
+    b"depth": re.compile(rb"\b(?:depth|dep)[ :=]+(\d{1,9})"),
+    b"score": re.compile(rb"\b(?:score|eval|evaluation|ev|value|val)[ :=]+([-+]?m?\d{1,18}(?:\.\d{1,9})?)"),
+    b"nodes": re.compile(rb"\b(?:nodes|node|n)[ :=]+(\d{1,18}(?:\.\d{1,9})?[kmg]?)\b"),
+}
+_THOUSANDS = {b"k": 10**3, b"m": 10**6, b"g": 10**9}
+
+
+def score_in(info: str) -> float | None:
+    """From the mover's side."""
+    found = _STORED_SCORE.search(info)
+    if found is None:
+        return None
+    number = float(found[2])
+    if (found[1] or "").startswith("mate"):
+        return MATE - number if number > 0 else -MATE - number
+    return number
+
+
+def depth_in(info: str) -> int | None:
+    found = _STORED_DEPTH.search(info)
+    return int(found[1]) if found else None
+
+
+def uci_figures(lines: list[bytes]) -> bytes | None:
+    """Of the last exact score of the best line or, if all are bounds, of the last bound."""
+    scored = bound = nodes = None
+    for line in reversed(lines):
+        line = line.partition(b" string ")[0]
+        if b"info" not in line:
+            continue
+        nodes = nodes or _UCI_NODES.search(line)
+        if (score := _UCI_SCORE.search(line)) and not _UCI_SIDE_LINE.search(line):
+            if b"bound" not in line:
+                scored = score
+                break
+            bound = bound or score
+    scored = scored or bound
+    text = b""
+    if depth := _UCI_DEPTH.search(scored.string if scored else nodes.string if nodes else b""):
+        text += b" depth " + depth[1]
+    if scored:
+        text += (b" score mate " if scored[1] else b" score ") + scored[2]
+    if nodes:
+        text += b" nodes " + nodes[1]
+    return b"info" + text if text else None
+
+
+def note_message(line: bytes, figures: dict[bytes, bytes]) -> None:
+    """Gomocup's MESSAGE is free text, so this goes by the words that engines use."""
+    line = line.lower()
+    for key, pattern in _IN_MESSAGE.items():
+        if found := pattern.search(line):
+            value = found[1].removeprefix(b"+")
+            if key == b"score" and b"m" in value:
+                value = b"mate " + value.replace(b"m", b"")
+            elif key == b"nodes" and not value.isdigit():
+                value = b"%d" % round(float(value.rstrip(b"kmg")) * _THOUSANDS.get(value[-1:], 1))
+            figures[key] = value
+
+
+def message_figures(figures: dict[bytes, bytes]) -> bytes:
+    return b"info " + b" ".join(key + b" " + figures[key] for key in _IN_MESSAGE if key in figures)

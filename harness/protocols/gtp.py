@@ -1,0 +1,299 @@
+"""The controller's side of GTP, version 2. docs/chess-and-go.md gives the reasons for its habits."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Sequence
+from typing import Any, NamedTuple
+
+from harness.entrants.entrant import Entrant
+from harness.entrants.limits import Limits
+from harness.games import Game, GameError, Outcome
+from harness.games.base import start_of
+from harness.games.conventions import conventions_of
+from harness.processes.faults import Cause, Forfeit
+from harness.processes.supervisor import Supervisor
+from harness.protocols.connection import Connection, quoted
+from harness.protocols.descriptor import Exchange, Hints, WireProtocol
+from harness.text import duration
+
+COLOURS = "bw"
+CLEAN_UP = "kgs-genmove_cleanup"
+COUNTING_PATIENCE = 6  # times `startup`: judging life and death is a search of its own
+CLOCK_SHARE = 20  # a move is expected to take this part of a game clock at most
+# GTP has no limit on a search, so these are the engines' own: KataGo's, Leela Zero's and GNU Go's.
+SEARCH_COMMANDS = {
+    "nodes": ("kata-set-param maxVisits", "lz-setoption name visits value"),
+    "depth": ("level",),
+}
+_FINAL_SCORE = re.compile(r"([BW])\+([0-9.]{0,12})|0|0\.0|DRAW|JIGO")
+
+
+class Response(NamedTuple):
+    is_success: bool
+    text: str
+    printed: bytes
+
+
+def board_commands(game: Game[Any], start: str | None) -> list[str]:
+    conventions = conventions_of(game)
+    rules = conventions.go_rules()
+    assert rules is not None  # a config is refused otherwise
+    state = start_of(game, start)
+    stones = [f"play {COLOURS[seat]} {point}" for seat in (0, 1) for point in conventions.stones(state, seat)]
+    return [f"boardsize {rules.size}", "clear_board", f"komi {rules.komi:g}", *stones]
+
+
+def play_commands(history: Sequence[str], known: int, seat: int) -> list[str]:
+    """For the moves after the `known` first, with `seat` to move after them all."""
+    plies = range(known, len(history))
+    return [f"play {COLOURS[(seat + len(history) - ply) % 2]} {history[ply]}" for ply in plies]
+
+
+def _goes_by_the_move(limits: Limits) -> bool:
+    return not limits.game_ms or limits.move_ms * CLOCK_SHARE < limits.game_ms
+
+
+def time_settings(limits: Limits) -> str:
+    """In whole seconds. A period of 0 would mean no limit."""
+    if _goes_by_the_move(limits):
+        return f"time_settings 0 {max(1, limits.move_ms // 1000)} 1"
+    return f"time_settings {max(1, limits.game_ms // 1000)} 0 0"
+
+
+def time_left(limits: Limits, seat: int, move_ms: int, clock_ms: int) -> str:
+    if not _goes_by_the_move(limits):
+        return f"time_left {COLOURS[seat]} {max(1, clock_ms // 1000)} 0"
+    if limits.game_ms:
+        move_ms = min(move_ms, clock_ms // CLOCK_SHARE + limits.increment_ms)
+    return f"time_left {COLOURS[seat]} {max(1, move_ms // 1000)} 1"
+
+
+def search_commands(entrant: Entrant, seat: int, known: Container[str] | None) -> list[str]:
+    """For the limits that the command line does not carry. Raises Forfeit if the engine has no such command."""
+    commands = []
+    for key, value in entrant.launch.unplaced_search(seat):
+        offered = [form for form in SEARCH_COMMANDS[key] if known is None or form.split()[0] in known]
+        if not offered:
+            deed = (
+                f"has no GTP command that limits its {key}; put {{{key}}} where its command line takes the"
+                " limit, as in pachi -t ={nodes}"
+            )
+            raise Forfeit(Cause.REFUSED, deed)
+        commands += [f"{form} {value}" for form in offered]
+    return commands
+
+
+class GtpConnection(Connection):
+    def __init__(self, entrant: Entrant, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
+        super().__init__(entrant, seat, game, supervisor)
+        self._seat = seat
+        self._commands: set[str] = set()  # those that it lists
+        self._known: list[str] = []  # the moves on its board
+        self._genmove = "genmove"
+
+    def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
+        super().begin(game_id, info_lines)
+        self._genmove = "genmove"
+        if not (self.alive and not self.process.output.strip() and self._is_ready_again()):
+            self._start_and_greet()
+        self.supervisor.end_turn(self.process)
+
+    def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
+        process, supervisor, seat = self.process, self.supervisor, self.game.turn(state)
+        process.ply = len(history)
+        self._catch_up(seat, history)
+        if "time_left" in self._commands:
+            self._ask(time_left(self.entrant.limits, seat, move_ms, clock_ms))
+        supervisor.begin_turn(process)
+        command = f"{self._genmove} {COLOURS[seat]}"
+        response = self._exchange(command, supervisor.turn_began + move_ms / 1000 + self.margin)
+        if response is None:
+            raise self._late(move_ms)
+        self.seconds = supervisor.now - supervisor.turn_began
+        self.printed = response.printed
+        if not response.is_success:
+            raise _refused(command, response)
+        move = self.read_move(state, response.text)
+        if move is None:
+            deed = f"answered {quoted(response.printed)}, which is not one move such as D4 or pass"
+            raise self.malformed(Cause.NOT_A_MOVE, deed, response.printed)
+        self._require_silence(response.printed)
+        self._known.append(move)
+        supervisor.end_turn(process)
+        return move
+
+    def can_count(self) -> bool:
+        return bool(self._commands & {"final_status_list", "final_score"})
+
+    def count(self, state: Any, history: Sequence[str]) -> Outcome | None:
+        """Its dead stones come first, since its own score may be by territory."""
+        self.process.ply = len(history)
+        self._catch_up(self.game.turn(state), history)
+        outcome = self._count_by_dead_stones(state) or self._final_score()
+        self.supervisor.end_turn(self.process)
+        return outcome
+
+    def start_cleaning_up(self) -> bool:
+        self._genmove = CLEAN_UP if CLEAN_UP in self._commands else "genmove"
+        return self._genmove == CLEAN_UP
+
+    def ask_to_quit(self) -> None:
+        self.send(b"quit\n", 0.0)
+        self.process.close_input()
+
+    def _count_by_dead_stones(self, state: Any) -> Outcome | None:
+        if (dead := self._opinion("final_status_list dead")) is None:
+            return None
+        try:
+            return conventions_of(self.game).count_without(state, dead.split())
+        except GameError:
+            return None
+
+    def _final_score(self) -> Outcome | None:
+        found = _FINAL_SCORE.fullmatch((self._opinion("final_score") or "").upper().partition(" ")[0])
+        if found is None:
+            return None
+        if not found[1] or (found[2] and not found[2].strip("0.")):
+            return Outcome(None, remark="jigo")
+        return Outcome("BW".index(found[1]), remark=found[0])
+
+    def _opinion(self, command: str) -> str | None:
+        if command.split()[0] not in self._commands:
+            return None
+        self.supervisor.begin_turn(self.process)
+        response = self._ask(command, COUNTING_PATIENCE)
+        return response.text if response.is_success else None
+
+    def _catch_up(self, seat: int, history: Sequence[str]) -> None:
+        """Off the clock."""
+        self.supervisor.begin_turn(self.process)
+        self._require_silence(b"")
+        if self._known != list(history[: len(self._known)]):  # passes were taken back
+            self._set_up()
+        for command in play_commands(history, len(self._known), seat):
+            self._require(command)
+        self._known = list(history)
+
+    def _is_ready_again(self) -> bool:
+        self.supervisor.begin_turn(self.process)
+        try:
+            self._set_up()
+        except Forfeit:
+            return False
+        return True
+
+    def _start_and_greet(self) -> None:
+        self.start(self.invocation.arguments, self.invocation.environment)
+        listed = self._ask("list_commands", may_skip_a_banner=True)
+        self._commands = set(listed.text.split() if listed.is_success else ())
+        for command in search_commands(self.entrant, self._seat, self._commands):
+            self._require(command)
+        self._set_up()
+        self.supervisor.families.members(self.process, self.process)  # claims what it left running
+
+    def _set_up(self) -> None:
+        self._known = []
+        for command in board_commands(self.game, self.start_state):
+            self._require(command)
+        if "time_settings" in self._commands:
+            self._ask(time_settings(self.entrant.limits))
+
+    def _require(self, command: str) -> None:
+        if not (response := self._ask(command)).is_success:
+            raise _refused(command, response)
+
+    def _ask(self, command: str, patience: int = 1, may_skip_a_banner: bool = False) -> Response:
+        limit = patience * self.entrant.limits.startup_ms / 1000
+        response = self._exchange(command, self.supervisor.turn_began + limit, may_skip_a_banner)
+        if response is None:
+            raise self.timeout(f"did not answer `{command}` within {duration(limit)}")
+        return response
+
+    def _exchange(self, command: str, deadline: float, may_skip_a_banner: bool = False) -> Response | None:
+        """None at the deadline, with what it had printed left in the process's output."""
+        self.send(f"{command}\n".encode(), deadline)
+        lines: list[bytes] = []
+        while (line := self.read_line(deadline)) is not None:
+            line = line.removeprefix(b"\xef\xbb\xbf").strip()
+            if lines and not line:
+                printed = b"\n".join(lines)
+                return Response(printed[:1] == b"=", printed[1:].decode(errors="replace").strip(), printed)
+            if lines or line.startswith((b"=", b"?")):
+                lines.append(line)
+            elif line and not (may_skip_a_banner or line.startswith(b"#")):
+                deed = f"answered `{command}` with {quoted(line)}, which starts with neither = nor ?"
+                raise self.malformed(Cause.NOT_A_MOVE, deed, line + b"\n")
+        self.process.output = b"\n".join([*lines, self.process.output])
+        return None
+
+    def _require_silence(self, answer: bytes) -> None:
+        self.check_limits()
+        lines = [line for line in self.process.output.split(b"\n")[:-1] if line.strip()[:1] not in b"#"]
+        if lines:
+            deed = f"printed {quoted(lines[0])}, which nobody asked for; log to stderr"
+            raise self.malformed(Cause.UNASKED, deed, answer + b"\n\n")
+
+    def _late(self, move_ms: int) -> Forfeit:
+        forfeit = self.late(move_ms)
+        if forfeit.cause == Cause.NO_NEWLINE:
+            forfeit.remarks = "; its answer lacks the empty line that ends it"
+        elif move_ms < 1000:
+            forfeit.guess = "GTP tells time in whole seconds, so allow 1s or more, or limit its search"
+        return forfeit
+
+
+def _refused(command: str, response: Response) -> Forfeit:
+    forfeit = Forfeit(
+        Cause.REFUSED, f"answered `{command}` with {quoted(response.printed)}", response.printed
+    )
+    if command.startswith("play"):
+        forfeit.remarks = ", though the move is legal"
+    return forfeit
+
+
+def _refusal(game: Game[Any], others: str) -> str | None:
+    return None if conventions_of(game).go_rules() else f"gtp is for go; {game.name} needs {others}"
+
+
+def _requests(exchange: Exchange) -> str:
+    """The whole game as `play`, since an engine that chose otherwise would end up in another position."""
+    entrant, seat, last = exchange.entrant, exchange.seat, exchange.requests[-1]
+    commands = [
+        *search_commands(entrant, seat, None),
+        *board_commands(exchange.game, exchange.start),
+        time_settings(entrant.limits),
+        *play_commands(exchange.history, 0, seat),
+        time_left(entrant.limits, seat, last.move_ms, last.clock_ms),
+        f"genmove {COLOURS[seat]}",
+    ]
+    return "".join(f"{command}\n" for command in commands)
+
+
+_ANSWER = (
+    "Answer each command with = and the result, or ? and the error, then an empty line, and flush stdout."
+)
+PROTOCOL = WireProtocol(
+    name="gtp",
+    connect=GtpConnection,
+    keeps_board=True,
+    is_spoken_by_bundled=False,
+    home_game="go:size=9",
+    refusal=_refusal,
+    requests=_requests,
+    hints=Hints(
+        budget="what time_left says",
+        start_up={Cause.LATE: f"{_ANSWER} Some engines need a flag, such as --mode gtp."},
+        move={
+            Cause.UNASKED: "Answer each command once, and send all else to stderr.",
+            Cause.NOT_A_MOVE: f"{_ANSWER} A move is as in = D4, with no column I. Send all else to stderr.",
+            Cause.NO_NEWLINE: _ANSWER,
+            Cause.FORBIDDEN: "Leave out suicide, and moves that bring back an earlier position."
+            " GNU Go needs --positional-superko; or play with go:ko=simple.",
+        },
+        lost_track="Put down the stone of each `play` and of its own moves, take off what they capture,"
+        " and empty the board at clear_board.",
+        remember="put down the stone of each `play` and of each move of its own",
+        restarts="It does not answer boardsize and clear_board after a move, so it is started anew for every game.",
+    ),
+)

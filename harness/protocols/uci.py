@@ -1,0 +1,222 @@
+"""The GUI's side of UCI. docs/chess-and-go.md gives the reasons for its habits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from harness.entrants.entrant import Entrant
+from harness.games import Game
+from harness.games.conventions import conventions_of
+from harness.processes.faults import Cause, Forfeit
+from harness.processes.supervisor import Supervisor
+from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, Connection, quoted
+from harness.protocols.descriptor import Exchange, Hints, WireProtocol
+from harness.protocols.figures import uci_figures
+from harness.protocols.shell import printf
+from harness.protocols.uci_options import CHESS_960, THREADS, option_commands, read_declaration, set_option
+from harness.text import duration
+
+_NO_MOVES = ("0000", "(none)", "none", "null", "a1a1")
+
+
+def _is_960(game: Game[Any]) -> bool:
+    return conventions_of(game).uci_variant == "960"
+
+
+def position(game: Game[Any], start: str | None) -> str:
+    if start is None and not _is_960(game):
+        return "position startpos"
+    return f"position fen {start or game.state_text(game.start())}"
+
+
+def go(entrant: Entrant) -> str:
+    return "go" + "".join(f" {key} {value}" for key, value in entrant.launch.search)
+
+
+def time_limits(seat: int, move_ms: int, own: tuple[int, int], rival: tuple[int, int]) -> str:
+    """`own` and `rival` are a clock and its increment. A rival without one is said to have the same."""
+    if own[0] == NO_CLOCK:
+        return f" movetime {move_ms}"
+    rival = own if rival[0] == NO_CLOCK else rival
+    white, black = (rival, own) if seat else (own, rival)
+    increments = f" winc {white[1]} binc {black[1]}" if white[1] or black[1] else ""
+    return f" wtime {white[0]} btime {black[0]}{increments}"
+
+
+class UciConnection(Connection):
+    def __init__(self, entrant: Entrant, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
+        super().__init__(entrant, seat, game, supervisor)
+        self._options = entrant.launch.unplaced_options(seat)
+        self._go = go(entrant)
+        self._position = ""
+
+    def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
+        super().begin(game_id, info_lines)
+        self._position = position(self.game, self.start_state)
+        if not (self.alive and self._is_ready_again()):
+            self._start_and_greet()
+        self.supervisor.end_turn(self.process)
+
+    def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
+        process, supervisor = self.process, self.supervisor
+        if process.output:
+            self._allow_only_chatter(b"")
+        own, rival = (clock_ms, self.entrant.limits.increment_ms), self.rival_clock
+        limits = time_limits(self.game.turn(state), move_ms, own, rival)
+        moves = f" moves {' '.join(history)}" if history else ""
+        process.ply = len(history)
+        supervisor.begin_turn(process)
+        due = supervisor.turn_began + move_ms / 1000
+        deadline = due + self.margin
+        self.send(f"{self._position}{moves}\n{self._go}{limits}\n".encode(), deadline)
+        lines: list[bytes] = []
+        # Beside a clock, some engines take `movetime` as time to use up. So a cap is kept by `stop`.
+        answer = self._read_until(b"bestmove", due if move_ms < clock_ms else deadline, lines)
+        if answer is None and move_ms < clock_ms:
+            self.send(b"stop\n", deadline)
+            answer = self._read_until(b"bestmove", deadline, lines)
+        if answer is None:
+            raise self._late(move_ms, lines)
+        self.seconds = supervisor.now - supervisor.turn_began
+        self.printed = answer
+        if figures := uci_figures(lines):
+            self.info_lines[process.ply] = figures
+        if process.output:
+            self._allow_only_chatter(answer + b"\n")
+        move = self._move_in(state, answer)
+        supervisor.end_turn(process)
+        return move
+
+    def ask_to_quit(self) -> None:
+        self.send(b"quit\n", 0.0)
+        self.process.close_input()
+
+    def _read_until(self, word: bytes, deadline: float, others: list[bytes]) -> bytes | None:
+        """The line that starts with the word, or None at the deadline. The protocol says to ignore the rest."""
+        while (line := self.read_line(deadline)) is not None:
+            if word in line and _first_word(line) == word:
+                return line
+            others.append(line)
+        return None
+
+    def _move_in(self, state: Any, answer: bytes) -> str:
+        word = [*answer.decode(errors="replace").split(), ""][1]
+        if word.lower() in _NO_MOVES:
+            raise Forfeit(Cause.ILLEGAL, f"answered {quoted(answer)}, though it has a legal move", answer)
+        move = self.read_move(state, word)
+        if move is None:
+            deed = f"answered {quoted(answer)}, which holds no move such as {self.game.legal_moves(state)[0]}"
+            raise self.malformed(Cause.NOT_A_MOVE, deed, answer + b"\n")
+        return move
+
+    def _late(self, move_ms: int, lines: list[bytes]) -> Forfeit:
+        forfeit = self.late(move_ms)
+        if forfeit.cause == Cause.NO_NEWLINE and b"bestmove" not in forfeit.output:
+            forfeit.cause, forfeit.remarks = Cause.LATE, ""
+        elif forfeit.cause == Cause.UNFLUSHED:  # or it searches in a second thread
+            forfeit.cause, forfeit.remarks = Cause.LATE, ""
+            forfeit.guess = "" if lines else "It printed nothing: it must flush stdout after bestmove"
+        forfeit.output = b"\n".join([*lines[-5:], forfeit.output])[-KEPT_OUTPUT_BYTES:]
+        return forfeit
+
+    def _allow_only_chatter(self, answer: bytes) -> None:
+        self.check_limits()
+        while (line := self.take_line()) is not None:
+            if _first_word(line) == b"bestmove":
+                deed = f"printed {quoted(line)}, which nobody asked for"
+                raise self.malformed(Cause.UNASKED, deed, answer + line + b"\n")
+
+    def _is_ready_again(self) -> bool:
+        """What it did after its last game ended is no reason to lose this one."""
+        self.supervisor.begin_turn(self.process)
+        try:
+            self._ask(["ucinewgame", "isready"], b"readyok")
+        except Forfeit:
+            return False
+        return True
+
+    def _start_and_greet(self) -> None:
+        self.start(self.invocation.arguments, self.invocation.environment)
+        lines = self._ask(["uci"], b"uciok")
+        declared = (read_declaration(line.decode(errors="replace")) for line in lines)
+        self.declared_options = tuple(filter(None, declared))
+        try:
+            commands = option_commands(
+                self.declared_options, self._options, self.entrant.limits.threads, _is_960(self.game)
+            )
+        except ValueError as error:
+            raise Forfeit(Cause.REFUSED, str(error)) from None
+        self._ask([*commands, "isready"], b"readyok")
+        self._ask(["ucinewgame", "isready"], b"readyok")
+        self.supervisor.families.members(self.process, self.process)  # claims what it left running
+
+    def _ask(self, commands: list[str], answer: bytes) -> list[bytes]:
+        """Off the clock. Returns the lines before the answer."""
+        limit = self.entrant.limits.startup_ms / 1000
+        deadline, lines = self.supervisor.turn_began + limit, list[bytes]()
+        self.send("".join(f"{command}\n" for command in commands).encode(), deadline)
+        try:
+            if self._read_until(answer, deadline, lines) is None:
+                raise self.timeout(
+                    f"did not answer {commands[-1]} with {answer.decode()} within {duration(limit)}"
+                )
+        except Forfeit as forfeit:
+            forfeit.output = b"\n".join([*lines[:20], forfeit.output])
+            raise
+        return lines
+
+
+def _first_word(line: bytes) -> bytes:
+    return (line.removeprefix(b"\xef\xbb\xbf").split(None, 1) or [b""])[0]
+
+
+def _refusal(game: Game[Any], others: str) -> str | None:
+    return None if conventions_of(game).uci_variant else f"uci is for chess; {game.name} needs {others}"
+
+
+def _feed(exchange: Exchange) -> str:
+    """The last request alone. An engine stops searching at the end of its input, hence the wait."""
+    entrant, game, last = exchange.entrant, exchange.game, exchange.requests[-1]
+    options = [(THREADS, str(entrant.limits.threads))] * (entrant.limits.threads > 1)
+    options += entrant.launch.unplaced_options(exchange.seat) + [(CHESS_960, "true")] * _is_960(game)
+    moves = f" moves {' '.join(exchange.history)}" if exchange.history else ""
+    own = last.clock_ms, entrant.limits.increment_ms
+    lines = [
+        "uci",
+        *(set_option(*option) for option in options),
+        "ucinewgame",
+        "isready",
+        position(game, exchange.start) + moves,
+        go(entrant) + time_limits(exchange.seat, last.move_ms, own, exchange.rival_clock),
+        "",
+    ]
+    seconds = math.ceil(min(last.move_ms, 2 * last.took_ms or last.move_ms) / 1000) + 1
+    text = printf("\n".join(lines))
+    return f"({text}; sleep {seconds}; echo quit)"
+
+
+PROTOCOL = WireProtocol(
+    name="uci",
+    connect=UciConnection,
+    options_as_flags=False,
+    declares_options=True,
+    threads_option=THREADS,
+    is_spoken_by_bundled=False,
+    home_game="chess",
+    refusal=_refusal,
+    feed=_feed,
+    hints=Hints(
+        budget="go's movetime, or its share of wtime or btime",
+        start_up={Cause.LATE: "Answer uci with uciok and isready with readyok, and flush stdout after each."},
+        move={
+            Cause.UNASKED: "Print one bestmove for each go.",
+            Cause.NOT_A_MOVE: "Answer go with bestmove and the move's two squares: bestmove e2e4, or e7e8q.",
+        },
+        lost_track="Set the board up anew at each `position`, from startpos or its fen, and play all its moves."
+        " Mind castling (e1g1), en passant and promotion (e7e8q).",
+        remember="set the board up anew at each `position`",
+        restarts="It does not answer ucinewgame and isready with readyok, so it is started anew for every game.",
+    ),
+)

@@ -1,0 +1,102 @@
+"""The options that a UCI engine declares, and the commands that set an entrant's."""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from harness.text import shorten, suggest
+
+THREADS, CHESS_960 = "Threads", "UCI_Chess960"
+_DECLARATION = re.compile(r"option name (.+?) type (check|spin|combo|button|string)\b(.*)")
+_SWITCHES = {
+    **dict.fromkeys(["true", "yes", "on", "1"], "true"),
+    **dict.fromkeys(["false", "no", "off", "0"], "false"),
+}
+
+
+class DeclaredOption(NamedTuple):
+    name: str
+    kind: str  # UCI's type
+    default: str = ""
+    low: int | None = None
+    high: int | None = None
+    choices: tuple[str, ...] = ()
+
+
+def read_declaration(line: str) -> DeclaredOption | None:
+    found = _DECLARATION.search(" ".join(line.split()))
+    if found is None:
+        return None
+    name, kind, rest = found.groups()
+    if kind == "string":
+        return DeclaredOption(name, kind, rest.strip().removeprefix("default").strip())
+    parts = re.split(r" (default|min|max|var)(?= |$)", rest)
+    pairs = [(key, value.strip()) for key, value in zip(parts[1::2], parts[2::2], strict=True)]
+    fields = dict(pairs)
+    low, high = (_whole(fields.get(key, "")) for key in ("min", "max"))
+    choices = tuple(value for key, value in pairs if key == "var")
+    return DeclaredOption(name, kind, fields.get("default", ""), low, high, choices)
+
+
+def option_named(declared: Sequence[DeclaredOption], name: str) -> DeclaredOption:
+    """In any letter case, as the protocol has it. Raises ValueError."""
+    known = {option.name.lower(): option for option in declared}
+    if option := known.get(" ".join(name.lower().split())):
+        return option
+    hint = suggest(name, known)
+    hint = next((f"did you mean {o.name!r}?" for key, o in known.items() if repr(key) in hint), None) or (
+        f"it has {shorten(', '.join(option.name for option in declared), 600) or 'none'}"
+    )
+    raise ValueError(f"declares no option {name!r}; {hint}")
+
+
+def option_commands(
+    declared: Sequence[DeclaredOption], options: Iterable[tuple[str, str]], threads: int, is_960: bool
+) -> list[str]:
+    """Raises ValueError with what follows the engine's name in a sentence."""
+    wanted = {option_named(declared, name): text for name, text in options}
+    by_name = {option.name.lower(): option for option in declared}
+    if is_960:
+        if CHESS_960.lower() not in by_name:
+            raise ValueError(f"does not declare {CHESS_960}, so it cannot play Chess960")
+        wanted[by_name[CHESS_960.lower()]] = "true"
+    if option := by_name.get(THREADS.lower()):
+        # First, since an engine may clear its hash table anew for each count of threads.
+        wanted = {option: str(threads)} | wanted if option.default != str(threads) else wanted
+    elif threads > 1:
+        raise ValueError(f"declares no option {THREADS}, so `threads: {threads}` cannot be passed on")
+    return [command for option, text in wanted.items() if (command := _command(option, text.strip()))]
+
+
+def set_option(name: str, value: str) -> str:
+    return f"setoption name {name} value {value}"
+
+
+def _command(option: DeclaredOption, text: str) -> str | None:
+    value, allowed = _checked(option, text)
+    if value is None:
+        raise ValueError(f"takes {allowed} for {option.name}, not {shorten(text, 60)!r}")
+    if option.kind == "button":
+        return f"setoption name {option.name}" if value == "true" else None
+    return set_option(option.name, value)
+
+
+def _checked(option: DeclaredOption, text: str) -> tuple[str | None, str]:
+    """The value as the engine spells it, if it is allowed, and what is."""
+    if option.kind in ("check", "button"):
+        return _SWITCHES.get(text.lower()), "true or false"
+    if option.kind == "combo":
+        choice = next((choice for choice in option.choices if choice.lower() == text.lower()), None)
+        return choice, " or ".join(option.choices)
+    if option.kind == "string":
+        return text or "<empty>", "any text"
+    number = _whole(text)
+    if option.low is None or option.high is None:
+        return None if number is None else str(number), "a whole number"
+    fits = number is not None and option.low <= number <= option.high
+    return str(number) if fits else None, f"a whole number from {option.low} to {option.high}"
+
+
+def _whole(text: str) -> int | None:
+    return int(Decimal(text)) if re.fullmatch(r"[-+]?[0-9]{1,30}(\.0*)?", text) else None

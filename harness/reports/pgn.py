@@ -1,0 +1,74 @@
+"""A stored game as PGN. The first seat is White, as rating programs expect."""
+
+import textwrap
+from collections.abc import Iterator
+
+from harness.games.base import start_of
+from harness.games.conventions import Conventions
+from harness.protocols.figures import MATE, depth_in, score_in
+from harness.reports.values import iso_time
+from harness.store.reader import StoredGame
+from harness.store.run_info import RunInfo
+
+_RESULTS = {0: "1-0", 1: "0-1", None: "1/2-1/2"}
+_TERMINATIONS = {
+    **dict.fromkeys(["rules", "resign"], "normal"),
+    **dict.fromkeys(["adjudicated", "disputed"], "adjudication"),
+    "timeout": "time forfeit",
+    "crash": "abandoned",
+}
+_LONGEST_MATE = 10_000
+
+
+def pgn(run: RunInfo, conventions: Conventions | None, game: StoredGame) -> str:
+    """Chess is in SAN, with comments. Any other game has its moves as engines write them."""
+    of_chess = conventions.pgn_tags(game.start) if conventions else None
+    tags = {
+        "Event": run.name,
+        "Site": game.host,
+        "Date": "????.??.??" if game.played is None else iso_time(game.played)[:10].replace("-", "."),
+        "Round": "-" if of_chess is None or game.slot is None else str(game.slot // 2 + 1),
+        "White": game.players[0],
+        "Black": game.players[1],
+        "Result": _RESULTS[game.winner],
+        "GameId": game.id,
+        **({"Variant": run.game} if of_chess is None else {**of_chess, "PlyCount": str(len(game.moves))}),
+        "Termination": _TERMINATIONS.get(game.reason, "rules infraction"),
+    }
+    if conventions is None or of_chess is None:
+        words = [f"{ply // 2 + 1}. {move}" if ply % 2 == 0 else move for ply, move in enumerate(game.moves)]
+    else:
+        words = list(_chess_moves(conventions, game))
+    header = "".join('[{} "{}"]\n'.format(key, escaped(value, '"')) for key, value in tags.items())
+    text = " ".join([*words, tags["Result"]])
+    return f"{header}\n{textwrap.fill(text, 79, break_on_hyphens=False, break_long_words=False)}\n\n"
+
+
+def escaped(text: str, closer: str) -> str:
+    return text.replace("\\", "\\\\").replace(closer, f"\\{closer}")
+
+
+def _chess_moves(conventions: Conventions, game: StoredGame) -> Iterator[str]:
+    state = start_of(conventions.game, game.start)
+    before = 2 * conventions.moves_played(state, 0) + conventions.game.turn(state)
+    for ply, move in enumerate(conventions.spell_moves(state, game.moves)):
+        number, seat = divmod(before + ply, 2)
+        label = f"{number + 1}. " if seat == 0 else f"{number + 1}... " if ply == 0 else ""
+        yield f"{label}{move} {{{_comment(game, ply)}}}"
+    ending = game.remark
+    if game.fault is not None and game.winner is not None:
+        ending = f"{game.players[1 - game.winner]} {game.fault.detail}"
+    if ending:  # a brace would end the comment, and a line that starts with % or [ means something else
+        yield "{" + ending.translate(str.maketrans("{}[]%", "()()#")) + "}"
+
+
+def _comment(game: StoredGame, ply: int) -> str:
+    """As Cute Chess and fastchess write it: the mover's score in pawns, its depth and its time."""
+    if ply < len(game.opening):
+        return "book"
+    info, took = game.info.get(ply, ""), f"{game.times_ms[ply - len(game.opening)] / 1000:.3f}s"
+    if (score := score_in(info)) is None:
+        return took
+    to_mate = MATE - abs(score)
+    text = f"{'+-'[score < 0]}M{to_mate:.0f}" if 0 <= to_mate < _LONGEST_MATE else f"{score / 100:+.2f}"
+    return f"{text}/{depth_in(info) or 0} {took}"
