@@ -18,3 +18,4 @@ engines:
       weights: {one: 1, two: 1, three: 1, four: 1}
   - name: script
     command: python3 ../engines/examples/bot.py
+    warm: true

@@ -9,11 +9,13 @@ from harness.processes.process import OWNER_VARIABLE, Process
 
 
 class Families:
-    """The live engines of this process. It adopts their orphans, and has no other children."""
+    """The live engines and warm parents of this process. It adopts their orphans, and has no other children."""
 
     def __init__(self) -> None:
         system.adopt_orphans()
         self.engines: dict[int, Process] = {}
+        self.parents: dict[int, Process] = {}
+        self._sandboxes: dict[Process, tuple[int, int]] = {}  # by forked move: its init and its parent
         self._owners: dict[int, Process] = {}
         self._pid = os.getpid()
         self._unswept: set[Process] = set()
@@ -29,14 +31,19 @@ class Families:
         if engine := self.engines.get(thread) or self.engines.get(system.process_group(thread) or 0):
             return engine
         pid = system.process_of(thread)
-        return next((engine for engine in self.engines.values() if pid in self.members(engine)), None)
+        everyone = (*self.engines.values(), *self.parents.values())
+        return next((process for process in everyone if pid in self.members(process)), None)
+
+    def note_sandbox(self, move: Process, parent: int) -> None:
+        """A warm parent's sandbox outlasts the move, and its init adopts the move's orphans."""
+        self._sandboxes[move] = system.parent_of(parent), parent
 
     def send_signal(self, engine: Process, signal_number: int, on_the_clock: bool = False) -> None:
         system.send_signal([-engine.pid, *self.members(engine, None, on_the_clock)], signal_number)
 
     def end(self, engine: Process, on_the_clock: bool = False) -> None:
         """Safe to repeat. Where finding orphans is slow, they wait for a call that is off the clock."""
-        if self.engines.pop(engine.pid, None) is not None:
+        if self.engines.pop(engine.pid, None) or self.parents.pop(engine.pid, None):
             # Without /proc and adoption, descendants can be found only while their parent lives.
             descendants = system.with_descendants([engine.pid]) if engine.status is None else []
             system.send_signal([-engine.pid, *descendants], signal.SIGKILL)
@@ -46,6 +53,7 @@ class Families:
                 self._unswept.remove(engine)
                 if self._may_have_orphans():
                     system.kill_children(lambda: self._orphans(engine, engine, system.children))
+                self._sandboxes.pop(engine, None)
             engine.drain()
         engine.close_pipes()
 
@@ -60,7 +68,7 @@ class Families:
             if not pid:
                 break
             self._owners.pop(pid, None)
-            if engine := self.engines.get(pid):
+            if engine := self.engines.get(pid) or self.parents.get(pid):
                 engine.status = os.waitstatus_to_exitcode(status)
                 exited.append((engine, usage.ru_maxrss * (1024 if system.LINUX else 1)))
         return exited
@@ -75,10 +83,13 @@ class Families:
     def _orphans(self, engine: Process, suspect: Process | None, children: system.ChildLister) -> list[int]:
         if not system.LINUX:
             return []
+        if engine in self._sandboxes:
+            init, parent = self._sandboxes[engine]
+            return [pid for pid in children(init) if pid != parent] if init > 1 else []
         owners = {
             pid: self._owners.get(pid) or self._trace(pid, engine) or suspect
             for pid in children(self._pid)
-            if pid not in self.engines
+            if pid not in self.engines and pid not in self.parents
         }
         self._owners = {pid: owner for pid, owner in owners.items() if owner is not None}
         return [pid for pid, owner in owners.items() if owner is engine]

@@ -23,8 +23,10 @@ class Invocation:
         )
         program, *arguments = words
         self.arguments = [entrant.launch.locate(program) or program, *arguments]
+        self.sandbox: list[str] = []  # the first of the arguments
         if entrant.launch.sandbox:
-            self.arguments[:0] = sandbox_prefix(entrant, self.directory, self.arguments[0], game_name)
+            self.sandbox = sandbox_prefix(entrant, self.directory, self.arguments[0], game_name)
+            self.arguments[:0] = self.sandbox
             inherited = {"PATH": os.environ.get("PATH", os.defpath), "HOME": "/tmp", "LANG": "C.UTF-8"}
         else:
             inherited = {key: value for key, value in os.environ.items() if key not in _PER_MOVE}

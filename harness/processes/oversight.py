@@ -7,6 +7,7 @@ import stat
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from time import thread_time
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from harness.processes.events import Events
 from harness.processes.families import Families
 from harness.processes.faults import Cause, Forfeit, Void
 from harness.processes.file_watch import FileUse, FileWatch
+from harness.processes.process import Process
 from harness.processes.spawning import MACHINE_ERRORS, Spawn, spawn
 
 if TYPE_CHECKING:
@@ -28,6 +30,14 @@ class NeedsPrivilege(Void):
     """The engine runs a setuid program, which cannot work under the filter. Next time it starts without."""
 
 
+@dataclass
+class Reads:
+    """A warm parent's, which count for every entrant that is forked from it."""
+
+    files: list[tuple[str, Access]] = field(default_factory=list)  # the user's
+    unseen: str = ""  # why it may have read more
+
+
 class Oversight:
     def __init__(self, families: Families, events: Events, protected_pids: Sequence[int]) -> None:
         self._families, self._events, self._protected_pids = families, events, protected_pids
@@ -35,6 +45,7 @@ class Oversight:
         self._watches: dict[str, FileWatch] = {}  # by origin
         self._touched: set[FileWatch] = set()
         self._privileged: set[FileWatch] = set()
+        self._records: dict[Process, Reads] = {}
         self._tracer: Tracer | None = None
         self._obstacle = "harness can watch them only on Linux" if sys.platform != "linux" else ""
         if os.environ.get(OPT_OUT_VARIABLE):
@@ -50,6 +61,19 @@ class Oversight:
     def news(self, playing: Iterable[Entrant]) -> tuple[FileUse, ...]:
         watches, self._touched = self._touched.union(map(self.watch, playing)), set()
         return tuple(filter(None, (watch.news() for watch in watches)))
+
+    def record(self, process: Process) -> Reads:
+        """Kept up to date until `forget`."""
+        return self._records.setdefault(process, Reads())
+
+    def credit(self, reads: Reads, entrant: Entrant) -> None:
+        watch = self.watch(entrant)
+        for file, access in reads.files:
+            if watch.is_new(file, access):
+                watch.note(file, access)
+
+    def forget(self, process: Process) -> None:
+        self._records.pop(process, None)
 
     def spawner(self, entrant: Entrant, program: str) -> Spawn:
         """A bundled engine reads none of the user's files, so it is spared the cost."""
@@ -84,6 +108,8 @@ class Oversight:
             raise NeedsPrivilege(f"{path} is setuid")
         if (file := user_file(path, access)) is None:
             return True
+        if self._records and (owner := self._families.owner_of(thread)) in self._records:
+            self._records[owner].files.append((file, access))
         for watch in self._watches_of(thread):
             if watch.is_new(file, access):
                 self._touched.add(watch)
@@ -91,6 +117,8 @@ class Oversight:
         return not (path.endswith(".pyc") and _is_newer(file, path))
 
     def hid(self, thread: int, how: str) -> None:
+        if self._records and (owner := self._families.owner_of(thread)) in self._records:
+            self._records[owner].unseen = how
         for watch in self._watches_of(thread):
             if not watch.entrant.launch.sandbox:  # from which no other program can be reached
                 watch.cannot_see(how)

@@ -35,6 +35,11 @@ class Pinning:
                 self._cores, self._expires = os.sched_getaffinity(0), monotonic() + LEASE_SECONDS
                 _move([os.getpid(), *pids], self._cores, {self._core})
 
+    def include(self, pid: int) -> None:
+        """A warm parent, whose forks are to start where ours would."""
+        if self._claim is not None:
+            _move([pid], self._cores, {self._core})
+
     def release(self) -> None:
         if self._claim is not None:
             # Threads and children born since the pinning have inherited it.

@@ -81,9 +81,7 @@ class Process:
             lifeline, self._lifeline = os.pipe()
             child_ends.append(lifeline)
             os.set_inheritable(lifeline, True)
-            self._spawn(
-                spawn, arguments, {**environment, OWNER_VARIABLE: self.mark}, directory, child_ends[:3]
-            )
+            self._spawn(spawn, arguments, {**environment, OWNER_VARIABLE: self.mark}, directory, child_ends)
             _kill_when_closed(lifeline, self.pid)
         finally:
             for descriptor in child_ends:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from functools import cache
+from itertools import pairwise
 
 from harness.entrants.build import import_roots
 from harness.entrants.entrant import Entrant
@@ -61,6 +62,10 @@ def sandbox_prefix(entrant: Entrant, directory: str, program: str, game_name: st
         if os.path.isdir(folder):
             words += ["--tmpfs", folder]
     return [*words, "--chdir", directory, "--"]
+
+
+def writable_folders(prefix: list[str]) -> list[str]:
+    return [folder for word, folder in pairwise(prefix) if word in ("--tmpfs", "--dev")]
 
 
 def _is_under(path: str, folders: list[str]) -> bool:

@@ -19,12 +19,12 @@ Spawn = Callable[[Sequence[str], Mapping[bytes, bytes], Sequence[int]], int]
 
 
 def spawn(arguments: Sequence[str], environment: Mapping[bytes, bytes], pipes: Sequence[int]) -> int:
-    """`pipes` become its stdin, stdout and stderr. Returns its pid."""
+    """The first three `pipes` become its stdin, stdout and stderr, and it inherits the rest. Returns its pid."""
     return os.posix_spawn(
         arguments[0],
         list(arguments),
         environment,
-        file_actions=[(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(pipes)],
+        file_actions=[(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(pipes[:3])],
         setpgroup=0,
         setsigdef=RESET_SIGNALS,
     )

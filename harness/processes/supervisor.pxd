@@ -8,7 +8,7 @@ cdef double FIRST_LOOK, SHORTEST_GAP, LONGEST_GAP
 
 @cython.final
 cdef class Supervisor:
-    cdef public object families, oversight, pinning, transcript
+    cdef public object families, oversight, pinning, transcript, warnings
     cdef public Events events
     cdef public double now, turn_began
     cdef double _last_look, _next_look, _longest_stall, _started_at, _wall_offset

@@ -18,6 +18,7 @@ from harness.processes.faults import Cause, Forfeit, Void
 from harness.processes.oversight import Oversight
 from harness.processes.pinning import Pinning
 from harness.processes.process import Process, Transcript
+from harness.processes.spawning import Spawn
 from harness.text import size
 
 FIRST_LOOK = 0.005  # into a turn; quicker turns are looked at only every LONGEST_GAP
@@ -36,6 +37,7 @@ class Supervisor:
         self.oversight = Oversight(self.families, self.events, system.harness_pids())
         self.pinning = Pinning()
         self.transcript: Transcript | None = None
+        self.warnings: list[str] = []  # the worker passes them on, and empties the list
         self.now = self.turn_began = self._last_look = self._next_look = monotonic()
         self._mover: Process | None = None
         self._queue_times_before: dict[int, float] = {}
@@ -53,11 +55,16 @@ class Supervisor:
         return process
 
     def start(
-        self, process: Process, arguments: Sequence[str], env: Mapping[bytes, bytes], directory: str
+        self,
+        process: Process,
+        arguments: Sequence[str],
+        env: Mapping[bytes, bytes],
+        directory: str,
+        spawn: Spawn | None = None,
     ) -> None:
         """Starts the process, and its clock."""
         self.oversight.seconds_spent = 0.0
-        spawn = self.oversight.spawner(process.entrant, arguments[0])
+        spawn = spawn or self.oversight.spawner(process.entrant, arguments[0])
         self.begin_turn(process)
         self._started_at = self.turn_began
         try:
@@ -115,6 +122,11 @@ class Supervisor:
         watching = self.oversight.seconds_spent if self._started_at == self.turn_began else 0.0
         return max(self._longest_stall, waited(marks) + watching)
 
+    def note_exit(self, process: Process, peak_memory: int) -> None:
+        if process.memory_limit and peak_memory > process.memory_limit:
+            self._blame_memory(process, peak_memory)
+        self.families.end(process, on_the_clock=True)
+
     def resume(self, process: Process) -> None:
         process.suspended = False
         if process.status is None:
@@ -165,9 +177,7 @@ class Supervisor:
     def _reap(self) -> None:
         for process, peak in self.families.reap():
             # A child's peak starts at its parent's, so only a higher one is the engine's own.
-            if process.memory_limit and peak > process.memory_limit and peak > _own_peak_memory():
-                self._blame_memory(process, peak)
-            self.families.end(process, on_the_clock=True)
+            self.note_exit(process, peak if peak > process.memory_limit and peak > _own_peak_memory() else 0)
 
     def _blame_memory(self, process: Process, held: int) -> None:
         process.fault = Forfeit(

@@ -38,13 +38,17 @@ def threads(pid: int) -> list[int]:
 
 def harness_pids() -> list[int]:
     """What a worker's `kill` could name to reach itself, its guardian or the run: ids, groups, and all."""
-    family = [os.getpid(), os.getppid(), _status_field(os.getppid(), b"PPid")]
+    family = [os.getpid(), os.getppid(), parent_of(os.getppid())]
     groups = [-group for pid in filter(None, family) if (group := process_group(pid))]
     return [*filter(None, family), *groups, -1]
 
 
 def process_of(thread: int) -> int:
     return _status_field(thread, b"Tgid")
+
+
+def parent_of(pid: int) -> int:
+    return _status_field(pid, b"PPid")
 
 
 def children(pid: int) -> list[int]:
@@ -136,6 +140,22 @@ def current_core() -> int:
 
 def awaits_input(pid: int) -> bool:
     return b"pipe_read" in _read(f"/proc/{pid}/wchan")
+
+
+def is_stopped(pid: int) -> bool:
+    return _read(f"/proc/{pid}/stat").rpartition(b")")[2].startswith(b" T")
+
+
+def descriptors(pid: int) -> set[str]:
+    try:
+        return set(os.listdir(f"/proc/{pid}/fd"))
+    except _GONE:
+        return set()
+
+
+def shares_memory(pid: int) -> bool:
+    """Whether it can write to memory that its forks would see."""
+    return b" rw-s " in _read(f"/proc/{pid}/maps")
 
 
 def environment(pid: int) -> list[bytes]:

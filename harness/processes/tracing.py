@@ -102,7 +102,7 @@ class Tracer:
         call = (
             ctypes.byref(pid),
             self._program,
-            _redirections(*pipes),
+            _redirections(*pipes[:3]),
             self._attributes,
             _array(words),
             variables,

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
+from harness.entrants.entrant import Entrant
 from harness.entrants.launch import STATE
 from harness.games import Game
 from harness.processes.faults import FLOOD_BYTES, Cause, Forfeit
+from harness.processes.supervisor import Supervisor
+from harness.processes.warm.command import MustStartCold
 from harness.protocols.connection import NO_CLOCK, Connection, first_words, quoted
 from harness.protocols.descriptor import Exchange, Hints, WireProtocol
+
+if TYPE_CHECKING:
+    from harness.processes.warm.parent import Parent
+    from harness.processes.warm.pool import WarmStart
 
 
 def move_variables(
@@ -24,23 +31,73 @@ def move_variables(
 
 
 class ArgvConnection(Connection):
+    def __init__(self, entrant: Entrant, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
+        super().__init__(entrant, seat, game, supervisor)
+        self._warm: WarmStart | None = None
+        if entrant.launch.warm:
+            from harness.processes.warm import pool
+
+            self._warm = pool.WarmStart(supervisor, entrant, self.invocation)
+
+    def begin(self, game_id: str, info_lines: dict[int, bytes]) -> None:
+        super().begin(game_id, info_lines)
+        if self._warm is not None:
+            try:
+                self._warm.begin_game()
+            except MustStartCold as why:
+                self._warm.give_up(why)
+                self._warm = None
+
     def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
         text = self.game.state_text(state)
         variables = move_variables(self.game, state, move_ms, clock_ms, seed, self.entrant.launch.send_legal)
+        if self._warm is not None:
+            try:
+                parent = self._fork(self._warm, text, variables)
+                self._await_exit(text, len(history), move_ms, seed, parent.require_alive)
+                return self._answer(state)
+            except MustStartCold as why:  # even in the middle of the move, which then begins again
+                self._warm.give_up(why)
+                self._warm = None
         arguments = [word.replace(STATE, text) for word in self.invocation.arguments]
         self.start(arguments, self.invocation.environment | variables)
+        self._await_exit(text, len(history), move_ms, seed)
+        return self._answer(state)
+
+    def _fork(self, warm: WarmStart, text: str, variables: dict[bytes, bytes]) -> Parent:
+        self.close()
+        parent = warm.parent()
+        self.process = self.supervisor.new_process(self.entrant)
+        self.process.info_lines = self.info_lines
+        parent.fork(self.process)
+        arguments = [word.replace(STATE, text) for word in warm.arguments]
+        try:
+            self.supervisor.start(self.process, arguments, variables, "/", parent.spawn)
+        except BaseException:
+            parent.close()
+            raise
+        return parent
+
+    def _await_exit(
+        self, text: str, ply: int, move_ms: int, seed: int, check: Callable[[], object] = bool
+    ) -> None:
         process, supervisor = self.process, self.supervisor
-        process.ply = len(history)
+        process.ply = ply
         process.close_input()
         if process.transcript is not None:
             process.transcript.add(process.name, "argv", f"{text!r} move_ms={move_ms} seed={seed}".encode())
         deadline = supervisor.turn_began + move_ms / 1000 + self.margin
         supervisor.wait(deadline)
+        check()
         while process.status is None and process.fault is None and process.received <= FLOOD_BYTES:
             if supervisor.now >= deadline:
                 raise self.late(move_ms)
             supervisor.wait(deadline)
+            check()
         self.seconds = supervisor.now - supervisor.turn_began
+
+    def _answer(self, state: Any) -> str:
+        process, supervisor = self.process, self.supervisor
         self.check_limits()
         if process.status or not process.output.strip():
             raise self.crash()
@@ -51,9 +108,10 @@ class ArgvConnection(Connection):
     def late(self, move_ms: int) -> Forfeit:
         forfeit = self.timeout("did not answer and exit")
         forfeit.allowance = self.allowance(move_ms)
-        forfeit.guess = (
-            "Under argv, start-up is on the clock; if that is slow, use protocol: line, which starts once"
-        )
+        if self._warm is None:
+            forfeit.guess = (
+                "Under argv, start-up is on the clock; if that is slow, use protocol: line, which starts once"
+            )
         return forfeit
 
     def _the_one_move(self, state: Any, output: bytes) -> str:

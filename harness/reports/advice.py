@@ -1,9 +1,12 @@
 """What a user should know before trusting a run's tables."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 
+from harness.entrants.launch import Launch
 from harness.processes.faults import FORFEITS
+from harness.processes.warm.command import MustStartCold, split_command
 from harness.protocols import PROTOCOLS, protocol_named
 from harness.reports.presenters import presenter_of
 from harness.reports.summary import Summary
@@ -64,11 +67,23 @@ def _slow_startup(summary: Summary) -> Iterator[str]:
     ]
     if slow:
         floor, mean = (duration(ms / 1000) for ms in (slow[0].thinking.floor_ms, slow[0].thinking.mean_ms))
+        remedy = "`protocol: line` pays it once."
+        if pythons := [entry.name for entry in slow if _could_be_warm(entry.entrant.launch)]:
+            remedy += f" With no change to the bot, `warm: true` saves most of it for {listed(pythons)}."
         yield (
             f"start-up seems to be most of the time of {listed([entry.name for entry in slow])}"
             f" (the quickest moves take {floor}, the average {mean}). Under argv it is paid on every move;"
-            " `protocol: line` pays it once."
+            f" {remedy}"
         )
+
+
+def _could_be_warm(launch: Launch) -> bool:
+    program, *arguments = launch.arguments(0 if launch.commands[0] else 1, with_state=True)
+    try:
+        split_command([launch.locate(program) or program, *arguments], launch)
+    except MustStartCold:
+        return False
+    return sys.platform == "linux" and not (launch.warm or launch.builtin)
 
 
 def _starved(summary: Summary) -> Iterator[str]:

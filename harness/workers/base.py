@@ -8,7 +8,7 @@ from typing import Any
 from harness.errors import HarnessError
 from harness.processes.file_watch import FileUse
 from harness.referee.records import Answer, GameJob
-from harness.workers.messages import Question, Reply, Stopped, Task, Voided
+from harness.workers.messages import Question, Reply, Stopped, Task, Voided, Warned
 
 MOST_VOIDS = 3
 
@@ -24,6 +24,7 @@ class Workers:
         self.warnings: list[str] = []  # the runner shows them, and empties the list
         self.void_games: list[GameJob] = []  # the runner counts them, and empties the list
         self.seconds_a_task = 1.0
+        self._warned: set[str] = set()  # each worker finds the same things
         self._voids: Counter[Task] = Counter()
         self._timed_since = monotonic()
         self._timed_tasks = 0
@@ -63,7 +64,11 @@ class Workers:
         done: list[tuple[Task, Reply]] = []
         replies = self.exchange(seconds)
         for task, reply in sorted(replies, key=lambda pair: isinstance(pair[1], Voided | Stopped)):
-            if isinstance(reply, Voided):
+            if isinstance(reply, Warned):
+                self.warnings += [text for text in reply.warnings if text not in self._warned]
+                self._warned.update(reply.warnings)
+                reply = reply.reply
+            elif isinstance(reply, Voided):
                 self._voids[task] += 1
                 if isinstance(task, GameJob):
                     self.void_games.append(task)

@@ -52,8 +52,15 @@ class Stopped(NamedTuple):
     message: str
 
 
+class Warned(NamedTuple):
+    """A reply, with what the user should hear."""
+
+    reply: GameRecord | Answer
+    warnings: tuple[str, ...]
+
+
 Task = GameJob | Question
-Reply = GameRecord | Answer | Voided | Stopped
+Reply = GameRecord | Answer | Warned | Voided | Stopped
 
 
 def describe_shortage(error: OSError) -> str:

@@ -10,7 +10,7 @@ from harness import __version__
 from harness.referee.game import HOST
 from harness.referee.records import GameRecord
 from harness.workers.link import Link
-from harness.workers.messages import Reply, Settings, Stopped, Task, Voided, describe_shortage
+from harness.workers.messages import Reply, Settings, Stopped, Task, Voided, Warned, describe_shortage
 from harness.workers.nanny import users_environment
 
 SAME_INSTALL = 'in a copy of the checkout that this run was installed from, run: pip install ".[cluster]"'
@@ -83,6 +83,8 @@ def _close(link: Link) -> None:
 
 
 def _signed(reply: Reply, host: str) -> Reply:
+    if isinstance(reply, Warned) and isinstance(reply.reply, GameRecord):
+        return reply._replace(reply=reply.reply._replace(host=host))
     if isinstance(reply, GameRecord):
         return reply._replace(host=host)
     return Stopped(f"cluster worker {host}: {reply.message}") if isinstance(reply, Stopped) else reply

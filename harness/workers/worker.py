@@ -35,6 +35,7 @@ from harness.workers.messages import (
     Stopped,
     Task,
     Voided,
+    Warned,
     describe_shortage,
     pack,
     unpack,
@@ -127,7 +128,12 @@ def _reply(task: Task, engines: EnginePool, log: bool) -> Reply:
             if task.then_quit:
                 engines.close()
         files = oversight.news(entrants)
-        return reply._replace(files=files) if files else reply
+        if files:
+            reply = reply._replace(files=files)
+        if warnings := engines.supervisor.warnings:
+            engines.supervisor.warnings = []
+            return Warned(reply, tuple(warnings))
+        return reply
     except NeedsPrivilege:
         with suppress(Void):
             engines.close()

@@ -60,6 +60,26 @@ def test_a_cluster_plays_the_games_of_a_local_run(project):
     wait_until(lambda: not project.processes("harness_engines"))
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every bot starts cold")
+def test_a_cluster_starts_bots_warm_or_says_why_not(project):
+    cluster = Cluster(project)
+    cluster.add_worker("one")
+    project.write(
+        "a.py",
+        "import sys\nassert 'server.py' in open('/proc/self/cmdline').read()\nprint(sys.argv[-1].index(' '))",
+    )
+    project.write("b.py", "import sys\nprint(sys.argv[-1].index(set(' ').pop()))")
+    bots = [{"name": name, "command": [sys.executable, f"{name}.py"], "warm": True} for name in "ab"]
+    project.configure(*bots, games=2, probe=False)
+    printed = project.run("--cluster", cluster.address).stderr
+    assert printed.count("has `warm: true` but") == printed.count("b has `warm: true` but starts cold") == 1
+    assert {(game.reason, game.host) for game in project.games()} == {
+        ("rules", f"{socket.gethostname()}/one")
+    }
+    wait_until(lambda: not project.processes("warm/server.py"))
+
+
 def test_lost_workers_and_a_lost_scheduler_cost_no_game(project):
     cluster = Cluster(project)
     first = cluster.add_worker("first")

@@ -1,0 +1,72 @@
+"""Splits an engine's command into a Python interpreter, and the script or module that it runs."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.entrants.launch import STATE, Launch
+from harness.entrants.user_files import user_file
+
+_PYTHON = re.compile(r"python[.\d]*[dt]?")
+_FLAGS = re.compile(r"-([bBdEIOPqRsSu]*)(?:([mWX])(.*))?", re.DOTALL)
+_LONGEST_SHEBANG = 256
+
+
+class MustStartCold(Exception):
+    """A forked move might differ from a fresh one. The text says why, to follow "because"."""
+
+
+class PythonCommand(NamedTuple):
+    interpreter: tuple[str, ...]  # with its flags
+    target: str  # a script's path, or a module's name
+    is_module: bool
+
+
+def split_command(words: Sequence[str], launch: Launch) -> tuple[PythonCommand, list[str]]:
+    """Also returns the bot's own arguments. The first word is the program's path. Raises MustStartCold."""
+    if not _is_python(words[0]):
+        words = [*_interpreter_of(words[0], launch), *words]
+    program, *rest = words
+    # A version manager's shim only picks the interpreter.
+    if user_file(program) and "/shims/" not in program and _first_line(program).startswith("#!"):
+        raise MustStartCold(f"{program} is a script, which may have work to do at each move")
+    interpreter, is_module = [program], False
+    while rest and rest[0].startswith("-") and not is_module:
+        word = rest.pop(0)
+        if word == "-" or not (flags := _FLAGS.fullmatch(word)):
+            raise MustStartCold(f"Python is given {word}; only a script or -m can be forked")
+        switches, option, value = flags.groups()
+        interpreter += [f"-{switches}"] if switches else []
+        rest[:0] = [value] if value else []
+        is_module = option == "m"
+        if option and rest and not is_module:
+            interpreter += [f"-{option}", rest.pop(0)]
+    if not rest or any(STATE in word for word in (*interpreter, rest[0])):
+        raise MustStartCold("its command names no script or module before the state")
+    return PythonCommand(tuple(interpreter), rest[0], is_module), rest[1:]
+
+
+def _interpreter_of(script: str, launch: Launch) -> list[str]:
+    """As the kernel reads a #! line: a program, and at most one argument."""
+    line = _first_line(script)
+    if line.startswith("#!") and line.isascii() and "\r" not in line and os.access(script, os.X_OK):
+        words = line[2:].strip().split(None, 1)
+        if len(words) == 2 and os.path.basename(words[0]) == "env":
+            name, *flags = words[1][3:].split() if words[1].startswith("-S ") else [words[1]]
+            words = [launch.locate(name) or "", *flags]
+        if words and _is_python(words[0]):
+            return words
+    raise MustStartCold(f"{os.path.basename(script)} is neither Python nor a script whose #! line names it")
+
+
+def _is_python(program: str) -> bool:
+    return bool(_PYTHON.fullmatch(os.path.basename(program)))
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(_LONGEST_SHEBANG))
+    except OSError:
+        return ""

@@ -1,0 +1,202 @@
+"""The worker's end of one warm parent: its process, its requests, and the moves forked from it."""
+
+import marshal
+import os
+import socket
+import struct
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from time import monotonic
+
+from harness.entrants.entrant import Entrant
+from harness.processes import system
+from harness.processes.faults import Forfeit
+from harness.processes.invocation import Invocation
+from harness.processes.process import Process
+from harness.processes.sandbox import writable_folders
+from harness.processes.supervisor import Supervisor
+from harness.processes.warm.command import MustStartCold, PythonCommand
+from harness.text import decode_output, duration, shorten
+
+LONGEST_REQUEST = 2**17 - 2**12  # a little under what the server reads
+_SERVER = os.path.join(os.path.dirname(__file__), "server.py")
+_MARSHAL_VERSION = 2  # which every Python 3 reads
+_CREDENTIALS = struct.Struct("3i")
+_LOOK_GAP = 0.05  # seconds
+
+
+class Parent:
+    """Any method may raise MustStartCold. Moves can write to its socket too, so what comes is only ever text."""
+
+    def __init__(self, supervisor: Supervisor, entrant: Entrant) -> None:
+        self.process = supervisor.new_process(entrant)
+        self.process.transcript = None
+        self.pid = 0  # of Python itself, which in a sandbox is not our child
+        self.modules_seen: dict[tuple[str, ...], None] = {}  # in moves, in order: how, the name and the file
+        self._supervisor = supervisor
+        self._channel, self._far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._channel.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
+        self._channel.setblocking(False)
+        self._replies: deque[tuple[int, list[str]]] = deque()  # each with its sender
+        self._move: Process | None = None
+        self._fork = 0
+        self._next_look = 0.0
+        self._descriptors: set[str] = set()
+        self._free_inodes: dict[str, int] = {}  # by folder of its sandbox
+        supervisor.events.add(self._channel.fileno(), self._receive)
+
+    def start(self, command: PythonCommand, invocation: Invocation) -> list[str]:
+        """Returns the server's greeting."""
+        kind = "module" if command.is_module else "script"
+        words = [*invocation.sandbox, *command.interpreter, _SERVER, str(self._far_end.fileno()), kind]
+        spawn = self._supervisor.oversight.spawner(self.process.entrant, words[0])
+        # The seed is here so that a library is caught copying the whole environment.
+        environment = invocation.environment | {b"HARNESS_SEED": b"0"}
+        with self._far_end:
+            self._far_end.set_inheritable(True)
+            try:
+                self.process.start(spawn, [*words, command.target], environment, invocation.directory)
+            except Forfeit as forfeit:
+                raise MustStartCold(f"its Python {forfeit.deed}") from None
+            finally:
+                if self.process.pid:
+                    self._supervisor.families.parents[self.process.pid] = self.process
+        self.process.close_input()
+        self.pid, greeting = self._reply()
+        self._descriptors = system.descriptors(self.pid)
+        if invocation.sandbox:
+            folders = (f"/proc/{self.pid}/root{name}" for name in writable_folders(invocation.sandbox))
+            # One mount may lie hidden under a later one.
+            self._free_inodes = dict.fromkeys(filter(os.path.isdir, folders), 0)
+            if not self._free_inodes:
+                raise MustStartCold("its sandbox cannot be inspected")
+        elif self.pid != self.process.pid:
+            raise MustStartCold(f"{command.interpreter[0]} keeps running beside Python")
+        return greeting
+
+    def ask(self, *request: object) -> list[str]:
+        self._send(request)
+        return self._reply()[1]
+
+    def leftovers(self) -> str:
+        """What its imports left that the moves would lack, or share. To be asked before the next fork."""
+        self.ask("settle")
+        self._free_inodes = self._count_free_inodes()
+        self._require_room()
+        self.process.drain()
+        found = {
+            "prints to stdout": self.process.output,
+            "starts a thread": len(system.threads(self.pid)) > 1,
+            "starts a process": system.children(self.pid),
+            "keeps a file or a socket open": system.descriptors(self.pid) - self._descriptors,
+            "maps shared memory": system.shares_memory(self.pid),
+        }
+        return next((deed for deed, is_done in found.items() if is_done), "")
+
+    def await_last_move(self) -> None:
+        """One that we killed may not have been reaped yet."""
+        self._await(lambda: self._move is None)
+        if self._free_inodes and self._count_free_inodes() != self._free_inodes:
+            raise MustStartCold("it leaves files in its sandbox, which the next move must not find")
+
+    def fork(self, move: Process) -> None:
+        """Off the clock. The child waits for `spawn`."""
+        self._send(("fork",))
+        try:
+            self._fork, _ = self._reply()
+        except BaseException:  # or the child would take the next request for its move
+            self.close()
+            raise
+        self._move = move
+        if self._free_inodes:
+            self._supervisor.families.note_sandbox(move, self.pid)
+
+    def spawn(self, arguments: Sequence[str], variables: Mapping[bytes, bytes], pipes: Sequence[int]) -> int:
+        """Takes only the bot's own arguments, and the variables that differ from move to move."""
+        self._send(("move", list(map(os.fsencode, arguments)), variables), pipes)
+        return self._fork
+
+    def require_alive(self) -> None:
+        is_lost = self.process.status is not None
+        if not is_lost and (now := monotonic()) > self._next_look:
+            self._next_look, is_lost = now + _LOOK_GAP, bool(self.pid) and system.is_stopped(self.pid)
+        if is_lost and self.pid:
+            raise MustStartCold("its warm parent was ended or stopped, perhaps by the bot")
+        if is_lost:
+            said = shorten(decode_output(self.process.stderr.strip().rpartition(b"\n")[2]), 200)
+            raise MustStartCold(f"its Python, which must be 3.7 or later, could not be kept waiting ({said})")
+
+    @property
+    def is_gone(self) -> bool:
+        return self.process.status is not None or self._channel.fileno() < 0
+
+    def close(self) -> None:
+        """Safe to repeat."""
+        if self._move is not None:
+            self._supervisor.families.end(self._move)
+        self._supervisor.families.end(self.process)
+        self._supervisor.events.remove(self._channel.fileno())
+        self._channel.close()
+        self._far_end.close()
+
+    def _count_free_inodes(self) -> dict[str, int]:
+        try:
+            return {name: os.statvfs(name).f_ffree for name in self._free_inodes}
+        except OSError as error:
+            raise MustStartCold(f"its sandbox cannot be inspected ({error.strerror})") from None
+
+    def _require_room(self) -> None:
+        limit = self.process.entrant.limits.memory
+        if limit and self.pid and system.resident_memory(self.pid) > limit:
+            raise MustStartCold("its libraries alone take more memory than its limit")
+
+    def _send(self, request: tuple[object, ...], pipes: Sequence[int] = ()) -> None:
+        packet = marshal.dumps(request, _MARSHAL_VERSION)  # type: ignore[arg-type]
+        if len(packet) > LONGEST_REQUEST:
+            raise MustStartCold("its state and legal moves are too long to hand over")
+        passed = [(socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack(f"{len(pipes)}i", *pipes))]
+        with suppress(ConnectionError):  # its exit will tell
+            self._channel.sendmsg([packet], passed if pipes else [])
+
+    def _reply(self) -> tuple[int, list[str]]:
+        self._await(lambda: bool(self._replies))
+        return self._replies.popleft()
+
+    def _await(self, is_done: Callable[[], bool]) -> None:
+        patience = self.process.entrant.limits.startup_ms / 1000
+        deadline = monotonic() + patience
+        while True:
+            self._supervisor.idle(_LOOK_GAP, lambda: is_done() or self.process.status is not None)
+            if is_done():
+                return
+            self.require_alive()
+            self._require_room()
+            if monotonic() > deadline:
+                raise MustStartCold(f"getting ready took longer than time.startup, {duration(patience)}")
+
+    def _receive(self) -> None:
+        try:
+            packet, attached, _, _ = self._channel.recvmsg(2**17, socket.CMSG_LEN(_CREDENTIALS.size))
+        except BlockingIOError:
+            return
+        except ConnectionError:
+            packet = b""
+        if not packet:
+            self._supervisor.events.remove(self._channel.fileno())
+            return
+        sender = _CREDENTIALS.unpack(attached[0][2])[0]  # as the kernel knows it, also from a sandbox
+        kind, *words = os.fsdecode(packet).split("\0")
+        if kind == "module" and len(words) == 3:
+            self.modules_seen[tuple(words)] = None
+        elif kind == "exit" and sender == self.pid:
+            self._note_exit(os.waitstatus_to_exitcode(int(words[0])), int(words[1]) * 1024)
+        elif kind in ("reply", "forked") and self._move is None:
+            self._replies.append((sender, words))
+
+    def _note_exit(self, status: int, peak_memory: int) -> None:
+        move, self._move = self._move, None
+        if move is not None:
+            # Bubblewrap reports a signal as a shell does.
+            move.status = 128 - status if status < 0 and self._free_inodes else status
+            self._supervisor.note_exit(move, peak_memory)

@@ -1,0 +1,161 @@
+"""Which modules a warm parent imports: the libraries that the bot begins with, and those that its moves import."""
+
+import os
+import sys
+from collections.abc import Callable
+from itertools import islice
+
+from harness.entrants.user_files import Access, label_of, user_file
+from harness.processes.oversight import Reads
+from harness.processes.warm.command import MustStartCold, PythonCommand
+from harness.processes.warm.parent import LONGEST_REQUEST, Parent
+from harness.processes.warm.sources import Import, first_use_of_hashes, leading_imports, parse
+
+_HASH_ADVICE = "If one order will do, add `env: {PYTHONHASHSEED: 0}`"
+
+
+class Preloader:
+    """Works off the clock. Any method may raise MustStartCold."""
+
+    def __init__(self, parent: Parent, command: PythonCommand, directory: str, reads: Reads) -> None:
+        self._parent, self._command, self._directory = parent, command, directory
+        self._reads = reads
+        self._script = os.path.join(directory, command.target)
+        self._home = directory if command.is_module else os.path.dirname(os.path.realpath(self._script))
+        self._has_fixed_hashes = False
+        self._own_files: set[str] = set()
+        self._modules_dealt_with = 0
+
+    def begin(self, greeting: list[str]) -> None:
+        self._has_fixed_hashes = greeting[0] == "1"
+        if own := next(filter(self._is_own, greeting[1:]), None):
+            raise MustStartCold(f"Python runs {self._label(own)} as it starts")
+        if self._command.is_module:
+            self._follow(Import(self._command.target, ("__main__",)), "")
+        elif not os.path.isfile(self._script) or not os.access(self._script, os.R_OK):
+            raise MustStartCold(f"{self._command.target} is not a file that can be read")
+        else:
+            self._follow_file(self._script)
+            if len(source := _read(self._script)) < LONGEST_REQUEST // 2:
+                self._parent.ask("precompile", source)
+        self._require_no_leftovers("Python")
+
+    @property
+    def has_more_to_learn(self) -> bool:
+        return len(self._parent.modules_seen) > self._modules_dealt_with
+
+    def learn(self, remark: Callable[[str], None]) -> None:
+        """From the modules that moves have imported since the last call."""
+        seen = list(islice(self._parent.modules_seen, self._modules_dealt_with, None))
+        self._modules_dealt_with += len(seen)
+        for _, name, file in seen:
+            if self._is_own(file) or self._is_target(name.partition(".")[0]):
+                self._check_hashes(file)
+            if self._parent.ask("locate", name) not in ([], ["loaded"], [file]):
+                raise MustStartCold(f"it changes sys.path so as to import another {name}")
+        strays = [name for how, name, _ in self._parent.modules_seen if how == "strayed"]
+        for how, name, file in seen:
+            package = name.partition(".")[0]
+            is_library = not (self._is_own(file) or self._is_target(package))
+            if how == "imported" and is_library and package not in strays:
+                found = self._parent.ask("locate", package)
+                if found and not self._is_own(found[0]):
+                    self._load(Import(name))
+        for how, name, file in seen:
+            if how == "strayed" and "-packages/" in file and self._parent.ask("locate", name) != ["loaded"]:
+                remark(
+                    f"imports {name} anew at each move, because it changes its environment or its folder"
+                    " first. Set them with `env` and `cwd` as well"
+                )
+                break
+
+    def _follow(self, wanted: Import, importer: str) -> bool:
+        """Loads a library, or those that a module of the bot's begins with. Whether later imports may follow."""
+        name = wanted.module.lstrip(".")
+        parts = name.split(".") if name else []
+        if dots := len(wanted.module) - len(name):
+            path = os.path.normpath(os.path.join(importer, *[".."] * dots))
+        elif not (found := self._parent.ask("locate", parts[0])):
+            return False
+        elif not self._is_own(found[0]) and not self._is_target(parts[0]):
+            if error := self._load(wanted):
+                raise MustStartCold(f"importing {name} raised {error}")
+            return True
+        else:
+            path = found[0].removesuffix("/__init__.py").removesuffix(".py")
+            del parts[0]
+        paths = [os.path.join(path, *parts[:count]) for count in range(len(parts) + 1)]
+        paths += [os.path.join(paths[-1], name) for name in wanted.names]
+        files = [file for path in paths for file in (f"{path}/__init__.py", f"{path}.py")]
+        has_source = os.path.isdir(paths[len(parts)]) or os.path.isfile(f"{paths[len(parts)]}.py")
+        return all(map(self._follow_file, filter(os.path.isfile, files))) and has_source
+
+    def _follow_file(self, file: str) -> bool:
+        if file in self._own_files:
+            return True
+        self._check_hashes(file)
+        tree = parse(_read(file))
+        return tree is not None and all(
+            wanted is not None and self._follow(wanted, file) for wanted in leading_imports(tree.body)
+        )
+
+    def _check_hashes(self, file: str) -> None:
+        """Every new Python hashes strings in its own way, and every fork in its parent's."""
+        if file in self._own_files:
+            return
+        self._own_files.add(file)
+        if self._has_fixed_hashes or not (file.endswith(".py") or file == self._script):
+            return
+        if (tree := parse(_read(file))) is None:
+            raise MustStartCold(f"the Python that runs harness cannot parse {self._label(file)}")
+        if line := first_use_of_hashes(tree):
+            raise MustStartCold(
+                f"line {line} of {self._label(file)} may depend on a hash or on the order of a set, which for"
+                f" strings is new in every Python but the same in every fork. {_HASH_ADVICE}"
+            )
+
+    def _load(self, wanted: Import) -> str:
+        """Returns the name of what the import raised, if anything."""
+        if not wanted.names and self._parent.ask("locate", wanted.module) == ["loaded"]:
+            return ""
+        used = len(self._reads.files)
+        is_standard = wanted.module.partition(".")[0] in sys.stdlib_module_names
+        error, deed, *files = self._parent.ask("load", *wanted, not is_standard)
+        files_used = [
+            path
+            for path, access in self._reads.files[used:]
+            if access is Access.WRITE or (os.path.isfile(path) and ".so" not in os.path.basename(path))
+        ]
+        if own := next(iter([*filter(self._is_own, files), *files_used]), None):
+            deed = deed or f"uses {self._label(own)}"
+        if self._reads.unseen:
+            deed = deed or "may ask another program"
+        self._require_no_leftovers(wanted.module, deed)
+        return error
+
+    def _require_no_leftovers(self, name: str, deed: str = "") -> None:
+        if deed := deed or self._parent.leftovers():
+            raise MustStartCold(f"{name} {deed} as it loads")
+
+    def _is_own(self, file: str) -> bool:
+        """What lies beside the bot is its own even in a folder of the system's."""
+        if not os.path.isabs(file):
+            return False
+        is_beside = file.startswith(f"{self._home}/") and user_file(f"{self._home}/file") is None
+        return is_beside or user_file(file) is not None
+
+    def _is_target(self, package: str) -> bool:
+        return self._command.is_module and package == self._command.target.partition(".")[0]
+
+    def _label(self, file: str) -> str:
+        return label_of(os.path.normpath(file), self._directory)
+
+
+def _read(file: str) -> bytes:
+    try:
+        if os.path.isfile(file):
+            with open(file, "rb") as source:
+                return source.read()
+    except OSError:
+        pass
+    return b""

@@ -1,0 +1,338 @@
+"""The warm parent. The bot's own Python, 3.7 or later, runs this file: `server.py SOCKET script|module TARGET`.
+
+It answers each request of the worker with one packet. After `fork` it only waits, and the child takes the next
+request, which is the move. It imports next to nothing, since the bot would find that already imported.
+"""
+
+from __future__ import annotations
+
+import sys
+
+# Unless Python was told not to, it has put our folder where the bot's belongs.
+ADDS_FOLDER = not (sys.flags.isolated or getattr(sys.flags, "safe_path", False))
+if ADDS_FOLDER:
+    del sys.path[0]
+
+import _io  # noqa: E402
+import _socket  # noqa: E402
+import atexit  # noqa: E402
+import gc  # noqa: E402
+import marshal  # noqa: E402
+import os  # noqa: E402
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, NoReturn
+
+PER_MOVE = (b"HARNESS_SEED", b"HARNESS_MOVE_MS", b"HARNESS_CLOCK_MS", b"HARNESS_LEGAL")
+LONGEST_REQUEST = 2**17
+FILE_TYPES = (_io.TextIOWrapper, _io.BufferedWriter, _io.BufferedReader, _io.BufferedRandom, _io.FileIO)
+INERT_TYPES = (_io.StringIO, _io.BytesIO)
+modules: dict[str, Any] = sys.modules
+environ: Any = os.environ
+
+
+class WatchedEnvironment(dict):  # type: ignore[type-arg]
+    was_read = ""
+
+    def __getitem__(self, key: bytes) -> Any:
+        if key in PER_MOVE:
+            self.was_read = key.decode()
+        return super().__getitem__(key)
+
+
+class WatchedArguments(list):  # type: ignore[type-arg]
+    was_read = ""
+
+    def __getitem__(self, index: Any) -> Any:
+        if index != 0:
+            self.was_read = "sys.argv"
+        return super().__getitem__(index)
+
+    def __iter__(self) -> Iterator[str]:
+        self.was_read = "sys.argv"
+        return super().__iter__()
+
+    def __contains__(self, word: object) -> bool:
+        return any(word == ours for ours in self)
+
+    def __len__(self) -> int:
+        self.was_read = "sys.argv"
+        return super().__len__()
+
+
+class Server:
+    def __init__(self) -> None:
+        descriptor, kind, self.target = sys.argv[1:]
+        self.is_module = kind == "module"
+        self.channel = _socket.socket(fileno=int(descriptor))
+        os.set_inheritable(int(descriptor), False)
+        self.interpreter = getattr(sys, "orig_argv", [])[: -len(sys.argv)]
+        self.path = os.path.join(os.getcwd(), self.target) if sys.version_info[:2] > (3, 8) else self.target
+        self.source = self.code = None
+        self.own_main, self.main = modules["__main__"], self.new_main()
+        self.first_argument = "-m" if self.is_module else self.target
+        self.arguments = sys.argv = WatchedArguments([self.first_argument])
+        self.directory = os.getcwd()
+        self.has_strayed = False
+        if self.is_module:
+            self.runpy: Any = __import__("runpy")
+        if ADDS_FOLDER:
+            sys.path.insert(
+                0, os.getcwd() if self.is_module else os.path.dirname(os.path.realpath(self.target))
+            )
+        del modules["__future__"]
+        self.environment: dict[bytes, bytes] = {}
+        self.native_code = b""
+
+    def new_main(self) -> Any:
+        main: Any = type(sys)("__main__")
+        ours = globals()
+        vars(main).update({name: {} for name in ["__annotations__"] if name in ours})
+        main.__builtins__ = ours["__builtins__"]
+        if not self.is_module:
+            main.__loader__ = type(ours["__loader__"])("__main__", self.path)
+            main.__file__, main.__cached__ = self.path, None
+        modules["__main__"] = main
+        return main
+
+    def send(self, *words: object) -> None:
+        self.channel.send(os.fsencode("\0".join(map(str, words))))
+
+    def serve(self) -> None:
+        """Returns only in a child."""
+        seed = "" if sys.flags.ignore_environment else os.environ.get("PYTHONHASHSEED", "")
+        self.send("reply", int(seed.isdigit()), *module_files(set()))
+        while True:
+            packet = self.channel.recv(LONGEST_REQUEST)
+            if not packet:
+                os._exit(0)
+            request, *details = marshal.loads(packet)
+            if request == "fork":
+                gc.freeze()  # so that a child's collections leave our pages shared
+                child = os.fork()
+                if not child:
+                    return
+                _, status, usage = os.wait4(child, 0)
+                self.send("exit", status, usage.ru_maxrss)
+            elif request != "move":  # which a killed child may leave unread
+                self.send("reply", *getattr(self, request)(*details))
+
+    def precompile(self, source: bytes) -> list[str]:
+        try:
+            self.code, self.source = compile(source, self.path, "exec", dont_inherit=True), source  # type: ignore[assignment]
+        except Exception:  # each move will report it
+            return ["failed"]
+        return []
+
+    def locate(self, name: str) -> list[str]:
+        """The word "loaded" if the module is, else the file of a top-level one, else nothing."""
+        if name in modules:
+            return ["loaded"]
+        spec = None if "." in name else find_spec(name, None, None, sys.meta_path)
+        return [] if spec is None else [file_of(spec)]
+
+    def load(self, name: str, names: tuple[str, ...], watch_random: bool) -> list[str]:
+        """Imports a library. Says what it raised, what it did that a fork would not repeat, and its files."""
+        before, error = set(modules), ""
+        random_state = __import__("random").getstate() if watch_random else None
+        data = environ._data
+        watched = environ._data = os.environb._data = WatchedEnvironment(data)  # type: ignore[attr-defined]
+        try:
+            __import__(name, fromlist=names)
+        except BaseException as raised:
+            error = type(raised).__name__
+        data.clear()
+        data.update(watched.items())
+        environ._data = os.environb._data = data  # type: ignore[attr-defined]
+        deed = watched.was_read or self.arguments.was_read
+        deed = deed and f"reads {deed}"
+        if watch_random and (modules["random"].getstate() != random_state or has_used_generators()):
+            deed = deed or "seeds, makes or draws from a random generator"
+        flush_streams()
+        return [error, deed, *module_files(before)]
+
+    def settle(self) -> list[str]:
+        """Forks once, at which a library such as OpenBLAS puts its threads away."""
+        ours, theirs = os.pipe()
+        child = os.fork()
+        if not child:
+            os.write(theirs, native_code())  # which the kernel counts a little differently in a fork
+            os._exit(0)
+        os.close(theirs)
+        self.environment, self.native_code = dict(environ._data), os.read(ours, 100)
+        os.close(ours)
+        os.waitpid(child, 0)
+        return []
+
+    def become_a_move(self) -> None:
+        os.setpgid(0, 0)
+        reseed()
+        self.channel.send(b"forked")
+        packet, passed, _, _ = self.channel.recvmsg(LONGEST_REQUEST, 64)
+        if not packet:
+            os._exit(0)
+        _, arguments, variables = marshal.loads(packet)
+        # The last of the four stays open: the kernel ends our group when its other end closes.
+        for number, pipe in enumerate(memoryview(passed[0][2]).cast("i")[:3]):
+            os.dup2(pipe, number)
+            os.close(pipe)
+        for key, value in variables.items():
+            os.putenv(key, value)
+        environ._data.update(variables)
+        self.environment.update(variables)
+        arguments = list(map(os.fsdecode, arguments))
+        self.arguments.extend(arguments)  # a library may have kept it
+        sys.argv = [self.first_argument, *arguments]
+        if self.interpreter:
+            sys.orig_argv = [*self.interpreter, *["-m"] * self.is_module, self.target, *arguments]
+        sys.meta_path.insert(0, self)
+
+    def script(self) -> Any:
+        """It is opened at each move, so that it is seen to be read, and never stale."""
+        with open(self.path, "rb", buffering=0) as file:
+            source = file.read()
+        return self.code if source == self.source else compile(source, self.path, "exec", dont_inherit=True)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        """In a move, this tells the worker of each module that the parent lacks."""
+        spec = find_spec(name, path, target, sys.meta_path[sys.meta_path.index(self) + 1 :])
+        if spec is not None:
+            try:
+                is_import = sys._getframe(2).f_code.co_name == "_find_and_load_unlocked"
+                self.has_strayed |= environ._data != self.environment or os.getcwd() != self.directory
+                how = "sought" if not is_import else "strayed" if self.has_strayed else "imported"
+                self.send("module", how, name, file_of(spec))
+            except (OSError, ValueError):  # the bot may have closed our socket
+                pass
+        return spec
+
+    def leave(self, status: object) -> NoReturn:
+        """Tearing the libraries down takes longer than a move, so it is skipped where nothing could tell."""
+        if (status is None or (isinstance(status, int) and 0 <= status < 256)) and not has_threads():
+            if "threading" in modules:
+                modules["threading"]._shutdown()
+            atexit._run_exitfuncs()
+            if flush_streams() and flush_files() and native_code() == self.native_code:
+                os._exit(status or 0)
+        raise SystemExit(status)
+
+
+def find_spec(name: str, path: Any, target: Any, finders: list[Any]) -> Any:
+    for finder in finders:
+        if not hasattr(finder, "find_spec"):  # of an old kind, which only Python itself can ask
+            return None
+        spec = finder.find_spec(name, path, target)
+        if spec is not None:
+            return spec
+    return None
+
+
+def file_of(spec: Any) -> str:
+    if spec.has_location:
+        return os.path.abspath(spec.origin)  # type: ignore[no-any-return]
+    folders = list(spec.submodule_search_locations or ())
+    return os.path.abspath(os.path.join(folders[0], "__init__.py")) if folders else "built-in"
+
+
+def module_files(known: set[str]) -> list[str]:
+    """One in each folder is enough to tell whose they are."""
+    new = [module for name, module in list(modules.items()) if name not in known and name != "__main__"]
+    files = [vars(module).get("__file__") for module in new if type(module) is type(sys)]
+    return list({os.path.dirname(f): os.path.abspath(f) for f in files if isinstance(f, str)}.values())
+
+
+def has_used_generators() -> bool:
+    """Whether numpy's global generator is no longer fresh, or there is one that `reseed` does not know."""
+    random, numpy = modules["random"], modules.get("numpy.random")
+    kinds, known = [random.Random], [random._inst]
+    if numpy is not None:
+        shared = numpy.mtrand._rand
+        kinds += [numpy.RandomState, getattr(numpy, "Generator", numpy.RandomState)]
+        known.append(shared)
+        bits = getattr(shared, "_bit_generator", None)
+        if shared.get_state()[2] < 623 or getattr(bits, "_seed_seq", True) is None:
+            return True
+    generators = tuple(kinds)
+    return any(
+        issubclass(type(item), generators) and not isinstance(item, random.SystemRandom) and item not in known
+        for item in gc.get_objects()
+    )
+
+
+def reseed() -> None:
+    """`random` reseeds itself at a fork."""
+    if "numpy.random" in modules:
+        modules["numpy.random"].seed(modules["numpy"].frombuffer(os.urandom(32), "uint32"))
+    if "torch.random" in modules:
+        modules["torch"].default_generator.seed()
+
+
+def native_code() -> bytes:
+    """The size of the shared libraries. One that a move loads may have work to do at exit."""
+    descriptor = os.open("/proc/self/status", os.O_RDONLY)
+    status = os.read(descriptor, 4096)
+    os.close(descriptor)
+    return status.partition(b"VmLib:")[2].partition(b"\n")[0]
+
+
+def has_threads() -> bool:
+    return bool(modules["_thread"]._count())
+
+
+def flush_streams() -> bool:
+    try:
+        for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+            stream.flush()  # type: ignore[union-attr]
+        if "ctypes" in modules:
+            modules["ctypes"].pythonapi.fflush(None)
+    except Exception:
+        return False
+    return True
+
+
+def flush_files() -> bool:
+    """Those that the move left open. False if it left anything else that has a finaliser."""
+    objects = gc.get_objects()  # without the parent's, which are frozen
+    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}.difference(INERT_TYPES)
+    try:
+        for item in objects if kinds else ():
+            if type(item) in FILE_TYPES:
+                if not item.closed:
+                    item.flush()
+            elif type(item) in kinds and getattr(item, "gi_frame", True) is not None:
+                return False
+    except Exception:
+        return False
+    return "_sqlite3" not in modules  # whose connections tidy up their files as they are freed
+
+
+def hide_our_frames() -> None:
+    """From the traceback that Python is about to print."""
+    hook = sys.excepthook
+
+    def excepthook(kind: Any, error: Any, traceback: Any) -> None:
+        while traceback is not None and traceback.tb_frame.f_globals is globals():
+            traceback = traceback.tb_next
+        hook(kind, error.with_traceback(traceback), traceback)
+
+    sys.excepthook = excepthook
+
+
+if __name__ == "__main__":
+    server = Server()
+    server.serve()
+    server.become_a_move()
+    exit_status = None
+    try:
+        if server.is_module:
+            server.runpy._run_module_as_main(server.target)
+        else:
+            exec(server.script(), vars(server.main))
+    except SystemExit as leaving:
+        exit_status = leaving.code
+    except BaseException:
+        hide_our_frames()
+        raise
+    server.leave(exit_status)

@@ -1,0 +1,129 @@
+"""What a bot's source shows: the imports that it begins with, and whether hashes may steer it."""
+
+import ast
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+_SET_TYPES = ("set", "frozenset")
+_BLIND_FUNCTIONS = ("len", "bool", "sorted", "min", "max", "sum", "any", "all")  # to order, given no key
+_BLIND_METHODS = ("add", "discard", "remove", "update", "clear", "issubset", "issuperset", "isdisjoint")
+_SET_METHODS = ("copy", "union", "intersection", "difference", "symmetric_difference")
+_SET_OPERATORS = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.Sub)
+
+
+class Import(NamedTuple):
+    module: str  # a relative one keeps its dots
+    names: tuple[str, ...] = ()  # of `from module import names`
+
+
+def parse(source: bytes) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return None
+
+
+def leading_imports(body: Sequence[ast.stmt]) -> Iterator[Import | None]:
+    """In order. None stands for a statement that might change what later imports do."""
+    for statement in body:
+        if isinstance(statement, ast.Import):
+            yield from (Import(alias.name) for alias in statement.names)
+        elif isinstance(statement, ast.ImportFrom):
+            module = "." * statement.level + (statement.module or "")
+            yield Import(module, tuple(alias.name for alias in statement.names))
+        elif isinstance(statement, ast.Try):
+            yield from leading_imports([*statement.body, *statement.orelse, *statement.finalbody])
+        elif not _only_defines(statement):
+            yield None
+
+
+def _only_defines(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return True
+    return isinstance(statement, ast.Expr | ast.Assign | ast.AnnAssign) and not any(
+        isinstance(node, ast.Call)
+        or (isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store))
+        for node in ast.walk(statement)
+    )
+
+
+def first_use_of_hashes(tree: ast.Module) -> int | None:
+    """The first line that calls `hash`, or makes a set whose order may show. It errs toward finding one."""
+    flow = _SetFlow(tree)
+    lines = [
+        node.lineno
+        for node in ast.walk(tree)
+        if isinstance(node, ast.expr)
+        and ((_makes_a_set(node) and flow.may_show_order(node)) or flow.takes_a_hash(node))
+    ]
+    return min(lines, default=None)
+
+
+class _SetFlow:
+    """Follows a set through operators and the variables of one module. Anywhere else, its order may show."""
+
+    def __init__(self, tree: ast.Module) -> None:
+        self._parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+        self._reads: dict[str, list[ast.AST]] = defaultdict(list)
+        self._followed: set[str] = set()
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+                self._reads[_name(node)].append(node)
+
+    def takes_a_hash(self, node: ast.AST) -> bool:
+        """One inside `__hash__` only serves a dict or a set."""
+        if not (isinstance(node, ast.Name) and node.id == "hash"):
+            return False
+        return not any(getattr(outer, "name", "") == "__hash__" for outer in self._around(node))
+
+    def may_show_order(self, node: ast.AST) -> bool:
+        user = self._parents[node]
+        if self._is_annotation(node) or isinstance(user, ast.Compare | ast.If | ast.While | ast.UnaryOp):
+            return False
+        if isinstance(user, ast.BinOp | ast.BoolOp | ast.IfExp):
+            return self.may_show_order(user)
+        if isinstance(user, ast.Call) and node is user.func:
+            return self.may_show_order(user)
+        if isinstance(user, ast.Call):
+            return bool(user.keywords) or getattr(user.func, "id", "") not in _BLIND_FUNCTIONS
+        if isinstance(user, ast.Attribute):
+            return self.may_show_order(user) if user.attr in _SET_METHODS else user.attr not in _BLIND_METHODS
+        if isinstance(user, ast.Assign):
+            return any(map(self._shows_through, user.targets))
+        return not isinstance(user, ast.AnnAssign | ast.AugAssign) or self._shows_through(user.target)
+
+    def _shows_through(self, variable: ast.AST) -> bool:
+        if not (name := _name(variable)):
+            return True
+        if name in self._followed:
+            return False
+        self._followed.add(name)
+        # One that this module never reads is there for another.
+        return not self._reads[name] or any(map(self.may_show_order, self._reads[name]))
+
+    def _is_annotation(self, node: ast.AST) -> bool:
+        chain = [node, *self._around(node)]
+        return any(
+            getattr(outer, field, None) in chain for outer in chain for field in ("annotation", "returns")
+        )
+
+    def _around(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self._parents:
+            node = self._parents[node]
+            yield node
+
+
+def _makes_a_set(node: ast.AST) -> bool:
+    if isinstance(node, ast.Set):  # numbers hash alike in every process
+        return not all(isinstance(item, ast.Constant) and type(item.value) is int for item in node.elts)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, _SET_OPERATORS):
+        sides = (node.left, node.right)
+        return any(isinstance(side, ast.Call) and _name(side.func) in ("keys", "items") for side in sides)
+    return isinstance(node, ast.SetComp) or (isinstance(node, ast.Name) and node.id in _SET_TYPES)
+
+
+def _name(node: ast.AST) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
