@@ -19,6 +19,7 @@ import atexit  # noqa: E402
 import gc  # noqa: E402
 import marshal  # noqa: E402
 import os  # noqa: E402
+import resource  # noqa: E402, F401 (os.wait4 would import it later, perhaps from the bot's folder)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -155,20 +156,17 @@ class Server:
 
     def settle(self) -> list[str]:
         """Forks once, at which a library such as OpenBLAS puts its threads away."""
-        ours, theirs = os.pipe()
         child = os.fork()
         if not child:
-            os.write(theirs, native_code())  # which the kernel counts a little differently in a fork
             os._exit(0)
-        os.close(theirs)
-        self.environment, self.native_code = dict(environ._data), os.read(ours, 100)
-        os.close(ours)
         os.waitpid(child, 0)
+        self.environment, self.native_code = dict(environ._data), native_code()
         return []
 
     def become_a_move(self) -> None:
         os.setpgid(0, 0)
         reseed()
+        del modules["resource"]
         self.channel.send(b"forked")
         packet, passed, _, _ = self.channel.recvmsg(LONGEST_REQUEST, 64)
         if not packet:
