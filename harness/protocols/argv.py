@@ -34,6 +34,7 @@ class ArgvConnection(Connection):
     def __init__(self, entrant: Entrant, seat: int, game: Game[Any], supervisor: Supervisor) -> None:
         super().__init__(entrant, seat, game, supervisor)
         self._warm: WarmStart | None = None
+        self._why_cold = ""
         if entrant.launch.warm:
             from harness.processes.warm import pool
 
@@ -45,8 +46,7 @@ class ArgvConnection(Connection):
             try:
                 self._warm.begin_game()
             except MustStartCold as why:
-                self._warm.give_up(why)
-                self._warm = None
+                self._start_cold(why)
 
     def choose(self, state: Any, history: Sequence[str], move_ms: int, clock_ms: int, seed: int) -> str:
         text = self.game.state_text(state)
@@ -57,12 +57,16 @@ class ArgvConnection(Connection):
                 self._await_exit(text, len(history), move_ms, seed, parent.require_alive)
                 return self._answer(state)
             except MustStartCold as why:  # even in the middle of the move, which then begins again
-                self._warm.give_up(why)
-                self._warm = None
+                self._start_cold(why)
         arguments = [word.replace(STATE, text) for word in self.invocation.arguments]
         self.start(arguments, self.invocation.environment | variables)
         self._await_exit(text, len(history), move_ms, seed)
         return self._answer(state)
+
+    def _start_cold(self, why: MustStartCold) -> None:
+        assert self._warm is not None
+        self._warm.give_up(why)
+        self._warm, self._why_cold = None, f". It starts cold, because {why}"
 
     def _fork(self, warm: WarmStart, text: str, variables: dict[bytes, bytes]) -> Parent:
         self.close()
@@ -111,6 +115,7 @@ class ArgvConnection(Connection):
         if self._warm is None:
             forfeit.guess = (
                 "Under argv, start-up is on the clock; if that is slow, use protocol: line, which starts once"
+                + self._why_cold
             )
         return forfeit
 

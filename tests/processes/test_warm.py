@@ -136,6 +136,7 @@ ENDINGS = {
 }
 
 
+@pytest.mark.slow
 def test_libraries_are_torn_down_only_after_a_move_that_could_tell(project):
     project.write(
         f"{LIBRARIES}/library.py",
@@ -151,6 +152,7 @@ def test_libraries_are_torn_down_only_after_a_move_that_could_tell(project):
     assert set(info_of(project, "native")) == {"torn down"}
 
 
+@pytest.mark.slow
 def test_a_forked_move_ends_as_a_cold_one_does(project):
     for name, source in ENDINGS.items():
         project.write(f"{name}_.py", f"{source}\n")
@@ -185,7 +187,7 @@ os.wait()
 {MOVE}"""
 
 
-@pytest.mark.parametrize("sandbox", [False, True])
+@pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_limits_hold_and_nothing_is_left(project, sandbox):
     if sandbox:
         require_bubblewrap()
@@ -214,8 +216,8 @@ def test_the_sandbox_isolates_each_forked_move(project):
     project.write("hoarder.py", f"open('/tmp/kept', 'x')\n{MOVE}")
     project.write(
         "curious.py",
-        "import os, sys\n"
-        f"print('info', {IS_FORKED}, os.access('.', os.W_OK), os.path.exists('results/t/games.sqlite'), file=sys.stderr)\n{MOVE}",
+        "import os, sys\nsees_results = os.path.exists('results/t/games.sqlite')\n"
+        f"print('info', {IS_FORKED}, os.access('.', os.W_OK), sees_results, file=sys.stderr)\n{MOVE}",
     )
     printed = against_random(project, bot("hoarder"), bot("curious"), sandbox=True)
     assert f"hoarder {COLD} starts cold, because it leaves files in its sandbox" in printed
@@ -252,7 +254,7 @@ def test_libraries_load_once_and_off_the_clock(project):
 def test_each_move_has_its_own_randomness(project):
     project.write(
         "dice.py",
-        "import random, sys\nimport numpy\n"
+        "import multiprocessing, random, sys\nimport numpy\n"
         f"print('info', {IS_FORKED}, random.random(), numpy.random.rand(), file=sys.stderr)\n{MOVE}",
     )
     project.write("picks.py", f"import helper\n{MOVE}")
@@ -301,6 +303,12 @@ def test_where_a_fork_would_differ_it_says_why_and_starts_cold(project):
     assert {game.detail for game in project.games()} == {"exited with status 3"}
 
 
+def test_a_late_first_move_says_why_it_started_cold(project):
+    project.configure(builtin("r"), bot("late", "sh", "-c", "sleep 60", time={"move": "50ms"}))
+    assert "It starts cold, because sh is neither" in project.run(status=2).stderr
+
+
+@pytest.mark.slow
 def test_a_bot_that_signals_its_parent_forfeits_as_a_cold_one_does(project):
     names = ["SIGKILL", "SIGSTOP", "SIGINT"]
     for name in names:
@@ -368,6 +376,7 @@ def test_a_tuning_shares_a_parent_and_many_bots_do_not_pile_up(project):
     assert max(int(count) for n in range(10) for count in info_of(project, f"b{n}")) == 8
 
 
+@pytest.mark.slow
 def test_the_start_up_warning_suggests_it_for_python_alone(project):
     project.write("slow.py", f"import time\ntime.sleep(0.15)\n{MOVE}")
     wrapped = ["sh", "-c", f'exec "{sys.executable}" -S slow.py "$0"']

@@ -236,7 +236,8 @@ def file_of(spec: Any) -> str:
 
 def module_files(known: set[str]) -> list[str]:
     """One in each folder is enough to tell whose they are."""
-    new = [module for name, module in list(modules.items()) if name not in known and name != "__main__"]
+    main = modules["__main__"]  # to which multiprocessing gives a second name
+    new = [module for name, module in list(modules.items()) if name not in known and module is not main]
     files = [vars(module).get("__file__") for module in new if type(module) is type(sys)]
     return list({os.path.dirname(f): os.path.abspath(f) for f in files if isinstance(f, str)}.values())
 
