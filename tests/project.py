@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+import forked
 import harness
 from harness.store.reader import Reader
 
@@ -45,11 +46,18 @@ def strict_json(text):
     return json.loads(text, parse_constant=refuse)
 
 
+def _checked(finished, status):
+    assert "Traceback" not in finished.stderr or "Its stderr" in finished.stderr, finished.stderr
+    assert status is None or finished.returncode == status, finished.stderr
+    return finished
+
+
 class Project:
     def __init__(self, folder):
         self.folder = folder
         self.out = folder / "results" / "t"
-        self.environment = os.environ | {TAG: str(folder)}
+        self.copies = folder.with_name(f"{folder.name}-copies")
+        self.environment = os.environ | {TAG: str(folder), "HARNESS_COPIES": str(self.copies)}
         self._started = []
 
     def write(self, name, text, executable=False):
@@ -80,12 +88,14 @@ class Project:
 
     def finish(self, process, status=0):
         stdout, stderr = process.communicate()
-        assert "Traceback" not in stderr or "Its stderr" in stderr, stderr
-        assert status is None or process.returncode == status, stderr
-        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+        return _checked(subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr), status)
 
     def harness(self, *arguments, status=0, wrapper=()):
-        return self.finish(self.start(*arguments, wrapper=wrapper), status)
+        if wrapper or not forked.can_run(self.environment):
+            return self.finish(self.start(*arguments, wrapper=wrapper), status)
+        finished = forked.run(list(map(str, arguments)), self.folder, self.environment)
+        finished.stdout = finished.stdout.replace("\r\n", "\n")
+        return _checked(finished, status)
 
     def run(self, *arguments, status=0):
         return self.harness("run", "t.yaml", *arguments, status=status)

@@ -7,15 +7,23 @@ import subprocess
 import sys
 import time
 
+import forked
+
 HARNESS = [sys.executable, "-P", "-m", "harness"]
 PATIENCE = 120
 
 
 def harness(*arguments, stdin="", cwd=None, env=None):
     data = stdin.encode() if isinstance(stdin, str) else stdin
-    command = [*HARNESS, *map(str, arguments)]
-    finished = subprocess.run(command, input=data, capture_output=True, cwd=cwd, env=env, timeout=PATIENCE)
-    finished.stdout, finished.stderr = finished.stdout.decode(), finished.stderr.decode()
+    arguments = list(map(str, arguments))
+    if forked.can_run(environment := dict(env or os.environ)):
+        finished = forked.run(arguments, cwd or os.getcwd(), environment, data)
+    else:
+        command = [*HARNESS, *arguments]
+        finished = subprocess.run(
+            command, input=data, capture_output=True, cwd=cwd, env=env, timeout=PATIENCE
+        )
+        finished.stdout, finished.stderr = finished.stdout.decode(), finished.stderr.decode()
     assert "Traceback" not in finished.stderr
     return finished
 
