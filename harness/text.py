@@ -52,4 +52,6 @@ def time_limit(milliseconds: int) -> str:
 
 
 def size(byte_count: int) -> str:
+    if byte_count < 1000 * 2**10:
+        return f"{byte_count / 2**10:.3g}KB"
     return f"{byte_count / 2**30:.3g}GB" if byte_count >= 1000 * 2**20 else f"{byte_count / 2**20:.3g}MB"

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from harness.errors import ConfigError
@@ -45,6 +46,17 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
 def decode(data: bytes, name: str) -> str:
     """The text with plain line ends, no byte order mark and no trailing blanks."""
     return "\n".join(lines_of(data, name))
+
+
+def as_saved(data: bytes, name: str) -> tuple[str, str]:
+    """The text with nothing changed, and an encoding that gives the same bytes again with `surrogateescape`."""
+    encoding = _encoding(data)
+    if encoding in ("utf-16", "utf-32"):  # with an order named, the mark stays in the text
+        encoding += "-le" if data[0] == codecs.BOM_LE[0] else "-be"
+    with suppress(UnicodeError):
+        if "\0" not in (text := data.decode(encoding, "surrogateescape")):
+            return text, encoding
+    raise ConfigError(f"{name}, line 1: the file is not text; save it as UTF-8")
 
 
 def lines_of(data: bytes, name: str) -> Iterator[str]:

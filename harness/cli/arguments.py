@@ -31,6 +31,9 @@ Fresh = Annotated[bool, Option("--fresh", help="Set the stored games aside and s
 Retry = Annotated[bool, Option("--retry-forfeits", help="Play the forfeited games again.")]
 Log = Annotated[bool, Option("--log", help="Keep a timed transcript of each game in DIR/logs.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Play on the Dask scheduler at this address.")]
+MaxForfeits = Annotated[
+    int | None, Option(min=0, metavar="N", help="Exit with status 1 if more games than this were forfeited.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder of results, such as results/demo.")]
 Run = Annotated[int | None, Option(metavar="N", help="From `harness runs`. [default: the latest]")]

@@ -1,10 +1,19 @@
 """`harness compare`."""
 
-from harness.cli.arguments import AsJson, Cluster, ConfigFile, Fresh, Jobs, Log, Out, Retry
+from typing import Annotated, Literal
+
+from typer import Option
+
+from harness.cli.arguments import AsJson, Cluster, ConfigFile, Fresh, Jobs, Log, MaxForfeits, Out, Retry
+from harness.errors import HarnessError
 
 
 def compare(
     config: ConfigFile,
+    base: Annotated[
+        str | None,
+        Option(metavar="REV", help="Test the first entry as it is now against itself at this git revision."),
+    ] = None,
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
@@ -12,12 +21,26 @@ def compare(
     fresh: Fresh = False,
     retry_forfeits: Retry = False,
     log: Log = False,
+    require: Annotated[
+        Literal["better"] | None,
+        Option(
+            case_sensitive=False, help="Exit with status 1 on any other verdict, or if forfeits decided it."
+        ),
+    ] = None,
+    max_forfeits: MaxForfeits = None,
 ) -> None:
     """Test whether one engine is better than another."""
-    from harness.cli.competing import conclude, played, run_options
+    from harness.cli.competing import conclude, limit_forfeits, played, run_options
     from harness.competitions.comparison import plan_comparison
     from harness.competitions.formats import load_setup
 
-    setup = load_setup(config, out)
+    setup = load_setup(config, out, base)
     with played(setup, plan_comparison, run_options(jobs, fresh, retry_forfeits, log, cluster)) as comparison:
-        conclude(setup, comparison.result().model_dump(exclude={"path"}) if as_json else None)
+        result = comparison.result()
+        limit_forfeits(
+            conclude(setup, result.model_dump(exclude={"path"}) if as_json else None), max_forfeits
+        )
+    if require and result.verdict != require:
+        raise HarnessError(f"the verdict is {result.verdict}, and --require asks for {require}")
+    if require and result.decided_by_forfeits:
+        raise HarnessError("forfeits decided the verdict, which --require does not accept")

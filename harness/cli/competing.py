@@ -7,13 +7,17 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.cli.console import note
 from harness.cli.progress import watching
 from harness.config.setup import Setup
+from harness.errors import HarnessError
 from harness.runs.execution import Kind, Options, conducted
-from harness.text import printable
+from harness.text import listed, printable
+
+if TYPE_CHECKING:
+    from harness.reports.summary import Summary
 
 
 def run_options(
@@ -52,7 +56,7 @@ def folder_name(*words: str) -> str:
     return "-".join(re.findall(r"\w+", " ".join(words)))[:100]
 
 
-def conclude(setup: Setup, figures: dict[str, Any] | None = None) -> None:
+def conclude(setup: Setup, figures: dict[str, Any] | None = None) -> "Summary":
     """Writes the report, and prints the tables and the verdict, or else these figures as JSON."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting numpy's threads takes longer than our sums
     from harness.cli.summaries import show_summary, show_warnings
@@ -69,3 +73,12 @@ def conclude(setup: Setup, figures: dict[str, Any] | None = None) -> None:
         show_summary(summary)
     else:
         print(json.dumps({**figures, "warnings": [*setup.warnings, *advice(summary)]}, allow_nan=False))
+    return summary
+
+
+def limit_forfeits(summary: "Summary", most: int | None) -> None:
+    """Raises HarnessError past the limit."""
+    counts = {entry.name: entry.standing.forfeits for entry in summary.entries if entry.standing.forfeits}
+    if most is not None and sum(counts.values()) > most:
+        each = listed([f"{count:,} by {name}" for name, count in counts.items()])
+        raise HarnessError(f"there are more forfeits than --max-forfeits {most} allows: {each}")

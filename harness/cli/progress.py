@@ -15,14 +15,14 @@ FIRST_LINE_SECONDS, LONGEST_GAP_SECONDS = 1.0, 60.0
 @contextmanager
 def watching() -> Iterator[Observer]:
     if not sys.stderr.isatty():
-        yield _Lines()
+        yield Lines()
         return
     bar = _Bar()
     with bar.display:
         yield bar
 
 
-class _Lines(Observer):
+class Lines(Observer):
     def __init__(self) -> None:
         self._began = monotonic()
         self._next_line = FIRST_LINE_SECONDS
@@ -49,7 +49,7 @@ class _Lines(Observer):
         return ", ".join(filter(None, [f"{done:,}/{expected:,} games", timing, printable(status)]))
 
 
-class _Bar(_Lines):
+class _Bar(Lines):
     def __init__(self) -> None:
         from rich import progress as rich
         from rich.console import Console

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from harness.cli.arguments import Cluster, ConfigFile, Fresh, Jobs, Log, Out, Retry
+from harness.cli.arguments import Cluster, ConfigFile, Fresh, Jobs, Log, MaxForfeits, Out, Retry
 from harness.cli.console import warn
 from harness.text import counted, printable
 
@@ -25,9 +25,10 @@ def run(
     retry_forfeits: Retry = False,
     log: Log = False,
     cluster: Cluster = None,
+    max_forfeits: MaxForfeits = None,
 ) -> None:
     """Play a tournament's missing games, and print the tables."""
-    from harness.cli.competing import conclude, played, run_options
+    from harness.cli.competing import conclude, limit_forfeits, played, run_options
     from harness.competitions.formats import load_setup, plan_tournament
 
     setup, options = load_setup(config, out), run_options(jobs, fresh, retry_forfeits, log, cluster)
@@ -40,13 +41,14 @@ def run(
 
         plan = plan_until_best
     with played(setup, plan, options):
-        conclude(setup)
+        limit_forfeits(conclude(setup), max_forfeits)
 
 
 def _show_forecast(setup: "Setup", options: "Options", until_best: bool) -> None:
+    from harness.cli.progress import Lines
     from harness.runs.dry_run import forecast
 
-    games, to_play, warnings = forecast(setup, options)
+    games, to_play, warnings = forecast(setup, options, Lines())
     for warning in [*setup.warnings, *warnings]:
         warn(warning)
     at_most, missing = "at most " * until_best, to_play.total()

@@ -21,12 +21,13 @@ MOST_FORFEITS_SHOWN = 5
 
 
 def show_summary(summary: Summary) -> None:
-    sentence = presenter_of(summary).verdict()
-    if sys.stdout.isatty():
-        sentence = textwrap.fill(
-            sentence, min(100, shutil.get_terminal_size().columns), break_on_hyphens=False
-        )
-    print(f"{as_text(summary)}\n\n{sentence}")
+    print(f"{as_text(summary)}\n\n{wrapped(presenter_of(summary).verdict())}")
+
+
+def wrapped(text: str) -> str:
+    if not sys.stdout.isatty():
+        return text
+    return textwrap.fill(text, min(100, shutil.get_terminal_size().columns), break_on_hyphens=False)
 
 
 def show_warnings(store: Reader, summary: Summary) -> None:

@@ -1,6 +1,12 @@
 """`harness tune`."""
 
+from typing import Annotated
+
+from typer import Option
+
 from harness.cli.arguments import AsJson, Cluster, ConfigFile, Fresh, Jobs, Log, Out, Retry
+from harness.cli.console import note
+from harness.text import listed, printable
 
 
 def tune(
@@ -12,17 +18,30 @@ def tune(
     fresh: Fresh = False,
     retry_forfeits: Retry = False,
     log: Log = False,
+    write: Annotated[
+        bool,
+        Option("--write", help="If a gain is shown, put the values in the options_file, or else the config."),
+    ] = False,
 ) -> None:
     """Find better values for an engine's options, and check the gain."""
     from harness.cli.competing import conclude, played, run_options
     from harness.competitions.formats import load_setup
     from harness.competitions.tuning import plan_tuning
+    from harness.runs.tuned_values import WriteBack
 
     setup = load_setup(config, out)
+    write_back = WriteBack(setup) if write else None
     with played(setup, plan_tuning, run_options(jobs, fresh, retry_forfeits, log, cluster)) as tuning:
         result = tuning.result()
         figures = result.model_dump(exclude={"history", "knobs"}) | {"gain_shown": result.gain_shown}
         conclude(setup, figures if as_json else None)
-    if not as_json:
+    tuned, base = tuning.entrants
+    if write_back:
+        written = write_back.write(result, base)
+        values = ", ".join(f"{key}: {value}" for key, value in result.options.items())
+        why = "forfeits decided it" if result.gain_shown else "no gain was shown"
+        outcome = f"Wrote {values} to {listed(written)}." if written else f"Nothing was written, as {why}."
+        (note if as_json else print)(printable(outcome))
+    elif not as_json:
         lead = "Add this to `engines`:" if result.gain_shown else "The values that it ended on, unproven:"
-        print(f"\n{lead}\n\n{setup.entry_text(result.engine, tuning.entrants[0])}", end="")
+        print(f"\n{lead}\n\n{setup.entry_text(result.engine, tuned)}", end="")

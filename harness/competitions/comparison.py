@@ -11,10 +11,14 @@ from harness.competitions.rounds import Rounds
 from harness.competitions.series import Series
 from harness.competitions.tally import MatchResult, Tally
 from harness.config import values
+from harness.config.declarations import WORKTREE
+from harness.config.document import Document
+from harness.config.entrants import with_defaults
 from harness.config.kinds import MOST_GAMES, Name, kind, read_range, whole_number
-from harness.config.schema import Section
+from harness.config.schema import Config, Section
 from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
+from harness.errors import ConfigError
 from harness.processes.faults import FORFEITS
 from harness.referee.records import Result
 from harness.stats.elo import Estimate, expected_score
@@ -100,7 +104,8 @@ class Comparison(Competition):
         return min(self.most_games, round(self._tally.games / share)) if share > 0.1 else self.most_games
 
     def status(self) -> str:
-        return f"LLR {self._llr:+.2f} ({self._bounds[0]:+.2f}, {self._bounds[1]:+.2f})"
+        llr = f"LLR {self._llr:+.2f} ({self._bounds[0]:+.2f}, {self._bounds[1]:+.2f})"
+        return ", ".join(filter(None, [self._tally.status(), llr]))
 
     def result(self) -> ComparisonResult:
         return ComparisonResult(
@@ -144,6 +149,24 @@ def plan_comparison(setup: Setup) -> Comparison:
     candidate = in_both_seats(setup, settings.candidate or next(unnamed), ["compare", "candidate"])
     base = in_both_seats(setup, settings.base or next(unnamed), ["compare", "base"])
     return Comparison(candidate, _set_apart(base, candidate), rounds_of(setup), settings)
+
+
+def against_revision(config: Config, document: Document, revision: str) -> Config:
+    """With no entrants but the first entry as it is now, and as it was at that revision."""
+    first, _ = with_defaults(config.engines[0], config.defaults)
+    if first.builtin:
+        problem = (
+            "--base plays the first entry against an earlier revision of itself, so it needs a `command`"
+        )
+        raise document.error(["engines", 0], problem)
+    for key in ("sweep", "variants"):
+        if getattr(first, key):
+            raise document.error(["engines", 0, key], "--base compares one entrant, and this makes several")
+    if revision.strip().lower() in ("", WORKTREE):
+        raise ConfigError("--base takes a git revision, such as HEAD")
+    entry = config.engines[0].model_copy(update={"git": [WORKTREE, revision.strip()]})
+    settings = vars(config)[Comparison.kind].model_copy(update={"candidate": None, "base": None})
+    return config.model_copy(update={"engines": [entry], "anchor": None, Comparison.kind: settings})
 
 
 def _set_apart(entrant: Entrant, other: Entrant) -> Entrant:

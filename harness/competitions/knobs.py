@@ -7,6 +7,7 @@ from typing import Any
 from harness.competitions.declared_options import declared_options
 from harness.config import bundled, values
 from harness.config.kinds import Range, error_at, read_range, read_texts
+from harness.config.options_files import missing_key
 from harness.entrants.entrant import Entrant
 from harness.protocols import protocol_named
 from harness.protocols.uci_options import option_named
@@ -55,8 +56,14 @@ def knob_of(entrant: Entrant, key: str, ends: Range | None, game_name: str) -> K
     if not entrant.launch.builtin:
         if ends is None:
             raise ValueError(f"give {key} a range, such as [0, 20], or [0.0, 1.0] for fractions")
+        launch, origin = entrant.launch, ""
+        if launch.template and key not in options:
+            if key in launch.template.slots:
+                options[key], origin = launch.template.slots[key].value, f" in {launch.options_file}"
+            elif not launch.is_placed(key):
+                raise ValueError(missing_key(launch.template, launch.options_file, key))
         start = values.number(options[key]) if key in options else (ends.low + ends.high) / 2
-        return _starting_inside(Knob(key, *ends, start), "")
+        return _starting_inside(Knob(key, *ends, start), origin)
     described = bundled.describe(entrant.launch.builtin, game_name)
     option = bundled.option_of(described, key)
     if option["type"] not in ("int", "float"):

@@ -7,9 +7,11 @@ from pydantic import Field
 from harness.competitions.base import MOST_LIVE_ENGINES, Competition, CompetitionResult, Format, Group
 from harness.competitions.planning import require_two, rounds_of
 from harness.competitions.rounds import Rounds
+from harness.competitions.tally import score_so_far
 from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.referee.records import Result, short_hash
+from harness.text import shorten
 
 Pairing = tuple[int, int]
 LONGEST_BLOCK = 8
@@ -41,6 +43,7 @@ class RoundRobin(Competition):
             for one, other in interleaved_pairings(len(entrants))
             if (not hubs or one < hubs <= other) and self._seatings(one, other)
         ]
+        self._outcomes = {entrant.name: [0, 0, 0] for entrant in entrants}  # losses, draws and wins
         self.most_games = games * len(self.pairings)
         plan = [rounds.rules.identity, rounds.openings.digest, rounds.seed, games, hubs]
         self.plan_digest = str(short_hash(repr([*plan, *(entrant.digest for entrant in entrants)])))
@@ -50,7 +53,21 @@ class RoundRobin(Competition):
         return self.schedule(self.pairings, 0, self.games // 2)
 
     def accept(self, jobs: Group, results: Sequence[Result]) -> None:
-        """The tables are made from the store."""
+        """Only for the progress line: the tables are made from the store."""
+        for job, result in zip(jobs, results, strict=True):
+            taken = result.half_points(0)
+            self._outcomes[job.entrants[0].name][taken] += 1
+            self._outcomes[job.entrants[1].name][2 - taken] += 1
+
+    def status(self) -> str:
+        """The first of two, or else the leader against the field."""
+        played = {name: counts for name, counts in self._outcomes.items() if any(counts)}
+        if not played:
+            return ""
+        if len(self.entrants) == 2:
+            return f"{self.entrants[0].name}: {score_so_far(played[self.entrants[0].name])}"
+        leader = max(played, key=lambda name: (played[name][2] - played[name][0]) / (sum(played[name]) + 1))
+        return f"{shorten(leader, 30)} leads: {score_so_far(played[leader])}"
 
     def games_by_pairing(self) -> dict[Pairing, int]:
         return dict.fromkeys(self.pairings, self.games)

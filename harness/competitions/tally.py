@@ -12,6 +12,7 @@ from harness.stats.elo import (
     FEWEST_SAMPLES,
     TAIL,
     Estimate,
+    elo_of,
     forfeits_decide,
     mean_score,
     pentanomial_estimate,
@@ -21,6 +22,15 @@ from harness.stats.elo import (
 MOST_REPEATS = 50  # rounds in a row on old openings, after which play that has not varied is not expected to
 SPENT_DESIGN_EFFECT = 20  # endless rounds on these openings would then add a twentieth to the evidence
 _SEQUENTIAL_TEST_LEVEL = 0.01  # strict, as it is tried after every round and a false alarm costs games
+
+
+def score_so_far(outcomes: Sequence[int]) -> str:
+    """From losses, draws and wins. It has no interval: one that is watched until it pleases is no 95% one."""
+    losses, draws, wins = outcomes
+    if not (games := sum(outcomes)):
+        return ""
+    elo = elo_of((wins + draws / 2) / games)
+    return f"score {wins:,}-{draws:,}-{losses:,}" + ("" if elo is None else f", {round(elo):+d} Elo")
 
 
 class MatchResult(CompetitionResult):
@@ -54,6 +64,7 @@ class Tally:
         self.games = 0
         self._all, self._firsts, self._unforfeited = [0] * 5, [0] * 5, [0] * 5
         self._openings: dict[int, _Opening] = {}
+        self._outcomes = [0, 0, 0]  # the engine's losses, draws and wins
         self._varies = False
         self._repeats = 0
         self._squared_means = 0.0  # of the openings' half-points, each times its rounds
@@ -77,6 +88,8 @@ class Tally:
     def add(self, jobs: Group, results: Sequence[Result]) -> None:
         """The engine sat first in the round's first game."""
         self.games += 2
+        for seat, result in enumerate(results):
+            self._outcomes[result.half_points(seat)] += 1
         taken, play = half_points(results), hash((results[0].fingerprint, results[1].fingerprint))
         opening = self._openings.setdefault(hash(jobs[0].opening), _Opening(play))
         self._all[taken] += 1
@@ -91,6 +104,9 @@ class Tally:
         opening.rounds += 1
         opening.half_points += taken
         self._squared_means += opening.half_points**2 / opening.rounds
+
+    def status(self) -> str:
+        return score_so_far(self._outcomes)
 
     def weight(self) -> float:
         """What a counted round is worth to a sequential test: less than 1 once openings are seen to matter."""

@@ -118,7 +118,9 @@ class Tuning(Competition):
     def status(self) -> str:
         best = zip(self._knobs, self._best_values(), strict=True)
         values = " ".join(f"{knob.key.rpartition('.')[2]}={value:.4g}" for knob, value in best)
-        return f"{'validating' if self._games == self.rated_from else 'best so far'}: {values}"
+        if self._games < self.rated_from:
+            return f"best so far: {values}"
+        return ", ".join(filter(None, [self._tally.status(), f"validating: {values}"]))
 
     def result(self) -> TuningResult:
         return TuningResult(
@@ -191,7 +193,9 @@ def plan_tuning(setup: Setup) -> Tuning:
         for k in knobs
         if k.key not in dict(base.launch.options) and f"{{{k.key}}}" in repr(base.launch.commands)
     ]
-    base = base.with_options(base.name, {knob.key: str(knob.value(0.5)) for knob in placed})
+    base = base.with_options(
+        base.name, {knob.key: str(knob.value(knob.share(knob.start))) for knob in placed}
+    )
     validation = settings.validation or max(FEWEST_VALIDATION_GAMES, settings.games // 3)
     _check_length(setup, settings.games, validation)
     rounds = rounds_of(setup)

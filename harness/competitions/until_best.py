@@ -53,6 +53,7 @@ class UntilBest(RoundRobin):
                 return
 
     def accept(self, jobs: Group, results: Sequence[Result]) -> None:
+        super().accept(jobs, results)
         self._awaited -= 1
         for job, result in zip(jobs, results, strict=True):
             first, second = (self._numbers[entrant.digest] for entrant in job.entrants)
@@ -65,7 +66,9 @@ class UntilBest(RoundRobin):
         return len(self._games) + (self.games - 2 * self._rounds_played) * len(self._live_pairings())
 
     def status(self) -> str:
-        return f"{len(self._contenders)} of {len(self.entrants)} still in"
+        return ", ".join(
+            filter(None, [super().status(), f"{len(self._contenders)} of {len(self.entrants)} still in"])
+        )
 
     def result(self) -> RoundRobinResult:
         contenders = [self.entrants[number].name for number in sorted(self._contenders)]

@@ -65,6 +65,11 @@ def check_program(entrant: Entrant, seat: int) -> None:
             raise ValueError(f"{program} is not on PATH; for the bundled engine, write `builtin: {program}`")
         fix = "set variables under `env`" if "=" in program else "install it, or give its path"
         raise ValueError(f"the command {program} is not found on PATH; {fix}")
+    if entrant.launch.copy and not os.path.exists(path):
+        raise ValueError(
+            f"{program} is not in git's copy of {entrant.launch.users_directory}. If it is compiled, say how with"
+            " `build`; if git ignores it, list it under `files`, or give its absolute path"
+        )
     if not os.path.exists(path):
         raise ValueError(
             f"the command {program} does not exist in {entrant.launch.directory}; build it, or mend the path"

@@ -63,6 +63,10 @@ def limit_fields(given: Conditions, document: Document) -> dict[str, int]:
     }
 
 
+def build_limit(given: Conditions) -> int:
+    return _value(given, "time.build")
+
+
 def unseen_cap(given: Conditions, document: Document) -> str | None:
     """A warning, if the default cap on a move can bind before the game clock does."""
     cap = _value(given, "time.move")

@@ -4,20 +4,19 @@ import math
 import os
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import AbstractContextManager
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.config import bundled, conditions
-from harness.config.commands import check_length, check_program, read_commands
+from harness.config.commands import check_length, read_commands
+from harness.config.declarations import WORKTREE, Declaration, Recipe, blaming, completed, place_in
 from harness.config.document import Document, Place
-from harness.config.schema import Config, Engine
+from harness.config.schema import ONE_PROGRAM, Config, Defaults, Engine
 from harness.config.search import SEARCH_KEYS, in_order, read_search, with_threads_of_option
-from harness.entrants.build import matching_files, read_build
 from harness.entrants.entrant import Entrant
-from harness.entrants.launch import BUNDLED_COMMAND, Launch, Pairs
+from harness.entrants.launch import BUNDLED_COMMAND, Launch
 from harness.entrants.limits import Limits
 from harness.games import Game, is_bundled
 from harness.protocols import BUNDLED_PROTOCOL, DEFAULT_PROTOCOL, protocol_named, protocols_that
@@ -26,15 +25,6 @@ from harness.text import printable, shorten, size
 MOST_ENTRANTS = 1000
 MOST_SETTINGS_BYTES = 64 * 2**20  # of all entrants together
 LONGEST_LABEL = 10_000
-
-
-class Declaration(NamedTuple):
-    entrant: Entrant
-    entry: int  # its index in `engines`
-    varied: Pairs = ()  # the times and limits that its variant and sweep set, as typed
-    engine: str = ""  # its name without the label
-    variant: str = ""
-    swept: Pairs = ()  # its values from `sweep`, as typed
 
 
 class _Setting(NamedTuple):
@@ -49,6 +39,7 @@ class _Shared(NamedTuple):
     conditions: conditions.Conditions
     sandbox: bool = False
     hidden: tuple[str, ...] = ()
+    defaults: Defaults = Defaults.model_construct()
 
 
 def read_entrants(
@@ -58,7 +49,9 @@ def read_entrants(
     _check_size(config, document)
     declarations: dict[str, Declaration] = {}
     doubts: list[str] = []
-    shared = _Shared(conditions.given_in(config.time, config.limits, []), config.sandbox, _hidden(out))
+    shared = _Shared(
+        conditions.given_in(config.time, config.limits, []), config.sandbox, _hidden(out), config.defaults
+    )
     for index, engine in enumerate(config.engines):
         for declaration in _Entry(engine, index, shared, document, game, doubts).declarations():
             if (name := declaration.entrant.name) in declarations:
@@ -76,20 +69,41 @@ def read_entrant(engine: Engine, game: Game[Any]) -> Entrant:
     return declaration.entrant
 
 
+def with_defaults(engine: Engine, defaults: Defaults) -> tuple[Engine, frozenset[str]]:
+    """Also the keys that it takes from them. `options` and `env` are merged key by key."""
+    if engine.builtin:
+        return engine, frozenset()
+    taken = {key: getattr(defaults, key) for key in defaults.model_fields_set - engine.model_fields_set}
+    inherited = {*taken, *(f"options.{key}" for key in defaults.options.keys() - engine.options.keys())}
+    taken |= {"options": defaults.options | engine.options, "env": defaults.env | engine.env}
+    taken |= {"time": engine.time, "limits": engine.limits}  # these are merged with their places
+    return engine.model_copy(update=taken), frozenset(inherited)
+
+
+def _revisions(engine: Engine) -> list[tuple[str, str]]:
+    """Each with what it adds to the entry's name."""
+    if isinstance(engine.git, str) or not engine.git:
+        return [(str(engine.git or ""), "")]
+    return [(revision, "" if revision.lower() == WORKTREE else f"@{revision}") for revision in engine.git]
+
+
 def _hidden(out: Path) -> tuple[str, ...]:
     folder = out.resolve()
     return (str(folder), str(folder.parent)) if folder.parent.name == "results" else (str(folder),)
 
 
 def _check_size(config: Config, document: Document) -> None:
-    counts = [max(1, len(e.variants)) * math.prod(map(len, e.sweep.values())) for e in config.engines]
+    engines = [with_defaults(engine, config.defaults)[0] for engine in config.engines]
+    counts = [
+        len(_revisions(e)) * max(1, len(e.variants)) * math.prod(map(len, e.sweep.values())) for e in engines
+    ]
     if (count := sum(counts)) > MOST_ENTRANTS:
         shown = f"{count:,}" if count < 10**12 else "over a trillion"
         raise document.error(["engines"], f"these make {shown} entrants, and the limit is {MOST_ENTRANTS:,}")
     length = sum(
         count * len(repr([e.command, e.options, e.env, e.files]))
         + count // max(1, len(e.variants)) * len(repr(e.variants))
-        for count, e in zip(counts, config.engines, strict=True)
+        for count, e in zip(counts, engines, strict=True)
     )
     if length > MOST_SETTINGS_BYTES:
         problem = (
@@ -112,30 +126,25 @@ class _Entry:
         self._document = document
         self._game = game
         self._index = index
-        self._engine = engine
+        self._engine, self._inherited = with_defaults(engine, shared.defaults)
         self._warnings = warnings
 
     def declarations(self) -> Iterator[Declaration]:
+        if not self._engine.builtin and self._engine.command is None:
+            raise self._document.error(["engines", self._index], ONE_PROGRAM)
         plain = self._plain_entrant()
         self._check_protocol(plain)
         self._check_options()
-        for label, variant, settings in self._expansions():
-            swept = tuple((key, text) for key, text, place in settings if place[0] == "sweep")
-            declaration = self._varied(plain, label, settings)._replace(
-                engine=plain.name, variant=variant, swept=swept
-            )
-            entrant = declaration.entrant
-            with self._at("command"):
-                check_length(entrant)
-                for seat in (0, 1):
-                    if entrant.launch.commands[seat] and not entrant.launch.builtin:
-                        check_program(entrant, seat)
-                try:
-                    yield declaration._replace(entrant=replace(entrant, build=read_build(entrant)))
-                except OSError as error:
-                    raise ValueError(
-                        f"cannot read {error.filename} to hash the build: {error.strerror}"
-                    ) from None
+        for revision, suffix in _revisions(self._engine):
+            named = plain.with_options(plain.name + printable(suffix), {})
+            for label, variant, settings in self._expansions():
+                swept = tuple((key, text) for key, text, place in settings if place[0] == "sweep")
+                declaration = self._varied(named, label, settings, revision)._replace(
+                    engine=named.name, variant=variant, swept=swept
+                )
+                with self._at("command"):
+                    check_length(declaration.entrant)
+                yield declaration if declaration.recipe else completed(declaration, self._document)
 
     def _expansions(self) -> Iterator[tuple[str, str, list[_Setting]]]:
         swept = [
@@ -153,10 +162,12 @@ class _Entry:
                     raise self._error("sweep", f"{problem}; give such values names with `variants`")
                 yield label, variant, [*own, *combination]
 
-    def _varied(self, plain: Entrant, label: str, settings: list[_Setting]) -> Declaration:
-        engine = self._engine
-        here: Place = ["engines", self._index]
-        given = self._shared.conditions | conditions.given_in(engine.time, engine.limits, here)
+    def _varied(self, plain: Entrant, label: str, settings: list[_Setting], revision: str) -> Declaration:
+        engine, defaults = self._engine, self._shared.defaults
+        given = dict(self._shared.conditions)
+        if not engine.builtin:
+            given |= conditions.given_in(defaults.time, defaults.limits, ["defaults"])
+        given |= conditions.given_in(engine.time, engine.limits, ["engines", self._index])
         options: dict[str, str] = {}
         varied: dict[str, str] = {}
         search = dict(plain.launch.search)
@@ -174,7 +185,7 @@ class _Entry:
             for key, text in texts.items():
                 with self._at(*setting.place):
                     given[key] = conditions.Given(
-                        conditions.read_condition(key, text), [*here, *setting.place]
+                        conditions.read_condition(key, text), self._place(*setting.place)
                     )
             varied |= texts
         entrant = plain.with_limits(**conditions.limit_fields(given, self._document))
@@ -184,7 +195,17 @@ class _Entry:
         entrant = entrant.with_options(name, options).with_launch(search=in_order(search))
         with self._at("threads"):
             entrant = with_threads_of_option(entrant, "threads" in engine.model_fields_set)
-        return Declaration(entrant, self._index, tuple(varied.items()))
+        revision = WORKTREE if revision.lower() == WORKTREE else revision
+        recipe = Recipe(engine.build, conditions.build_limit(given), revision)
+        own = [_setting(["options"], *item) for item in engine.options.items()]
+        return Declaration(
+            entrant,
+            self._index,
+            tuple(varied.items()),
+            recipe=recipe if engine.build or revision else None,
+            option_places={key: place for key, _, place in [*own, *settings]},
+            inherited=self._inherited,
+        )
 
     def _limits_search(self, setting: _Setting) -> bool:
         """Any other outside engine may have options of its own by these names."""
@@ -207,10 +228,6 @@ class _Entry:
         directory = os.path.normpath(self._document.folder / cwd)
         if not os.path.isdir(directory):
             raise self._error("cwd", f"there is no folder {directory}")
-        for pattern in engine.files:
-            with self._at("files"):
-                if not pattern.startswith("!") and not matching_files(pattern, directory):
-                    raise ValueError(f"no file in {directory} matches {pattern!r}")
         with self._at("command"):
             given = [*BUNDLED_COMMAND, engine.builtin] if engine.builtin else engine.command
             commands = read_commands(given, self._game.seats, directory)
@@ -226,6 +243,7 @@ class _Entry:
             restart=engine.restart,
             send_legal=engine.send_legal or (engine.builtin == "random" and not is_bundled(self._game.name)),
             sandbox=self._shared.sandbox,
+            options_file=engine.options_file and os.path.normpath(os.path.expanduser(engine.options_file)),
             warm=engine.warm,
             folder=str(self._document.folder),
             files=tuple(engine.files),
@@ -269,17 +287,16 @@ class _Entry:
                     bundled.check_option(described, key, text)
             elif (advice := conditions.mistaken_option(key)) and not self._is_placed(key):
                 doubt = f"this only goes to the engine, as an option of its own; {advice}"
-                self._warnings.append(self._document.located(["engines", self._index, *place], doubt))
+                self._warnings.append(self._document.located(self._place(*place), doubt))
 
-    @contextmanager
-    def _at(self, *place: str | int) -> Iterator[None]:
-        try:
-            yield
-        except ValueError as error:
-            raise self._document.error(["engines", self._index, *place], str(error)) from None
+    def _place(self, *inner: str | int) -> Place:
+        return place_in(self._index, self._inherited, inner)
+
+    def _at(self, *inner: str | int) -> AbstractContextManager[None]:
+        return blaming(self._document, self._place(*inner))
 
     def _error(self, key: str, problem: str) -> Exception:
-        return self._document.error(["engines", self._index, key], problem)
+        return self._document.error(self._place(key), problem)
 
 
 def _setting(place: Place, key: str, text: str) -> _Setting:

@@ -27,6 +27,7 @@ from harness.text import suggest
 
 BUNDLED_ENGINES = ("random", "minimax", "alphabeta", "mcts")
 MOST_SWEPT_KEYS = 200
+ONE_PROGRAM = "an engine has either `command: ./bot` or `builtin: alphabeta`, and not both"
 _NAMING_KEYS = ("name", "anchor", "candidate", "base", "engine", "openings")  # for which `null` is a word
 
 
@@ -68,6 +69,20 @@ def _env(value: Any) -> dict[str, str]:
         if not re.fullmatch(r"[^=\0]+", key) or not isinstance(setting, str) or "\0" in setting:
             raise error_at(key, "expected one variable and its value, as in OMP_NUM_THREADS: 1")
     return value
+
+
+def _build(value: Any) -> tuple[str, ...]:
+    words = tuple(read_texts(value))
+    if words and not words[0].strip():
+        raise ValueError("the command is empty")
+    return words if isinstance(value, list) else ("sh", "-c", *words)
+
+
+def _revisions(value: Any) -> str | list[str]:
+    revisions = [text.strip() for text in read_texts(value)]
+    if not all(revisions) or len(set(revisions)) < len(revisions):
+        raise ValueError("expected worktree, a revision such as HEAD, or a list of different ones")
+    return revisions if isinstance(value, list) else revisions[0]
 
 
 def _sweep(value: Any) -> dict[str, list[str]]:
@@ -137,6 +152,7 @@ class Time(Section):
     )
     game: DurationOrZero = Field(0, description="Each engine's clock for the whole game")
     increment: DurationOrZero = Field(0, description="Added to the game clock after each move")
+    build: Duration = Field(600_000, description="How long an entry's `build` may take")
 
     @classmethod
     def _spelt_out(cls, given: Any) -> Any:
@@ -196,6 +212,13 @@ class Engine(Section):
     protocol: Annotated[str, *choice_of(*PROTOCOLS)] | None = Field(
         None, description="Default: argv for a command, line for a builtin"
     )
+    build: Annotated[tuple[str, ...], *kind(_build, type=["string", "array"])] = Field(
+        (), description="A shell command, or a list of words, that is run in cwd before any game"
+    )
+    git: Annotated[str | list[str], *kind(_revisions, type=["string", "number", "array"])] = Field(
+        "", description="worktree, a revision, or a list of them: each plays from a kept copy"
+    )
+    options_file: Text = Field("", description="A file that the engine reads its options from")
     options: Annotated[dict[str, str], *kind(values.options, type="object")] = Field(
         {}, description="Passed as --key value, or where the command has {key}"
     )
@@ -226,8 +249,19 @@ class Engine(Section):
 
     @model_validator(mode="after")
     def _has_one_program(self) -> Self:
-        if (self.builtin is None) == (self.command is None):
-            raise ValueError("an engine has either `command: ./bot` or `builtin: alphabeta`, and not both")
+        if self.builtin and self.command is not None:
+            raise ValueError(ONE_PROGRAM)
+        for key in ("build", "git", "options_file"):
+            if self.builtin and getattr(self, key):
+                raise error_at(key, "this is for an engine with a `command`, not for a bundled one")
+        return self
+
+
+class Defaults(Engine):
+    @model_validator(mode="after")
+    def _is_for_any_engine(self) -> Self:
+        for key in self.model_fields_set & {"name", "builtin"}:
+            raise error_at(key, "this belongs in an entry of engines, as no two can share it")
         return self
 
 
@@ -237,6 +271,9 @@ class Config(Section):
         description="tictactoe, order-chaos, gomoku:size=15,rule=renju, chess, go:size=9, ./mygame.py or openspiel:NAME"
     )
     engines: list[Engine] = Field(min_length=1)
+    defaults: Defaults = Field(
+        Defaults.model_construct(), description="For every entry with a command, unless it says otherwise"
+    )
     name: Name | None = Field(None, description="Results land in results/NAME; default: the file's stem")
     format: str = ""
     games: Games = Field(20, description="For each pairing; even, as each opening is played from both seats")

@@ -3,7 +3,7 @@
 import os
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,8 +12,9 @@ import yaml
 from pydantic import ValidationError
 
 from harness.config.conditions import merged_into
+from harness.config.declarations import Declaration
 from harness.config.document import Document, Place
-from harness.config.entrants import Declaration, read_entrants
+from harness.config.entrants import read_entrants
 from harness.config.schema import Adjudicate, Config, Section
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
@@ -67,7 +68,7 @@ class Setup:
     def shareable_text(self) -> str:
         """The config as YAML, without the values of `env`."""
         values = {
-            key: [_without_env(e) for e in v] if key.lower() == "engines" else v
+            key: [_without_env(e) for e in v] if key.lower() == "engines" else _without_env(v)
             for key, v in self.document.values.items()
         }
         return _as_yaml(values)
@@ -87,10 +88,16 @@ class Setup:
         )
 
 
-def read_setup(source: Path | Mapping[str, Any], out: Path | None, model: type[Config]) -> Setup:
-    """From a file, or from the same keys as Python values. Raises ConfigError."""
+def read_setup(
+    source: Path | Mapping[str, Any],
+    out: Path | None,
+    model: type[Config],
+    amend: Callable[[Config, Document], Config] | None = None,
+) -> Setup:
+    """From a file, or from the same keys as Python values. `amend` applies a flag. Raises ConfigError."""
     document = Document.read(source) if isinstance(source, Path) else Document(_as_text(source))
     config = validate(document, model)
+    config = amend(config, document) if amend else config
     name = config.name or (document.source.stem if document.source else "tournament")
     if out is None and ("/" in name or name in (".", "..")):
         raise document.error(["name"], "this names a folder in results/, so it cannot be a path; use --out")
@@ -181,7 +188,9 @@ def _as_text(value: Any) -> Any:
     return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _without_env(entry: dict[str, Any]) -> dict[str, Any]:
+def _without_env(entry: Any) -> Any:
+    if not isinstance(entry, dict):
+        return entry
     return {
         key: dict.fromkeys(v, "...") if key.lower() == "env" and isinstance(v, dict) else v
         for key, v in entry.items()

@@ -5,6 +5,7 @@ import hashlib
 import importlib.util
 import json
 import os
+import re
 import stat
 from fnmatch import fnmatch
 from functools import cache, lru_cache
@@ -12,6 +13,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.entrants.copies import TREE, copy_path, manifest_of, manifest_path
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import STATE, Pairs
 
@@ -21,6 +23,7 @@ SQLITE_LOG = "-wal"  # it holds the latest changes, and even a reader makes an e
 LARGEST_HASHED_BYTES = 2**30  # an undeclared file past this, such as a tablebase, goes by its size and date
 MOST_LISTED = 100_000  # files and folders that one pattern of `files` may look through
 RESULT_FILES = ("games.sqlite*", "run.lock", "report.html", "logs/*", "env/*", "aside-*")
+_RESULT_NAME = re.compile("|".join(re.escape(f"/{name.rstrip('*')}") for name in RESULT_FILES))
 
 
 class Stamp(NamedTuple):
@@ -39,6 +42,8 @@ def read_build(entrant: Entrant) -> Pairs:
     }
     if _is_bundled(entrant):
         hashes[BUNDLED_CODE] = _combined_hash(_bundled_sources())
+    if entrant.launch.copy and (manifest := manifest_of(entrant.launch.copy)):
+        hashes = _sources_in(entrant, manifest.sources) | hashes
     return tuple(sorted(hashes.items()))
 
 
@@ -68,7 +73,8 @@ def declared_files(entrant: Entrant) -> dict[str, str]:
 
 def declared_paths(entrant: Entrant) -> list[str]:
     """`read_build` gives the same for as long as these keep their stamps."""
-    return [*declared_files(entrant).values(), *(_bundled_sources() if _is_bundled(entrant) else ())]
+    paths = [*declared_files(entrant).values(), *(_bundled_sources() if _is_bundled(entrant) else ())]
+    return [*paths, manifest_path(entrant.launch.copy)] if entrant.launch.copy else paths
 
 
 def program_labels(entrant: Entrant) -> list[str]:
@@ -79,15 +85,15 @@ def program_labels(entrant: Entrant) -> list[str]:
 
 
 def is_left_out(entrant: Entrant, label: str, path: str) -> bool:
-    """By a `!` in `files`, or as one of the results."""
-    rules = [os.path.normpath(pattern[1:]) for pattern in entrant.launch.files if pattern.startswith("!")]
-    if any(label == rule or fnmatch(label, rule) or label.startswith(f"{rule}/") for rule in rules):
-        return True
-    return any(
+    """By a `!` in `files`, as one of the results, or as made by a kept copy's build, whose sources count instead."""
+    return _is_negated(entrant, label) or is_result_file(path) or _is_product(entrant, path)
+
+
+def is_result_file(path: str) -> bool:
+    return bool(_RESULT_NAME.search(path)) and any(
         os.path.exists(folder / "run.lock") and any(fnmatch(inner, name) for name in RESULT_FILES)
         for folder in Path(path).parents[:3]
         for inner in [os.path.relpath(path, folder)]
-        if inner.startswith(("games.", "run.", "report.", "logs/", "env/", "aside-"))
     )
 
 
@@ -159,6 +165,23 @@ def matching_files(pattern: str, directory: str) -> list[str]:
     ]
 
 
+def _is_negated(entrant: Entrant, label: str) -> bool:
+    rules = [os.path.normpath(pattern[1:]) for pattern in entrant.launch.files if pattern.startswith("!")]
+    return any(label == rule or fnmatch(label, rule) or label.startswith(f"{rule}/") for rule in rules)
+
+
+def _is_product(entrant: Entrant, path: str) -> bool:
+    manifest = manifest_of(entrant.launch.copy) if entrant.launch.copy else None
+    if manifest is None:
+        return False
+    # A link that the build made stands for the file that it leads to.
+    return os.path.relpath(os.path.realpath(path), copy_path(entrant.launch.copy, TREE)) in manifest.products
+
+
+def _sources_in(entrant: Entrant, sources: dict[str, str]) -> dict[str, str]:
+    return {label: state for label, state in sources.items() if not _is_negated(entrant, label)}
+
+
 def _is_vast(tops: list[str], directory: str) -> bool:
     """Walks as `glob` would, but can stop."""
     count = 0
@@ -179,7 +202,7 @@ def _is_bundled(entrant: Entrant) -> bool:
 def _named_files(entrant: Entrant) -> dict[str, str]:
     if entrant.launch.builtin:
         return {}
-    paths, names = {}, [value for _, value in entrant.launch.options]
+    paths, names = {}, [entrant.launch.options_file, *(value for _, value in entrant.launch.options)]
     for seat, command in enumerate(entrant.launch.commands):
         if command:
             program, *arguments = entrant.launch.arguments(seat)  # options count, however they are sent
@@ -190,6 +213,8 @@ def _named_files(entrant: Entrant) -> dict[str, str]:
         if not pattern.startswith("!"):
             names += matching_files(pattern, entrant.launch.directory)
     for name in names:
+        if name == entrant.launch.options_path != entrant.launch.options_file:
+            continue  # it has its label already, and that stays when its folder moves
         if name and STATE not in name:
             paths.setdefault(os.path.normpath(name), os.path.join(entrant.launch.directory, name))
     return paths

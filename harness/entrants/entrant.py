@@ -61,7 +61,9 @@ class Entrant:
     def description(self) -> dict[str, Any]:
         """As JSON that is safe to share: the values of `env` are left out."""
         described = self.settings() | {"env": [(key, "") for key, _ in self.launch.env]}
-        del described["hidden"]
+        del described["hidden"], described["template"]
+        if (own := self.launch.own_options_file()) is not None:
+            described["options_state"] = hashlib.sha256(own).hexdigest()[:16]  # as a file's is
         return described
 
     @classmethod

@@ -29,6 +29,7 @@ IMPLIED = {
     "build": (),
     "salt": "",
     "search": (),
+    "options_file": "",
 }
 
 

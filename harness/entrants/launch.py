@@ -6,6 +6,9 @@ import shutil
 import sys
 from dataclasses import dataclass, field
 
+from harness.entrants.copies import TREE, copy_path
+from harness.entrants.options_file import PLACEHOLDER, OptionsFile
+
 Pairs = tuple[tuple[str, str], ...]
 Command = tuple[str, ...]
 
@@ -28,21 +31,49 @@ class Launch:
     restart: bool = False
     send_legal: bool = False
     sandbox: bool = False
+    options_file: str = ""  # relative to its directory
+    template: OptionsFile | None = field(default=None, compare=False, repr=False)  # that file, as it was read
+    unfiled: tuple[str, ...] = field(default=(), compare=False)  # the options for which it has no key
+    options_state: str = field(default="", compare=False)  # from a store: a hash of `own_options_file`
     warm: bool = field(default=False, compare=False)  # its games are the same either way
     # These say only where things lie, so moving a folder keeps its results.
     folder: str = field(default=".", compare=False)
     files: tuple[str, ...] = field(default=(), compare=False)
     hidden: tuple[str, ...] = field(default=(), compare=False)  # folders that a sandbox must not show
+    copy: str = field(default="", compare=False)  # the kept copy that it runs from, if any
+    subfolder: str = field(default="", compare=False)  # its directory, from the top of that copy
 
     @property
     def directory(self) -> str:
+        if self.copy:
+            return os.path.normpath(copy_path(self.copy, TREE, self.subfolder))
+        return self.users_directory
+
+    @property
+    def users_directory(self) -> str:
         return os.path.abspath(os.path.join(self.folder, self.cwd))
+
+    @property
+    def options_path(self) -> str:
+        return os.path.normpath(os.path.join(self.directory, self.options_file))
+
+    def own_options_file(self) -> bytes | None:
+        """What it is to find in its `options_file`, where that is not what the file holds."""
+        if self.template is None:
+            return None
+        own = self.template.rendered(self.options)
+        return None if own == self.template.rendered(()) else own
+
+    def is_placed(self, key: str) -> bool:
+        return any(f"{{{key}}}" in word for command in self.commands for word in command or ())
 
     def arguments(self, seat: int, with_flags: bool = True, with_state: bool = False) -> list[str]:
         """The command with its options in place. Its protocol says whether to add the others, and STATE."""
         command = self.commands[seat]
         assert command is not None
         values = {"python": sys.executable, **dict(self.search), **dict(self.options)}
+        if self.options_file:
+            values[PLACEHOLDER] = self.options_path
         words = [_PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), word) for word in command]
         flags = self.unplaced_options(seat) if with_flags else []
         if with_state and not any(STATE in word for word in words):
@@ -53,8 +84,9 @@ class Launch:
         return [*words[:end], *(word for key, value in flags for word in (f"--{key}", value)), *words[end:]]
 
     def unplaced_options(self, seat: int) -> list[tuple[str, str]]:
-        """The options for which the command has no `{key}`."""
-        return self._unplaced(self.options, seat)
+        """The options for which the command has no `{key}`, and its `options_file` no key."""
+        unplaced = self._unplaced(self.options, seat)
+        return [pair for pair in unplaced if not self.options_file or pair[0] in self.unfiled]
 
     def unplaced_search(self, seat: int) -> list[tuple[str, str]]:
         return self._unplaced(self.search, seat)

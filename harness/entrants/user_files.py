@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 
 from harness.entrants.build import package_folders
+from harness.entrants.options_file import FOLDER_PREFIX
 
 # Not all of /usr and /var: people keep engines in /usr/local, /usr/src and /var/lib.
 SYSTEM_FOLDERS = tuple(
@@ -47,6 +48,8 @@ def user_file(path: str, access: Access = Access.READ) -> str | None:
         if not found or access is not Access.READ:
             return None
     if path.startswith(_our_folders()) or path.endswith("-shm"):  # SQLite's shared memory
+        return None
+    if f"/{FOLDER_PREFIX}" in path:
         return None
     if installed := _INSTALLED.fullmatch(path):
         return path if installed[2] in _installed_from_source(installed[1]) else None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from harness.entrants.build import import_roots
 from harness.entrants.entrant import Entrant
+from harness.processes.own_options import written_file
 from harness.processes.sandbox import sandbox_prefix
 from harness.text import LONGEST_MS
 
@@ -22,10 +23,14 @@ class Invocation:
             else entrant.launch.directory
         )
         program, *arguments = words
+        if own_file := written_file(entrant):
+            arguments = [word.replace(entrant.launch.options_path, own_file) for word in arguments]
         self.arguments = [entrant.launch.locate(program) or program, *arguments]
         self.sandbox: list[str] = []  # the first of the arguments
         if entrant.launch.sandbox:
-            self.sandbox = sandbox_prefix(entrant, self.directory, self.arguments[0], game_name)
+            self.sandbox = sandbox_prefix(
+                entrant, self.directory, [self.arguments[0], own_file or ""], game_name
+            )
             self.arguments[:0] = self.sandbox
             inherited = {"PATH": os.environ.get("PATH", os.defpath), "HOME": "/tmp", "LANG": "C.UTF-8"}
         else:

@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING
 
 from harness.entrants.entrant import Entrant
 from harness.entrants.user_files import Access, user_file
+from harness.errors import HarnessError
 from harness.processes.events import Events
 from harness.processes.families import Families
 from harness.processes.faults import Cause, Forfeit, Void
 from harness.processes.file_watch import FileUse, FileWatch
+from harness.processes.own_options import CANNOT_REDIRECT, needs_redirection, redirected
 from harness.processes.process import Process
 from harness.processes.spawning import MACHINE_ERRORS, Spawn, spawn
 
@@ -38,6 +40,13 @@ class Reads:
     unseen: str = ""  # why it may have read more
 
 
+def known_obstacle() -> str:
+    """Why no engine's files can be watched, if that is clear before one starts."""
+    if os.environ.get(OPT_OUT_VARIABLE):
+        return f"{OPT_OUT_VARIABLE} is set"
+    return "harness can watch them only on Linux" if sys.platform != "linux" else ""
+
+
 class Oversight:
     def __init__(self, families: Families, events: Events, protected_pids: Sequence[int]) -> None:
         self._families, self._events, self._protected_pids = families, events, protected_pids
@@ -47,15 +56,15 @@ class Oversight:
         self._privileged: set[FileWatch] = set()
         self._records: dict[Process, Reads] = {}
         self._tracer: Tracer | None = None
-        self._obstacle = "harness can watch them only on Linux" if sys.platform != "linux" else ""
-        if os.environ.get(OPT_OUT_VARIABLE):
-            self._obstacle = f"{OPT_OUT_VARIABLE} is set"
+        self._obstacle = known_obstacle()
+        self._may_redirect = False  # finding a thread's owner takes time
 
     def watch(self, entrant: Entrant) -> FileWatch:
         """Raises HarnessError if this machine has another program than the run's."""
         key = entrant.origin or entrant.digest.hex()
         if key not in self._watches:
             self._watches[key] = FileWatch(entrant)
+            self._may_redirect |= entrant.launch.template is not None
         return self._watches[key]
 
     def news(self, playing: Iterable[Entrant]) -> tuple[FileUse, ...]:
@@ -83,7 +92,11 @@ class Oversight:
         if tracer is not None and tracer.drops_privileges and _gains_privilege(program):
             self._privileged.add(watch)
         if tracer is None or watch in self._privileged:
-            watch.cannot_see(self._obstacle or "it runs a setuid program")
+            watch.cannot_see(why := self._obstacle or "it runs a setuid program")
+            if needs_redirection(entrant):
+                raise HarnessError(
+                    f"engine {entrant.name}: where files cannot be watched ({why}), {CANNOT_REDIRECT}"
+                )
             return spawn
         return tracer.spawn
 
@@ -115,6 +128,10 @@ class Oversight:
                 self._touched.add(watch)
                 _note(watch, thread, file, access)
         return not (path.endswith(".pyc") and _is_newer(file, path))
+
+    def redirected(self, thread: int, path: str) -> bytes | None:
+        owner = self._families.owner_of(thread) if self._may_redirect else None
+        return redirected(owner.entrant, path) if owner else None
 
     def hid(self, thread: int, how: str) -> None:
         if self._records and (owner := self._families.owner_of(thread)) in self._records:

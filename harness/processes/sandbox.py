@@ -8,6 +8,7 @@ from functools import cache
 from itertools import pairwise
 
 from harness.entrants.build import import_roots
+from harness.entrants.copies import TREE, copy_path
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.text import decode_output
@@ -36,18 +37,18 @@ def require_sandbox() -> None:
         )
 
 
-def sandbox_prefix(entrant: Entrant, directory: str, program: str, game_name: str) -> list[str]:
-    """The words that go before the engine's command."""
+def sandbox_prefix(entrant: Entrant, directory: str, files: list[str], game_name: str) -> list[str]:
+    """The words that go before the engine's command. It needs these files, wherever they lie."""
     words = [shutil.which("bwrap") or "bwrap", *_ISOLATION, *_FRESH_MOUNTS]
     emptied = [folder for folder in _SOCKET_FOLDERS if os.path.isdir(folder)]
     for folder in emptied:
         words += ["--tmpfs", folder]
     needed = [
-        entrant.launch.directory,
+        copy_path(entrant.launch.copy, TREE) if entrant.launch.copy else entrant.launch.directory,
         sys.prefix,
         sys.base_prefix,
         *import_roots(),
-        program,
+        *files,
         game_name.partition(":")[0],
     ]
     needed += [os.path.join(entrant.launch.directory, label) for label, _ in entrant.build]

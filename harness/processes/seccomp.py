@@ -54,7 +54,7 @@ _LOAD, _IF_EQUAL, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06  # classic BPF
 _NUMBER_AT, _ARCHITECTURE_AT, _ARGUMENTS_AT = 0, 4, 16
 _ALLOW, _NOTIFY, _FAIL = 0x7FFF0000, 0x7FC00000, 0x00050000
 _SET_FILTER, _KEEP_SPECULATION, _NEW_LISTENER, _WAIT_KILLABLE = 1, 4, 8, 32
-_RECEIVE, _SEND, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082104
+_RECEIVE, _SEND, _ADD_DESCRIPTOR, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40182103, 0x40082104
 _CONTINUE = _WAKE_ON_THIS_CORE = 1
 _PR_SET_NO_NEW_PRIVS = 38
 _REQUEST, _RESPONSE = struct.Struct("=QIIiIQ6Q"), struct.Struct("=QqiI")
@@ -137,8 +137,23 @@ class Listener:
         """Lets the call go ahead, or fails it."""
         self._respond(call.id, error)
 
-    def _respond(self, call_id: int, error: int) -> None:
-        response = _RESPONSE.pack(call_id, 0, -error, 0 if error else _CONTINUE)
+    def answer_with_file(self, call: Call, content: bytes, flags: int) -> None:
+        """Has an `open` with these flags give a file of the caller's own. Raises OSError before Linux 5.9."""
+        with open(os.memfd_create("options"), "wb", buffering=0) as file:
+            os.pwrite(file.fileno(), b"" if flags & os.O_TRUNC else content, 0)
+            request = bytearray(struct.pack("=Q4I", call.id, 0, file.fileno(), 0, flags & os.O_CLOEXEC))
+            while True:
+                try:
+                    return self._respond(call.id, 0, ioctl(self.descriptor, _ADD_DESCRIPTOR, request))
+                except InterruptedError:
+                    continue
+                except (FileNotFoundError, ProcessLookupError):  # the caller was killed
+                    return
+
+    def _respond(self, call_id: int, error: int, result: int | None = None) -> None:
+        response = _RESPONSE.pack(
+            call_id, result or 0, -error, 0 if error or result is not None else _CONTINUE
+        )
         while True:
             try:
                 ioctl(self.descriptor, _SEND, response)

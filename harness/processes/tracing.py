@@ -17,7 +17,10 @@ from time import monotonic
 from typing import Any, Protocol
 
 from harness.entrants.user_files import Access
+from harness.errors import HarnessError
 from harness.processes import seccomp
+from harness.processes.faults import Void
+from harness.processes.own_options import CANNOT_REDIRECT
 from harness.processes.seccomp import Call, Listener, libc
 from harness.processes.spawning import RESET_SIGNALS
 
@@ -56,6 +59,9 @@ class Witness(Protocol):
 
     def used(self, thread: int, path: str, access: Access) -> bool:
         """False makes the file seem absent."""
+
+    def redirected(self, thread: int, path: str) -> bytes | None:
+        """What it is to find there instead of the file. Raises FileNotFoundError to make that seem absent."""
 
     def hid(self, thread: int, how: str) -> None:
         """What it reads from now on may not be seen."""
@@ -127,7 +133,7 @@ class Tracer:
         """Sees one waiting call through."""
         if (call := self._listener.receive(self._dull.__contains__)) is None:
             return
-        error = 0
+        error: int | None = 0
         try:
             if call.name in _SIGNAL_ARGUMENT:
                 number = call.arguments[_SIGNAL_ARGUMENT[call.name]] % 2**32
@@ -135,38 +141,55 @@ class Tracer:
                     error = errno.EPERM
             elif call.name == "connect":
                 self._see_connection(call)
-            elif not self._see_file(call):
-                error = errno.ENOENT
+            else:
+                error = self._see_file(call)
         except PermissionError:
             self._witness.hid(call.thread, "one of its processes may not be inspected")
         finally:
-            self._listener.answer(call, error)
+            if error is not None:
+                self._listener.answer(call, error)
 
-    def _see_file(self, call: Call) -> bool:
-        """Whether the call may go ahead."""
+    def _see_file(self, call: Call) -> int | None:
+        """The error to fail the call with, 0 to let it go ahead, or None if it is answered."""
         arguments = call.arguments
         folder, name, *flags = _OPENS.get(call.name) or _EXECUTES.get(call.name) or _REPLACES[call.name]
         path = self._listener.text(call, arguments[name or 0])
         if not path:
-            return True
+            return 0
+        mode = os.O_WRONLY | os.O_TRUNC if call.name == "creat" else None  # of a call that opens
         if call.name == "openat2":
-            access = _access(int.from_bytes(self._listener.memory(call, arguments[2], 8), "little"))
+            mode = int.from_bytes(self._listener.memory(call, arguments[2], 8), "little")
         elif flags:
-            access = _access(arguments[flags[0] or 0])
-        else:
-            access = Access.EXECUTE if call.name in _EXECUTES else Access.WRITE
+            mode = arguments[flags[0] or 0]
+        access = (
+            _access(mode) if mode is not None else Access.EXECUTE if call.name in _EXECUTES else Access.WRITE
+        )
         if not path.startswith(b"/"):
             base = _AT_CWD if folder is None else arguments[folder] % 2**32
             try:
                 link = b"cwd" if base == _AT_CWD else b"fd/%d" % base
                 path = os.readlink(b"/proc/%d/%b" % (call.thread, link)) + b"/" + path
             except (FileNotFoundError, ProcessLookupError):
-                return True
+                return 0
         elif self._witness.is_dull(os.fsdecode(path)):
             if len(self._dull) < _MOST_DULL_PATHS:
                 self._dull.add(path)
-            return True
-        return self._witness.used(call.thread, os.fsdecode(path), access)
+            return 0
+        try:
+            content = self._witness.redirected(call.thread, os.fsdecode(path))
+        except FileNotFoundError:
+            return errno.ENOENT
+        if content is None:
+            return 0 if self._witness.used(call.thread, os.fsdecode(path), access) else errno.ENOENT
+        if mode is None:
+            return errno.EACCES
+        try:
+            self._listener.answer_with_file(call, content, mode)
+        except OSError as error:
+            if error.errno == errno.EINVAL:
+                raise HarnessError(f"before Linux 5.9, {CANNOT_REDIRECT}") from None
+            raise Void(f"an options file could not be handed over: {error.strerror}") from None
+        return None
 
     def _see_connection(self, call: Call) -> None:
         address = self._listener.memory(call, call.arguments[1], min(call.arguments[2] % 2**32, 128))

@@ -65,6 +65,9 @@ def ask_again(store: Reader, rules: Game[Any], game: StoredGame, ply: int, as_pl
     warning = (
         f"the build of {entrant.name} has changed since this game ({listed(changed)})" if changed else ""
     )
+    if not changed and entrant.launch.options_state:
+        values = " ".join(f"{key}={value}" for key, value in entrant.launch.options)
+        warning = f"{entrant.name} played with other values in {entrant.launch.options_file}: {values}"
     return shell_command(exchange, str(env_path(folder, digest)), printer, warning)
 
 

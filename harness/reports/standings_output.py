@@ -31,25 +31,26 @@ def heading(summary: Summary) -> str:
 
 def as_text(summary: Summary, markdown: bool = False) -> str:
     """All but the verdict."""
-    escape = _escape_markdown if markdown else str
-    blocks = [f"{'## ' * markdown}{escape(heading(summary))}"]
-    for table, blank in _tables(summary):
-        body = tabulate(
-            [[escape(cell.text) if cell else blank for cell in row] for row in table.rows],
-            [escape(column.title) for column in table.columns],
-            tablefmt="pipe" if markdown else "simple",
-            disable_numparse=True,  # an engine may be named 1e3
-            colalign=[
-                "right" if c.kind == "figure" and c.title != "forfeits" else "left" for c in table.columns
-            ],
-        )
-        parts = [f"{'### ' * markdown}{table.title}", body, escape(table.notes)]
-        blocks.append(("\n\n" if markdown else "\n").join(filter(None, parts)))
-    return "\n\n".join(blocks)
+    title = f"## {escape_markdown(heading(summary))}" if markdown else heading(summary)
+    return "\n\n".join([title, *(table_text(table, blank, markdown) for table, blank in _tables(summary))])
+
+
+def table_text(table: Table, blank: str, markdown: bool = False) -> str:
+    """`blank` stands for an empty cell."""
+    escape = escape_markdown if markdown else str
+    body = tabulate(
+        [[escape(cell.text) if cell else blank for cell in row] for row in table.rows],
+        [escape(column.title) for column in table.columns],
+        tablefmt="pipe" if markdown else "simple",
+        disable_numparse=True,  # an engine may be named 1e3
+        colalign=["right" if c.kind == "figure" and c.title != "forfeits" else "left" for c in table.columns],
+    )
+    parts = [f"{'### ' * markdown}{table.title}", body, escape(table.notes)]
+    return ("\n\n" if markdown else "\n").join(filter(None, parts))
 
 
 def as_markdown(summary: Summary) -> str:
-    return f"{as_text(summary, markdown=True)}\n\n{_escape_markdown(presenter_of(summary).verdict())}"
+    return f"{as_text(summary, markdown=True)}\n\n{escape_markdown(presenter_of(summary).verdict())}"
 
 
 def as_json(summary: Summary) -> dict[str, Any]:
@@ -86,5 +87,5 @@ def _tables(summary: Summary) -> Iterator[tuple[Table, str]]:
         yield tables.think_times(summary), "-"
 
 
-def _escape_markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return _MARKDOWN_SPECIALS.sub(r"\\\g<0>", text)

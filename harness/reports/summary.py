@@ -1,6 +1,7 @@
 """Every figure of a run, worked out from its store."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -112,7 +113,8 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
             store.engine(other) for other in store.rated_engine_ids(run, all_builds) if other not in current
         ]
     names = _labels(engines, current)
-    games, thinking = _read_games(store, run, all_builds, engines)
+    numbers = {engine.id: number for number, engine in enumerate(engines)}
+    games, thinking = read_games(store, run, all_builds, numbers)
     samples = Samples(games, len(engines))
     anchor = names.index(run.anchor) if run.anchor in names else None
     ratings = Ratings(samples, anchor, EARLY_STOP_TAIL if result.stops_when_sure else TAIL)
@@ -137,7 +139,6 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
         entries.append(Entry(number, engine.entrant, standing, seats, thinking[number], losses[engine.id]))
     forfeited = np.zeros_like(samples.outcomes)
     if any(entry.standing.forfeits for entry in entries):
-        numbers = {engine.id: number for number, engine in enumerate(engines)}
         for first, second, half_points, count in store.forfeits(run, all_builds):
             forfeited[numbers[first], numbers[second], half_points] = count
     return Summary(
@@ -161,12 +162,13 @@ def _labels(engines: list[StoredEntrant], current: set[int]) -> list[str]:
     ]
 
 
-def _read_games(
-    store: Reader, run: RunInfo, all_builds: bool, engines: list[StoredEntrant]
+def read_games(
+    store: Reader, run: RunInfo, all_builds: bool, by_id: Mapping[int, int]
 ) -> tuple[Array, list[Thinking]]:
-    count = len(engines)
-    numbers = np.zeros(max(engine.id for engine in engines) + 1, np.int16)
-    numbers[[engine.id for engine in engines]] = range(count)
+    """`by_id` numbers the engines from 0; several may share a number."""
+    count = len(set(by_id.values()))
+    numbers = np.zeros(max(by_id, default=0) + 1, np.int16)
+    numbers[list(by_id)] = list(by_id.values())
     sums, most, parts = np.zeros((3, count)), np.zeros(count), [np.zeros(0, GAME)]
     rows = store.rated_rows(run, all_builds)
     while len(batch := np.fromiter(islice(rows, _ROWS_AT_ONCE), _ROW)):

@@ -1,6 +1,7 @@
 """What a run would play, and why, without touching the results."""
 
 from collections import Counter
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from harness.competitions.formats import plan_tournament
@@ -10,8 +11,9 @@ from harness.entrants.identity import IMPLIED
 from harness.processes.faults import FORFEITS
 from harness.referee.records import without_adjudication
 from harness.runs.builds.notices import build_changed
-from harness.runs.builds.review import Review, with_origins
-from harness.runs.execution import Options, review_for
+from harness.runs.builds.review import Review
+from harness.runs.execution import Options, made_ready, review_for
+from harness.runs.runner import Observer
 from harness.runs.stored_plan import stored_jobs
 from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
@@ -27,8 +29,13 @@ class Forecast(NamedTuple):
     warnings: list[str]
 
 
-def forecast(setup: Setup, options: Options) -> Forecast:
-    setup = with_origins(setup)
+def forecast(setup: Setup, options: Options, observer: Observer) -> Forecast:
+    """Builds are run, since what they make decides which games count."""
+    with ExitStack() as holding:
+        return _forecast(made_ready(setup, options, observer, holding), options)
+
+
+def _forecast(setup: Setup, options: Options) -> Forecast:
     draft = plan_tournament(setup)
     games = draft.most_games
     if not (setup.out / FILE_NAME).exists():

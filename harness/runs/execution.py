@@ -18,9 +18,11 @@ from harness.runs.builds.review import Review, review_builds, with_origins
 from harness.runs.probe import first_moves, probe
 from harness.runs.runner import Observer, Runner
 from harness.runs.stored_plan import stored_jobs
-from harness.store.folder import locked, put_back, set_aside, write_env
+from harness.store.builds import hash_of
+from harness.store.folder import hide_from_git, locked, put_back, set_aside, write_env
 from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
+from harness.store.versions import Provenance
 from harness.store.writer import Writer
 from harness.text import counted
 from harness.workers.base import Workers
@@ -46,11 +48,14 @@ def conducted(
     setup: Setup, plan: Callable[[Setup], Kind], options: Options, observer: Observer
 ) -> Iterator[Kind]:
     """Plays what the store in `setup.out` lacks. The folder stays ours while the caller reads the results."""
-    setup = with_origins(setup)
-    draft = plan(setup)  # a bad config must not touch the folder
-    for warning in setup.warnings:
-        observer.warn(warning)
-    with locked(setup.out):
+    with ExitStack() as holding:
+        setup = made_ready(setup, options, observer, holding)
+        draft = plan(setup)  # a bad config must not touch the folder
+        for warning in setup.warnings:
+            observer.warn(warning)
+        holding.enter_context(locked(setup.out))
+        if any(entrant.launch.copy for entrant in setup.entrants):
+            hide_from_git(setup.out)
         aside = set_aside(setup.out) if options.fresh else None
         if aside:
             observer.note(f"The earlier results are now in {aside}.")
@@ -65,6 +70,15 @@ def conducted(
                 put_back(aside)
                 observer.note(f"No game was played, so they are back in {setup.out}.")
         yield competition
+
+
+def made_ready(setup: Setup, options: Options, observer: Observer, holding: ExitStack) -> Setup:
+    """With its revisions copied and its builds done. The copies stay until `holding` closes."""
+    if any(declaration.recipe for declaration in setup.declarations):
+        from harness.runs.versions.preparation import prepared
+
+        setup = prepared(setup, observer, options.jobs or usable_cores(), holding)
+    return with_origins(setup)
 
 
 def review_for(setup: Setup, draft: Competition, options: Options, store: Reader) -> Review:
@@ -84,6 +98,14 @@ def _play(
     setup, ledger = review.setup, review.ledger
     run = _describe(setup, competition, options)
     run.warnings = review.warnings
+
+    def check_copies() -> None:
+        if any(entrant.launch.copy for entrant in competition.entrants):
+            from harness.runs.versions.strays import strays
+
+            run.warnings = [*review.warnings, *strays(ledger.entries)]
+
+    check_copies()
     previous = store.latest_run()
     same_plan = False
     if previous and run.plan_digest and previous.plan_digest == run.plan_digest:
@@ -92,7 +114,7 @@ def _play(
     for name, files in review.changes.items():
         observer.note(f"Since the last run, {build_changed(name, files)}.")
     selected = None if same_plan else ((slot, job.key) for slot, job, _ in stored_jobs(competition, store))
-    store.begin(run, competition.entrants, selected)
+    store.begin(run, competition.entrants, selected, _provenances(setup))
 
     with ExitStack() as running:
 
@@ -104,6 +126,7 @@ def _play(
                     if entrant.launch.env:
                         write_env(setup.out, entrant)
                 probe(setup, competition.probed(), workers, ledger, then_quit=bool(options.cluster))
+                check_copies()
             return workers
 
         runner = Runner(competition, run, store, start_workers, observer, options.retry_forfeits, ledger)
@@ -112,6 +135,20 @@ def _play(
             runner.save()
         if run.finished or not runner.play():
             observer.note(f"Nothing to play: {setup.out} has every game.")
+        else:
+            check_copies()
+            store.commit(run)
+
+
+def _provenances(setup: Setup) -> dict[str, Provenance]:
+    """By origin."""
+    return {
+        entrant.origin: Provenance(
+            entrant.digest.hex(), hash_of(dict(entrant.launch.env)), declaration.checkout
+        )
+        for declaration in setup.declarations
+        for entrant in [declaration.entrant]
+    }
 
 
 def _describe(setup: Setup, competition: Competition, options: Options) -> RunInfo:

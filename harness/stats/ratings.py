@@ -38,7 +38,7 @@ class Ratings:
         self._games = games = samples.outcomes.sum(axis=2).astype(float)
         points = samples.outcomes @ np.array([0, 0.5, 1])
         scored = points + (games - points).T
-        self._reaches = _closure(scored > 0)
+        self._reaches = closure(scored > 0)
         self._grouped = self._reaches & self._reaches.T
         self._played = (games + games.T).sum(axis=1)
         self._share = scored.sum(axis=1) / np.maximum(self._played, 1)
@@ -91,6 +91,11 @@ class Ratings:
         contrast = np.zeros(self._count)
         contrast[[one, other]] = 1, -1
         return self._interval(contrast, [one, other], tail or self._tail)
+
+    def elo_per_point(self, one: int, other: int) -> Array:
+        """How far each rating would move if `one` had taken one more point from `other`."""
+        moves = self._model.inverse[:-1, one] - self._model.inverse[:-1, other]
+        return np.asarray((moves - self._zero @ moves) * ELO_PER_LOGIT)
 
     def contenders(self, among: Sequence[int] | None = None, risk: float = RISK) -> list[int]:
         """Those, best first, that are not shown to be behind the first of them."""
@@ -166,7 +171,8 @@ class Ratings:
         return Estimate(low=bound) if won else Estimate(high=bound)
 
 
-def _closure(edges: Array) -> Array:
+def closure(edges: Array) -> Array:
+    """Who can be reached from whom along these edges."""
     reach = edges | np.eye(len(edges), dtype=bool)
     while not np.array_equal(further := (reach.astype(np.float32) @ reach.astype(np.float32)) > 0, reach):
         reach = further

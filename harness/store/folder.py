@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from harness.entrants.build import RESULT_FILES
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError, HarnessError
 from harness.store.connections import explained
@@ -83,6 +84,12 @@ def put_back(aside: Path) -> None:
             elif place.parent.is_dir():
                 path.replace(place)
         aside.rmdir()
+
+
+def hide_from_git(folder: Path) -> None:
+    """So that results inside an engine's repository leave `git status` as it was."""
+    with explained(folder), suppress(FileExistsError), open(folder / ".gitignore", "x") as file:
+        file.writelines(f"/{name}\n" for name in (".gitignore", *RESULT_FILES))
 
 
 def log_path(folder: Path, game_id: str) -> Path:

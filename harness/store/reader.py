@@ -19,6 +19,7 @@ from harness.store.builds import BuildTable
 from harness.store.connections import connect_to_read, explained
 from harness.store.run_info import RunInfo
 from harness.store.schema import LOCK_NAME
+from harness.store.versions import Provenance
 
 _FORFEITS = tuple(sorted(map(str, FORFEITS)))
 _DETAILS = """
@@ -130,6 +131,13 @@ class Reader:
         row = self._one("SELECT id, started, info FROM runs ORDER BY id DESC LIMIT 1")
         return row and RunInfo.from_json(*row)
 
+    def runs(self) -> list[RunInfo]:
+        """Oldest first."""
+        return [
+            RunInfo.from_json(*row)
+            for row in self._db.execute("SELECT id, started, info FROM runs ORDER BY id")
+        ]
+
     def run(self) -> RunInfo:
         if self._number is not None:
             return RunInfo.from_json(
@@ -154,6 +162,14 @@ class Reader:
     def engine(self, engine_id: int) -> StoredEntrant:
         digest, description = self._one("SELECT digest, description FROM engines WHERE id = ?", engine_id)
         return StoredEntrant(engine_id, digest, Entrant.from_description(json.loads(description)))
+
+    def provenance(self, engine_id: int) -> Provenance | None:
+        """None for an engine that has not played since format 1."""
+        row = self._one(
+            "SELECT identity, info FROM engines JOIN versions ON versions.id = version WHERE engines.id = ?",
+            engine_id,
+        )
+        return row and Provenance.from_json(*row)
 
     def rules(self, rules_id: int) -> Rules:
         return Rules(*self._one("SELECT name, identity FROM rules WHERE id = ?", rules_id))

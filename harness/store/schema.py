@@ -84,14 +84,15 @@ MIGRATIONS = [
     );
     CREATE INDEX builds_by_family ON builds (family);
     CREATE TABLE snapshots (id TEXT PRIMARY KEY, states TEXT NOT NULL);
+    -- Where an engine came from. The identity is its build's digest.
+    CREATE TABLE versions (id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE, info TEXT NOT NULL);
+    ALTER TABLE engines ADD COLUMN version INTEGER REFERENCES versions;
 
     -- Room that nothing fills yet, so that these need no migration of their own.
     ALTER TABLE games ADD COLUMN stage INTEGER;  -- in the latest run
     ALTER TABLE games ADD COLUMN first_score REAL;
     ALTER TABLE games ADD COLUMN second_score REAL;
     ALTER TABLE details ADD COLUMN start TEXT;  -- the state that it began from, if not the usual one
-    CREATE TABLE versions (id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE, info TEXT NOT NULL);
-    ALTER TABLE engines ADD COLUMN version INTEGER REFERENCES versions;
     """,
 ]
 VERSION = len(MIGRATIONS)
@@ -104,6 +105,8 @@ VIEWS = {
         SELECT *, NULL AS played, {_FORMAT_1_TRIAL} AS trial, {_FORMAT_1_OPENING} AS opening_id FROM main.games;
     CREATE TEMP VIEW details AS SELECT *, NULL AS start FROM main.details;
     CREATE TEMP TABLE builds (id, digest, family, info);
+    CREATE TEMP TABLE versions (id, identity, info);
+    CREATE TEMP VIEW engines AS SELECT *, NULL AS version FROM main.engines;
     """
 }
 

@@ -1,7 +1,7 @@
 """Writes games to the store in small batches."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from time import monotonic, time
@@ -17,6 +17,7 @@ from harness.store.folder import log_path, write_env
 from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
 from harness.store.schema import FILE_NAME, VERSION, opening_id
+from harness.store.versions import Provenance
 
 COMMIT_SECONDS, CHECKPOINT_SECONDS = 0.4, 2.0
 _MOST_ENGINES_REMEMBERED = 5000  # a tuning has new ones at every step
@@ -32,6 +33,7 @@ class Writer(Reader):
         self.is_confirmed = False
         self._rules_id = 0
         self._engine_ids: dict[bytes, int] = {}
+        self._provenances: Mapping[str, Provenance] = {}
         self._unsaved: list[tuple[GameJob, GameRecord, int | None, bool]] = []
         self._newly_selected: list[tuple[int, bytes]] = []
         self._committed_at = self._checkpointed_at = monotonic()
@@ -42,12 +44,18 @@ class Writer(Reader):
         super().__exit__(kind, error, trace)
 
     def begin(
-        self, run: RunInfo, entrants: Sequence[Entrant], slots: Iterable[tuple[int, bytes]] | None
+        self,
+        run: RunInfo,
+        entrants: Sequence[Entrant],
+        slots: Iterable[tuple[int, bytes]] | None,
+        provenances: Mapping[str, Provenance] | None = None,
     ) -> None:
         """Adds a run that selects the stored games with these keys; None keeps the last run's selection.
 
         Until `confirm`, all that is written stays in one open transaction, and is dropped on leaving.
+        `provenances` go by the entrants' origins.
         """
+        self._provenances = provenances or {}
         with explained(self.folder):
             self._db.execute(
                 "INSERT INTO rules (identity, name) VALUES (?, ?)"
@@ -172,6 +180,20 @@ class Writer(Reader):
             (self._engine_ids[entrant.digest],) = self._one(
                 "SELECT id FROM engines WHERE digest = ?", entrant.digest
             )
+            if provenance := self._provenances.get(entrant.origin):
+                self._note_provenance(entrant, provenance)
             if entrant.launch.env:
                 write_env(self.folder, entrant)
         return self._engine_ids[entrant.digest]
+
+    def _note_provenance(self, entrant: Entrant, provenance: Provenance) -> None:
+        """The first stays: a later commit that changes nothing in the engine does not rename it."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO versions (identity, info) VALUES (?, ?)",
+            [provenance.build, provenance.to_json()],
+        )
+        self._db.execute(
+            "UPDATE engines SET version = (SELECT id FROM versions WHERE identity = ?)"
+            " WHERE digest = ? AND version IS NULL",
+            [provenance.build, entrant.digest],
+        )

@@ -8,7 +8,7 @@ from typing import Any
 from harness.errors import HarnessError
 from harness.processes.file_watch import FileUse
 from harness.referee.records import Answer, GameJob
-from harness.workers.messages import Question, Reply, Stopped, Task, Voided, Warned
+from harness.workers.messages import BuildJob, Question, Reply, Stopped, Task, Voided, Warned
 
 MOST_VOIDS = 3
 
@@ -106,6 +106,9 @@ class Workers:
         self.seconds_a_task, self._timed_since, self._timed_tasks = 1.0, monotonic(), 0
         return [replies[task] for task in tasks]
 
+    def was_void(self, task: Task) -> bool:
+        return task in self._voids
+
     def take_batch(self, may_split: bool) -> list[Task]:
         batch = list(self.queue.popleft())
         if may_split and len(batch) > 1 and self.seconds_a_task > 0.1:
@@ -130,4 +133,6 @@ class Workers:
 def _described(task: Task) -> str:
     if isinstance(task, GameJob):
         return f"game {task.id}, {task.entrants[0].name} against {task.entrants[1].name},"
+    if isinstance(task, BuildJob):
+        return f"the build of {task.entrant.name}"
     return f"a move by {task.entrant.name}"

@@ -4,6 +4,7 @@ import asyncio
 import pickle
 import uuid
 import warnings
+from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from importlib.metadata import version
@@ -12,10 +13,12 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from harness import __version__
+from harness.entrants.copies import FOLDER_VARIABLE
 from harness.errors import ConfigError, HarnessError
 from harness.workers.base import Workers
-from harness.workers.messages import Reply, Settings, Stopped, Task, Voided
+from harness.workers.messages import Lacking, Reply, Settings, Stopped, Task, Voided
 from harness.workers.node import SAME_INSTALL, play_batch
+from harness.workers.shipping import pack_copy, unpack_copy
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -88,6 +91,8 @@ class ClusterWorkers(Workers):
         self._settings = settings
         self._mismatch = _version_mismatch(address)  # some do no harm, so it is told only with a failure
         self._batches: dict[Any, list[Task]] = {}  # by future
+        self._submitted_at: dict[Any, float] = {}  # likewise
+        self._shipped_at: dict[tuple[str, str], float] = {}  # by worker and copy
         self._ended: SimpleQueue[Any] = SimpleQueue()
         self._counted_at = 0.0
         self._give_up_at = monotonic() + FIRST_WORKER_SECONDS
@@ -141,9 +146,9 @@ class ClusterWorkers(Workers):
             )
 
     def _submit(self, tasks: list[Task]) -> None:
-        call = pickle.dumps(_Call(__version__, self._settings, tasks))
+        call = pickle.dumps(_Call(play_batch, __version__, self._settings, tasks))
         future = self._client.submit(pickle.loads, call, key=f"harness-{uuid.uuid4().hex}")
-        self._batches[future] = tasks
+        self._batches[future], self._submitted_at[future] = tasks, monotonic()
         future.add_done_callback(self._ended.put)
 
     def _replies(self, future: Any) -> list[tuple[Task, Reply]]:
@@ -151,7 +156,7 @@ class ClusterWorkers(Workers):
 
         tasks = self._batches[future]
         try:
-            replies: list[Reply] = pickle.loads(
+            replies: list[Reply] | Lacking = pickle.loads(
                 future.result(timeout=0.001 if future.status == "pending" else 60)
             )
         except TimeoutError:  # its worker left with the result, and Dask is playing it again
@@ -169,16 +174,35 @@ class ClusterWorkers(Workers):
                 advice = self._mismatch
             replies = [Stopped(f"a cluster worker failed ({error!r}); {advice}")]
         del self._batches[future]
+        if isinstance(replies, Lacking):
+            self._ship(replies, self._submitted_at.pop(future))
+            replies = []
+        self._submitted_at.pop(future, None)
         if unplayed := tasks[len(replies) :]:
             self.queue.appendleft(unplayed)
         return list(zip(tasks, replies, strict=False))
 
+    def _ship(self, lacking: Lacking, asked_at: float) -> None:
+        """Several batches may have asked before the copy came."""
+        for name in lacking.copies:
+            if self._shipped_at.get((lacking.worker, name), 0.0) < asked_at:
+                call = pickle.dumps(_Call(unpack_copy, name, pack_copy(name)))
+                try:
+                    self._client.run(pickle.loads, call, workers=[lacking.worker])
+                except Exception as error:
+                    if lacking.worker in self._client.nthreads():  # else it has left, and needs none
+                        raise HarnessError(
+                            f"cluster worker {lacking.worker} cannot keep a copy of an engine ({error});"
+                            f" start it with {FOLDER_VARIABLE} set to a folder that has room"
+                        ) from None
+                self._shipped_at[lacking.worker, name] = monotonic()
+
 
 class _Call:
-    """Unpickling this plays the batch. Sent so, it is opaque to the scheduler, which thus needs no harness."""
+    """Unpickling this makes the call. Sent so, it is opaque to the scheduler, which thus needs no harness."""
 
-    def __init__(self, *arguments: object) -> None:
-        self._arguments = arguments
+    def __init__(self, function: Callable[..., object], *arguments: object) -> None:
+        self._function, self._arguments = function, arguments
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return play_batch, self._arguments
+        return self._function, self._arguments

@@ -6,6 +6,7 @@ import resource
 from typing import Any, NamedTuple
 
 from harness.entrants.entrant import Entrant
+from harness.processes.building import Built
 from harness.processes.file_watch import FileUse
 from harness.referee.records import Answer, GameJob, GameRecord, Opening, Rules
 
@@ -30,6 +31,12 @@ class Question(NamedTuple):
     then_quit: bool = False  # to see what the engine writes as it exits
 
 
+class BuildJob(NamedTuple):
+    """A request to run a build. Its entrant has the build's command, and the limit as its time for a move."""
+
+    entrant: Entrant
+
+
 class Dismissal(NamedTuple):
     """A request to end the live engines, and to tell what they wrote as they exited."""
 
@@ -38,6 +45,13 @@ class Dismissed(NamedTuple):
     """The answer to a Dismissal. Neither is a task or a reply: the link deals with them."""
 
     files: tuple[FileUse, ...]
+
+
+class Lacking(NamedTuple):
+    """A cluster's worker needs these kept copies before it can play a batch."""
+
+    worker: str
+    copies: list[str]
 
 
 class Voided(NamedTuple):
@@ -55,12 +69,12 @@ class Stopped(NamedTuple):
 class Warned(NamedTuple):
     """A reply, with what the user should hear."""
 
-    reply: GameRecord | Answer
+    reply: GameRecord | Answer | Built
     warnings: tuple[str, ...]
 
 
-Task = GameJob | Question
-Reply = GameRecord | Answer | Warned | Voided | Stopped
+Task = GameJob | Question | BuildJob
+Reply = GameRecord | Answer | Built | Warned | Voided | Stopped
 
 
 def describe_shortage(error: OSError) -> str:

@@ -4,14 +4,26 @@ import pickle
 import select
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from harness import __version__
+from harness.entrants.copies import held, manifest_of
 from harness.referee.game import HOST
 from harness.referee.records import GameRecord
 from harness.workers.link import Link
-from harness.workers.messages import Reply, Settings, Stopped, Task, Voided, Warned, describe_shortage
+from harness.workers.messages import (
+    Lacking,
+    Reply,
+    Settings,
+    Stopped,
+    Task,
+    Voided,
+    Warned,
+    describe_shortage,
+)
 from harness.workers.nanny import users_environment
+from harness.workers.shipping import copies_for
 
 SAME_INSTALL = 'in a copy of the checkout that this run was installed from, run: pip install ".[cluster]"'
 IDLE_SECONDS = 1.5  # then a worker process and its engines are closed, since the run may be over
@@ -20,7 +32,7 @@ _lock = threading.Lock()
 
 
 def play_batch(version: str, settings: Settings, tasks: Sequence[Task]) -> bytes:
-    """The replies, pickled. There may be fewer than the tasks."""
+    """The replies, pickled. There may be fewer than the tasks, or instead a `Lacking`."""
     from distributed import get_worker
 
     worker = get_worker()
@@ -31,10 +43,20 @@ def play_batch(version: str, settings: Settings, tasks: Sequence[Task]) -> bytes
         replies = [Stopped(f"it has harness {__version__}, and this run has {version}; {SAME_INSTALL}")]
     else:
         try:
-            replies = _play(_take(settings, worker), settings, tasks, lambda: own_task.state == "cancelled")
+            with ExitStack() as holding:
+                if lacking := [name for name in copies_for(tasks) if not _hold(name, holding)]:
+                    return pickle.dumps(Lacking(worker.address, lacking))
+                link = _take(settings, worker)
+                replies = _play(link, settings, tasks, lambda: own_task.state == "cancelled")
         except OSError as error:
             replies = [Voided(f"on {host}, {describe_shortage(error)}")]
     return pickle.dumps([_signed(reply, host) for reply in replies])
+
+
+def _hold(copy: str, holding: ExitStack) -> bool:
+    with suppress(FileNotFoundError):
+        holding.enter_context(held(copy))
+    return manifest_of(copy) is not None
 
 
 def _play(

@@ -21,13 +21,16 @@ from harness.errors import HarnessError
 from harness.games import Game, GameError, load_game
 from harness.games.plugins import describe_bug
 from harness.processes import system
+from harness.processes.building import Built, run_build
 from harness.processes.faults import Void
 from harness.processes.oversight import NeedsPrivilege
+from harness.processes.own_options import remove_written_files
 from harness.processes.sandbox import require_sandbox
 from harness.referee.game import HOST, ask_for_move, play_game
 from harness.referee.pool import EnginePool
 from harness.referee.records import Answer, GameJob, GameRecord, Rules, rules_of
 from harness.workers.messages import (
+    BuildJob,
     Dismissal,
     Dismissed,
     Reply,
@@ -87,6 +90,7 @@ def _leave(*_: object) -> NoReturn:
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     system.kill_children(lambda: system.children(os.getpid()))
+    remove_written_files()
     os._exit(0)
 
 
@@ -116,15 +120,16 @@ def _messages(channel: socket.socket) -> Iterator[Any]:
 def _reply(task: Task, engines: EnginePool, log: bool) -> Reply:
     entrants = task.entrants if isinstance(task, GameJob) else (task.entrant,)
     try:
-        game = _game(task.rules)
         oversight = engines.supervisor.oversight
         for entrant in entrants:
             _require_a_place(entrant)
             oversight.watch(entrant)
         if isinstance(task, GameJob):
-            reply: GameRecord | Answer = play_game(task, game, engines, log)
+            reply: GameRecord | Answer | Built = play_game(task, _game(task.rules), engines, log)
+        elif isinstance(task, BuildJob):
+            reply = run_build(task.entrant, engines.supervisor)
         else:
-            reply = ask_for_move(task.entrant, game, task.history, task.seed, engines)
+            reply = ask_for_move(task.entrant, _game(task.rules), task.history, task.seed, engines)
             if task.then_quit:
                 engines.close()
         files = oversight.news(entrants)
@@ -145,6 +150,8 @@ def _reply(task: Task, engines: EnginePool, log: bool) -> Reply:
     except HarnessError as error:
         return Stopped(str(error))
     except Exception as error:  # most likely in a user's own game
+        if isinstance(task, BuildJob):
+            raise
         return Stopped(f"a game of {task.rules.name} could not be refereed: {describe_bug(error)}")
 
 

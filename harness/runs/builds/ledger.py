@@ -47,6 +47,10 @@ class Ledger:
         self._conflicts: list[_Conflict] = []
 
     @property
+    def entries(self) -> Iterable[Entry]:
+        return self._entries.values()
+
+    @property
     def has_conflicts(self) -> bool:
         return bool(self._conflicts)
 

@@ -1,0 +1,31 @@
+"""`harness history`."""
+
+from typing import Annotated, Literal
+
+from typer import Option
+
+from harness.cli.arguments import Folder, Run
+
+
+def history(
+    folder: Folder,
+    form: Annotated[Literal["table", "markdown", "json"], Option("--format", case_sensitive=False)] = "table",
+    run: Run = None,
+) -> None:
+    """Rate every version that has played in a folder on one scale."""
+    import json
+
+    from harness.cli.summaries import wrapped
+    from harness.reports.history import history_of
+    from harness.reports.standings_output import escape_markdown, table_text
+    from harness.store.reader import Reader
+
+    with Reader(folder, run) as store:
+        found = history_of(store)
+    if form == "json":
+        print(json.dumps(found.as_json(), allow_nan=False))
+    elif not found.versions:
+        print("No game has been played yet.")
+    else:
+        notes = map(escape_markdown if form == "markdown" else wrapped, found.notes)
+        print(table_text(found.table(), "-", markdown=form == "markdown"), *notes, sep="\n\n")

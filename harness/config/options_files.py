@@ -1,0 +1,163 @@
+"""Finds the values in an engine's `options_file`: JSON, YAML, TOML or `key = value`."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from harness.entrants.options_file import JSON, PLAIN, TOML, YAML, OptionsFile, Slot
+from harness.errors import ConfigError
+from harness.text import suggest
+from harness.text_files import as_saved, read_bytes
+
+MOST_BYTES = 2**20
+Span = tuple[int, int]
+Found = Iterator[tuple[str, Slot]]
+
+_SUFFIXES = {".json": JSON, ".jsonc": JSON, ".yaml": YAML, ".yml": YAML, ".toml": TOML}
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+# Many readers of JSON allow comments, and a comma before a closing bracket.
+_JSON_LAXITY = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?\*/|,(?=\s*[\]}}]))", re.DOTALL)
+_JSON_TOKEN = re.compile(rf"{_STRING}\s*:|({_STRING}|[-+.\w]+)")
+_TOML_TOKEN = re.compile(
+    rf"""\#[^\n]*|([][{{}}=,])|("{{3}}(?:[^\\]|\\.)*?"{{3,5}}|'{{3}}.*?'{{3,5}}|{_STRING}|'[^'\n]*'"""
+    r"|\d{4}-\d\d-\d\d[ ]\d[-+:.\w]*|[-+:.\w]+)",
+    re.DOTALL,
+)
+_SECTION = re.compile(r"\s*\[([^\]]*)\]\s*(?:[#;].*)?")
+_PAIR = re.compile(
+    r"""\s*(?:export\s+)?(?P<key>[^\s=:#;/][^=:]*?)\s*[=:][ \t]*"""
+    r"""(?P<value>"(?:[^"\\]|\\.)*"|'[^']*'|.*?)[;,]?\s*(?:(?<=[\s;,])(?:#|;|//).*)?"""
+)
+
+
+def read_options_file(path: Path, name: str) -> OptionsFile:
+    """`name` stands for the file in messages. Raises ConfigError."""
+    text, encoding = as_saved(read_bytes(path, MOST_BYTES), name)
+    plain = text.replace("\ufeff", " ", 1) if text.startswith("\ufeff") else text  # the same length
+    syntax = _SUFFIXES.get(path.suffix.lower()) or (JSON if plain.lstrip().startswith("{") else PLAIN)
+    slots: dict[str, Slot] = {}
+    try:
+        for key, slot in _READERS[syntax](text if syntax == YAML else plain):
+            if key in slots:
+                first, second = (text.count("\n", 0, each.start) + 1 for each in (slots[key], slot))
+                raise ConfigError(f"{name}, line {second}: {key} is also on line {first}; remove one")
+            slots[key] = slot
+    except (ValueError, RecursionError, yaml.YAMLError) as error:
+        raise ConfigError(f"{name} is not valid {syntax}: {_problem(error)}") from None
+    if not slots:
+        raise ConfigError(f"{name} holds no values; it is read as {syntax}, by its name")
+    return OptionsFile(syntax, encoding, text, slots)
+
+
+def missing_key(file: OptionsFile, name: str, key: str) -> str:
+    return (
+        f"{name} has no key {key!r}; {suggest(key, file.slots)}"
+        f" (to pass it on the command line instead, write --{key} {{{key}}} in the command)"
+    )
+
+
+def yaml_span(node: yaml.Node, text: str) -> Span:
+    """Of a scalar, less any anchor or tag before it."""
+    start, end = node.start_mark.index, node.end_mark.index
+    prefix = re.match(r"([&!]\S*\s+)*", text[start:end])
+    return start + (prefix.end() if prefix else 0), end
+
+
+def compose_yaml(text: str) -> yaml.Node | None:
+    """In pure Python, whose marks count characters as `text` does."""
+    node: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
+    return node
+
+
+def _problem(error: Exception) -> str:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"{error.problem}, on line {error.problem_mark.line + 1}"
+    return "it is nested too deeply" if isinstance(error, RecursionError) else str(error).splitlines()[0]
+
+
+def _json_slots(text: str) -> Found:
+    text = _JSON_LAXITY.sub(lambda match: re.sub(r"[^\n]", " ", match[0]) if match[1] else match[0], text)
+    spans = [match.span(1) for match in _JSON_TOKEN.finditer(text) if match[1]]
+    return _by_parsing(text, spans, lambda source: json.loads(source, object_pairs_hook=tuple))
+
+
+def _toml_slots(text: str) -> Found:
+    spans, brackets, is_value = [], [], False
+    for match in _TOML_TOKEN.finditer(text):
+        mark, word = match.groups()
+        if word and is_value:
+            spans.append(match.span())
+        if mark in ("[", "{") and is_value:
+            brackets.append(mark)
+        elif mark in ("]", "}") and brackets:
+            brackets.pop()
+        if mark or word:
+            is_value = mark == "=" or (mark in ("[", ",") and brackets[-1:] == ["["])
+    return _by_parsing(text, spans, tomllib.loads)
+
+
+def _by_parsing(text: str, spans: list[Span], parse: Callable[[str], Any]) -> Found:
+    """A real parser says which key each span has, once the spans' numbers stand in their places."""
+    values = [value for _, value in _leaves(parse(text))]
+    gaps = zip([0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)], strict=True)
+    *before, last = (text[start:end] for start, end in gaps)
+    numbered = "".join(f"{gap}{number}" for number, gap in enumerate(before)) + last
+    for (key, number), value in zip(_leaves(parse(numbered)), values, strict=True):
+        start, end = spans[number]
+        yield key, Slot(start, end, value if isinstance(value, str) else text[start:end].replace("_", ""))
+
+
+def _leaves(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict | tuple | list):
+        for key, inner in (
+            value.items()
+            if isinstance(value, dict)
+            else enumerate(value)
+            if isinstance(value, list)
+            else value
+        ):
+            yield from _leaves(inner, (*path, str(key)))
+    elif path:
+        yield ".".join(path), value
+
+
+def _yaml_slots(text: str) -> Found:
+    seen: set[int] = set()  # an alias has no place of its own
+
+    def walk(node: yaml.Node, path: tuple[str, ...]) -> Found:
+        if id(node) in seen:
+            return
+        seen.add(id(node))
+        if isinstance(node, yaml.MappingNode):
+            for key, inner in node.value:
+                yield from walk(inner, (*path, str(key.value)))
+        elif isinstance(node, yaml.SequenceNode):
+            for index, inner in enumerate(node.value):
+                yield from walk(inner, (*path, str(index)))
+        elif path and isinstance(node, yaml.ScalarNode) and node.style not in ("|", ">"):
+            start, end = yaml_span(node, text)
+            if start < end:
+                yield ".".join(path), Slot(start, end, node.value)
+
+    root = compose_yaml(text)
+    return walk(root, ()) if root else iter(())
+
+
+def _plain_slots(text: str) -> Found:
+    section = ""
+    for line in re.finditer(r"[^\r\n]+", text):
+        if header := _SECTION.fullmatch(line[0]):
+            section = f"{header[1].strip()}."
+        elif pair := _PAIR.fullmatch(line[0]):
+            start, end = (line.start() + offset for offset in pair.span("value"))
+            value = pair["value"]
+            is_quoted = len(value) > 1 and value[0] == value[-1] in "\"'"
+            yield section + pair["key"], Slot(start, end, value[1:-1] if is_quoted else value)
+
+
+_READERS = {JSON: _json_slots, TOML: _toml_slots, YAML: _yaml_slots, PLAIN: _plain_slots}

@@ -1,0 +1,89 @@
+"""Runs an entry's `build` as an engine is run: watched, under a time limit, and leaving no process behind."""
+
+import signal
+from time import monotonic
+from typing import NamedTuple
+
+from harness.entrants.entrant import Entrant
+from harness.processes.faults import Forfeit, Void
+from harness.processes.file_watch import FileUse
+from harness.processes.invocation import Invocation
+from harness.processes.oversight import NeedsPrivilege
+from harness.processes.process import Process
+from harness.processes.supervisor import Supervisor
+from harness.text import decode_output, duration
+
+KEPT_BYTES = 8000  # at each end of its output: compilers begin with the first error, and `make` ends with it
+
+
+class Built(NamedTuple):
+    failure: str  # what the command did wrong; empty if it worked
+    output: str
+    seconds: float
+    files: tuple[FileUse, ...] = ()
+
+
+def run_build(entrant: Entrant, supervisor: Supervisor) -> Built:
+    """The entrant's command is the build's, and its time for a move is the limit."""
+    invocation = Invocation(entrant, entrant.launch.commands[0] or (), "")
+    supervisor.begin_game(None)
+    process, began, output = supervisor.new_process(entrant), monotonic(), _Output()
+    try:
+        supervisor.start(process, invocation.arguments, invocation.environment, invocation.directory)
+        process.close_input()
+        deadline = began + entrant.limits.move_ms / 1000
+        while process.status is None and process.fault is None and supervisor.now < deadline:
+            deadline += _wait(supervisor, process, deadline)
+            output.take_from(process)
+        failure = _failure(process, entrant.limits.move_ms)
+    except Forfeit as forfeit:
+        failure = forfeit.sentence()
+    finally:
+        supervisor.end_turn(process)
+        supervisor.families.end(process)
+    output.take_from(process)
+    return Built(failure, output.text(), monotonic() - began)
+
+
+def _wait(supervisor: Supervisor, process: Process, deadline: float) -> float:
+    """Returns how long the machine stood still, which spoils no build."""
+    before = supervisor.now
+    try:
+        supervisor.wait(deadline)
+    except NeedsPrivilege:
+        raise
+    except Void:
+        supervisor.begin_game(None)
+        supervisor.begin_turn(process)
+        supervisor.idle(0)
+        return supervisor.now - before
+    return 0.0
+
+
+def _failure(process: Process, limit_ms: int) -> str:
+    if process.fault is not None:
+        return process.fault.sentence()
+    if process.status is None:
+        return f"did not finish in {duration(limit_ms / 1000)}; `time: {{build: ...}}` sets that limit"
+    if process.status < 0:
+        return f"was ended by signal {-process.status} ({signal.strsignal(-process.status)})"
+    return f"exited with status {process.status}" if process.status else ""
+
+
+class _Output:
+    def __init__(self) -> None:
+        self._head = self._tail = b""
+        self._left_out = 0
+
+    def take_from(self, process: Process) -> None:
+        data = process.output + process.stderr
+        process.output, process.stderr, process.received = b"", b"", 0
+        room = KEPT_BYTES - len(self._head)
+        self._head += data[:room]
+        tail = self._tail + data[room:]
+        self._tail = tail[-KEPT_BYTES:]
+        self._left_out += len(tail) - len(self._tail)
+
+    def text(self) -> str:
+        gap = b"\n[%d bytes are left out]\n" % self._left_out if self._left_out else b""
+        return decode_output(self._head + gap + self._tail)

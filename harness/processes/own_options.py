@@ -1,0 +1,67 @@
+"""Shows each entrant its own values in its `options_file`, while the user's file stays as it is."""
+
+import hashlib
+import os
+import shutil
+from functools import lru_cache
+
+from harness.entrants.entrant import Entrant
+from harness.entrants.options_file import FOLDER_PREFIX, PLACEHOLDER
+
+CANNOT_REDIRECT = (
+    f"an engine cannot be shown its own values at the usual path of its options_file; pass it {{{PLACEHOLDER}}}"
+    " in its command"
+)
+# Named before a worker forks, so that either of its two processes can remove it.
+_FOLDER = os.path.join(
+    os.path.abspath(os.environ.get("TMPDIR") or "/tmp"), FOLDER_PREFIX + os.urandom(8).hex()
+)
+
+
+def written_file(entrant: Entrant) -> str | None:
+    """The path for `{options_file}`, where that is not the user's file."""
+    if not entrant.launch.is_placed(PLACEHOLDER) or (content := _own_content(entrant)) is None:
+        return None
+    os.makedirs(_FOLDER, mode=0o700, exist_ok=True)
+    os.makedirs(folder := os.path.join(_FOLDER, hashlib.sha256(content).hexdigest()[:16]), exist_ok=True)
+    path = os.path.join(folder, os.path.basename(entrant.launch.options_file))
+    with open(draft := f"{folder}.new", "wb") as file:
+        file.write(content)
+    os.replace(draft, path)  # another entrant with these values may be reading it
+    return path
+
+
+def remove_written_files() -> None:
+    shutil.rmtree(_FOLDER, ignore_errors=True)
+
+
+def needs_redirection(entrant: Entrant) -> bool:
+    """Whether it would get other values than its own by opening the usual path."""
+    launch = entrant.launch
+    return (
+        launch.template is not None
+        and not launch.is_placed(PLACEHOLDER)
+        and _own_content(entrant) is not None
+    )
+
+
+def redirected(entrant: Entrant, path: str) -> bytes | None:
+    """What it is to find at this path instead. Raises FileNotFoundError for Python's cache of that file."""
+    if entrant.launch.template is None or (content := _own_content(entrant)) is None:
+        return None
+    folder, cache, name = path.rpartition("/__pycache__/")
+    try:
+        if not os.path.samefile(
+            f"{folder}/{name.partition('.')[0]}.py" if cache else path, entrant.launch.options_path
+        ):
+            return None
+    except OSError:
+        return None
+    if cache:  # it holds the user's values, and must never hold these
+        raise FileNotFoundError
+    return content
+
+
+@lru_cache(maxsize=64)
+def _own_content(entrant: Entrant) -> bytes | None:
+    return entrant.launch.own_options_file()

@@ -1,0 +1,46 @@
+"""How much disk the kept copies take, in words."""
+
+import time
+
+from tabulate import tabulate
+
+from harness.entrants.copies import copies_folder
+from harness.runs.versions.keeping import Kept, drop, kept_copies
+from harness.text import printable, size
+
+
+def copies_text() -> str:
+    kept = kept_copies()
+    if not kept:
+        return printable(f"There are no kept copies in {copies_folder()}.")
+    rows = [
+        [
+            time.strftime("%Y-%m-%d %H:%M", time.localtime(copy.used)),
+            size(copy.size),
+            *(
+                map(printable, (copy.manifest.revision, copy.manifest.repository))
+                if copy.manifest
+                else ("unfinished", "")
+            ),
+        ]
+        for copy in kept
+    ]
+    table = tabulate(
+        rows,
+        ["last used", "size", "of", "repository"],
+        disable_numparse=True,
+        colalign=["left", "right", "left", "left"],
+    )
+    total = printable(f"{_counted(kept)} in {copies_folder()}.")
+    return f"{table}\n\n{total} --drop deletes them; stored games stay, and a copy is made again when needed."
+
+
+def drop_all() -> str:
+    kept = kept_copies()
+    in_use = [copy for copy in kept if not drop(copy.name)]
+    dropped = f"Dropped {_counted([copy for copy in kept if copy not in in_use])}."
+    return f"{dropped} A run is using {_counted(in_use)}." if in_use else dropped
+
+
+def _counted(kept: list[Kept]) -> str:
+    return f"{len(kept):,} {'copy' if len(kept) == 1 else 'copies'} ({size(sum(copy.size for copy in kept))})"

@@ -1,0 +1,229 @@
+"""Every version that has played in a folder, on one scale."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from harness.competitions.comparison import ComparisonResult
+from harness.competitions.formats import stored_result
+from harness.competitions.tuning import TuningResult
+from harness.reports.summary import read_games
+from harness.reports.table import Cell, Column, Table, count_cell
+from harness.reports.values import iso_time
+from harness.reports.wording import elo_text, interval_text
+from harness.runs.versions.lineage import Appearance, CommitFinder, uncommitted, versions_among
+from harness.stats.chain import Chain, Link, comparison_bias, rate_chain, validation_bias
+from harness.stats.elo import Estimate
+from harness.store.reader import Reader
+from harness.store.run_info import RunInfo
+from harness.store.versions import Commit
+from harness.text import counted, listed, printable, shorten
+
+WIDEST_SUBJECT = 50
+
+
+@dataclass(frozen=True)
+class Version:
+    label: str
+    commit: str | None
+    games: int  # against other versions
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+    subject: str  # its commit's; or else what sets it apart
+    date: str  # in ISO 8601: its commit's, or else when it first played
+    names: list[str]  # all that it has played under
+    forfeits: int
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.elo, self.elo_low, self.elo_high)
+
+
+@dataclass(frozen=True)
+class History:
+    versions: list[Version]  # oldest first
+    anchor: str | None
+    notes: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "versions": [vars(each) for each in self.versions],
+            "anchor": self.anchor,
+            "warnings": self.notes,
+        }
+
+    def table(self) -> Table:
+        rows = self.versions
+        columns = [
+            Column("version", [Cell(row.label) for row in rows], "name"),
+            Column("date", [Cell(_local(row.date)) for row in rows], "text"),
+            Column(
+                "Elo",
+                [None if row.elo is None else Cell(elo_text(row.elo), round(row.elo, 1)) for row in rows],
+            ),
+            Column("95% interval", [_interval(row.estimate) for row in rows]),
+            Column("games", [count_cell(row.games) for row in rows]),
+            Column(
+                "subject", [Cell(shorten(printable(row.subject), WIDEST_SUBJECT)) for row in rows], "text"
+            ),
+        ]
+        return Table("History", columns, f"Elo 0 is {self.anchor}." if self.anchor else "")
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    appearances: list[Appearance]
+    commit: Commit | None
+    debut: tuple[int, int]  # the run, and its place in that
+    played: float
+
+    @property
+    def name(self) -> str:
+        """Less what `git` or a tuning added to it."""
+        names = [_plain_name(each) for each in self.appearances]
+        name = min(names, key=lambda name: name.endswith("[tuned]"))
+        is_filed = all(each.engine.entrant.launch.options_state for each in self.appearances)
+        return name.removesuffix("[tuned]") if self.commit and is_filed else name
+
+    @property
+    def depth(self) -> float | None:
+        """Its place among the commits."""
+        bases = [each.checkout.commit for each in self.appearances if each.checkout]
+        if self.commit or not bases:
+            return self.commit and self.commit.depth
+        return (bases[0].depth if bases[0] else 0) + 0.5
+
+
+def history_of(store: Reader) -> History:
+    """Of the games that share the rules of the store's run."""
+    run, runs = store.run(), store.runs()
+    found = _in_order(store, runs, store.rated_engine_ids(run, all_builds=True))
+    numbers = {each.engine.id: number for number, version in enumerate(found) for each in version.appearances}
+    games, _ = read_games(store, run, True, numbers)
+    games = games[games["first"] != games["second"]]
+    by_digest = {each.engine.digest.hex(): numbers[each.engine.id] for v in found for each in v.appearances}
+    links = _links([each for each in runs if each.rules_identity == run.rules_identity], by_digest)
+    anchors = sorted(range(len(found)), key=lambda number: found[number].depth is None)
+    chain = rate_chain(games, len(found), links, anchors)
+
+    played = np.bincount(np.concatenate([games["first"], games["second"]]), minlength=len(found))
+    forfeits = Counter[int]()
+    for first, second, half_points, count in store.forfeits(run, all_builds=True):
+        if numbers[first] != numbers[second]:
+            forfeits[numbers[second if half_points else first]] += count
+    versions = [
+        Version(
+            label,
+            version.commit and version.commit.id,
+            int(played[number]),
+            *chain.estimates[number],
+            subject=_subject(version),
+            date=iso_time(version.commit.date if version.commit else version.played),
+            names=list(dict.fromkeys(each.engine.entrant.name for each in version.appearances)),
+            forfeits=forfeits[number],
+        )
+        for number, (version, label) in enumerate(zip(found, _labels(found), strict=True))
+    ]
+    notes = list(_notes(versions, chain, links))
+    if any(each.rules_identity != run.rules_identity for each in runs):
+        notes.append("Games of other rules than this run's are left out; --run N chooses.")
+    return History(versions, None if chain.anchor is None else versions[chain.anchor].label, notes)
+
+
+def _in_order(store: Reader, runs: Sequence[RunInfo], engine_ids: Sequence[int]) -> list[_Found]:
+    """As they first played; but those from git in the order of their commits, whenever they played."""
+    debuts: dict[str, tuple[tuple[int, int], float]] = {}
+    for run in runs:
+        is_test = isinstance(stored_result(run.kind, run.outcome), ComparisonResult | TuningResult)
+        for place, digest in enumerate(
+            run.entrants[::-1] if is_test else run.entrants
+        ):  # a base is the older
+            debuts.setdefault(digest, ((run.number, place), run.started))
+    finder, found = CommitFinder(), []
+    for version in versions_among(store, sorted(engine_ids)):
+        earliest = ((0, 0), runs[0].started)  # format 1 kept only its last run
+        debut, played = min(debuts.get(each.engine.digest.hex(), earliest) for each in version)
+        found.append(_Found(version, finder.commit_of(version), debut, played))
+    found.sort(key=lambda version: version.debut)
+    by_depth = iter(sorted((v for v in found if v.depth is not None), key=lambda version: version.depth or 0))
+    return [version if version.depth is None else next(by_depth) for version in found]
+
+
+def _links(runs: Sequence[RunInfo], numbers: dict[str, int]) -> list[Link]:
+    """A test that is run again uses the same games, so the last of each pair of engines counts."""
+    links: dict[tuple[str, ...], Link] = {}
+    for run in runs:
+        match result := stored_result(run.kind, run.outcome):
+            case ComparisonResult(verdict="better" | "not-better"):
+                games, measured = result.games, result.estimate
+                bias = comparison_bias(measured, *result.elo_bounds, result.llr_bounds[result.llr > 0])
+            case TuningResult(gain_shown=True):
+                games, measured = result.validation.games, result.validation.estimate
+                bias = validation_bias(measured)
+            case _:
+                continue
+        pair = [numbers[digest] for digest in run.entrants if digest in numbers]
+        if len(set(pair)) == 2 and measured.elo is not None and bias:
+            links[run.rules_identity, *run.entrants] = Link(pair[0], pair[1], games, measured.elo, bias)
+    return list(links.values())
+
+
+def _notes(versions: Sequence[Version], chain: Chain, links: Sequence[Link]) -> Iterator[str]:
+    if any(link.bias > 0 for link in links):
+        yield (
+            "A chain of comparisons overstates progress: each stopped early, on a lucky stretch, and only the changes"
+            " that passed were kept. So these Elo figures run high, and the intervals reach down to allow for it."
+            " To measure the gain, `harness run` the two ends against each other, as with git: [worktree, OLD]."
+        )
+    if chain.sweeps:
+        swept = listed(
+            [f"{versions[one].label} against {versions[other].label}" for one, other in chain.sweeps]
+        )
+        yield f"A clean sweep has no finite Elo, so one draw is added to it, and the gap may be far wider ({swept})."
+    if unrated := [version.label for version in versions if version.elo is None]:
+        yield (
+            f"No games join {listed(unrated)} to the rated versions. Play one of them against one that is rated,"
+            " as with `compare --base COMMIT`."
+        )
+    if by_forfeit := [f"{v.label} in {counted(v.forfeits, 'game')}" for v in versions if v.forfeits]:
+        yield f"Forfeits count as losses: {listed(by_forfeit)}."
+
+
+def _labels(found: Sequence[_Found]) -> list[str]:
+    labels = [f"{v.name}@{v.commit.id[:7]}" if v.commit else v.name for v in found]
+    uses = Counter(labels)
+    return [
+        label if uses[label] == 1 else f"{label}#{version.appearances[0].engine.digest.hex()[:4]}"
+        for label, version in zip(labels, found, strict=True)
+    ]
+
+
+def _plain_name(appearance: Appearance) -> str:
+    name = appearance.engine.entrant.name
+    revision = appearance.checkout.revision if appearance.checkout else ""
+    return name.replace(f"@{printable(revision)}", "", 1) if revision else name
+
+
+def _subject(version: _Found) -> str:
+    if version.commit:
+        return version.commit.subject
+    first = version.appearances[0]
+    launch = first.engine.entrant.launch
+    if first.checkout is None:
+        return " ".join(f"{key}={value}" for key, value in launch.options)
+    changed = dict.fromkeys([*uncommitted(first), *([launch.options_file] if launch.options_state else [])])
+    return f"(not committed: {listed(list(changed), 3)})"
+
+
+def _interval(estimate: Estimate) -> Cell | None:
+    ends = [round(end, 1) for end in estimate[1:] if end is not None]
+    return Cell(interval_text(estimate), ends[0]) if ends else None
+
+
+def _local(iso: str) -> str:
+    return f"{datetime.fromisoformat(iso).astimezone():%Y-%m-%d %H:%M}"

@@ -1,0 +1,65 @@
+"""`tune --write`: puts a gain that was shown where the engine gets its options from."""
+
+import os
+from pathlib import Path
+
+from harness.competitions.tuning import Tune, TuningResult
+from harness.config.declarations import WORKTREE
+from harness.config.rewriting import config_with_options, replace_file
+from harness.config.setup import Setup
+from harness.entrants.entrant import Entrant
+from harness.errors import HarnessError
+from harness.text import listed
+
+
+class WriteBack:
+    """Made before the tuning, so that it can refuse at once. Raises ConfigError."""
+
+    def __init__(self, setup: Setup) -> None:
+        name = setup.entrant(setup.section(Tune).engine or setup.entrants[0].name, ["tune", "engine"]).name
+        self._declaration = declaration = next(
+            each for each in setup.declarations if each.entrant.name == name
+        )
+        if declaration.swept or declaration.variant:
+            problem = (
+                f"{name} is one of several that this entry makes, so --write has no place for its values"
+            )
+            raise setup.document.error(["engines", declaration.entry], problem)
+        if declaration.recipe and declaration.recipe.revision not in ("", WORKTREE):
+            problem = f"--write changes the working tree, and this tunes {declaration.recipe.revision}"
+            raise setup.document.error(declaration.place("git"), problem)
+        assert setup.document.source is not None
+        self._config = setup.document.source
+        self._config_before = self._config.read_bytes()
+
+    def write(self, result: TuningResult, base: Entrant) -> list[str]:
+        """The files that it changed. Raises HarnessError."""
+        if not result.gain_shown or result.validation.decided_by_forfeits:
+            return []
+        tuned, launch = {key: str(value) for key, value in result.options.items()}, base.launch
+        edits: dict[Path, tuple[bytes, bytes]] = {}  # as it was tuned, and as it is to be
+        if launch.template and launch.template.slots.keys() & tuned.keys():
+            path = Path(os.path.relpath(os.path.join(launch.users_directory, launch.options_file)))
+            edits[path] = launch.template.rendered(()), launch.template.rendered(tuned.items())
+        # The config's own value for a key would hide the file's.
+        for_config = {
+            key: value
+            for key, value in tuned.items()
+            if not (launch.template and key in launch.template.slots) or key in dict(launch.options)
+        }
+        try:
+            if for_config and self._config.read_bytes() == self._config_before:
+                edited = config_with_options(self._config, self._declaration.entry, for_config)
+                edits[self._config] = self._config_before, edited
+            elif for_config:
+                raise ValueError(f"{self._config} was edited during the tuning")
+            for path, (before, _) in edits.items():
+                if path.read_bytes() != before:
+                    raise ValueError(f"{path} was edited during the tuning")
+            for path, (_, after) in edits.items():
+                replace_file(path, after)
+        except (OSError, ValueError) as error:
+            cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) else error
+            values = listed([f"{key}: {value}" for key, value in tuned.items()], len(tuned))
+            raise HarnessError(f"the values were not written, as {cause}. They are {values}") from None
+        return list(map(str, edits))

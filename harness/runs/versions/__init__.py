@@ -1,0 +1,1 @@
+"""Gets entrants ready to play: builds, and kept copies of git revisions."""

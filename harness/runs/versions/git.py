@@ -1,0 +1,156 @@
+"""Reads a git repository. Nothing here writes to its checkout, its index, its refs or its objects."""
+
+import hashlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from harness.store.versions import Commit
+from harness.text import decode_output
+
+SUBMODULE, LINK, PROGRAM, FILE = "160000", "120000", "100755", "100644"
+# The user's settings must not make a private index touch anything of theirs.
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.splitIndex=false",
+    "core.sparseCheckout=false",
+)
+# A hook that runs us is given these, which describe its own command.
+_LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+
+
+class GitError(ValueError):
+    pass
+
+
+class Blob(NamedTuple):
+    mode: str
+    id: str
+
+
+Tree = dict[str, Blob]  # by path
+
+
+class Repository(NamedTuple):
+    top: str
+    git_dir: str
+
+    @classmethod
+    def around(cls, folder: str) -> "Repository":
+        try:
+            top, git_dir = _git(folder, "rev-parse", "--show-toplevel", "--absolute-git-dir").splitlines()
+        except GitError as error:
+            if "not a git repository" in str(error):
+                raise GitError(
+                    f"{folder} is not in a git repository; run git init there, and commit"
+                ) from None
+            raise
+        return cls(top, git_dir)
+
+    def submodule(self, path: str) -> "Repository | None":
+        """None if it was never checked out. One that has since been removed is still known to git."""
+        folder = os.path.join(self.top, path)
+        if os.path.lexists(os.path.join(folder, ".git")):
+            return Repository.around(folder)
+        git_dir = os.path.join(self.git_dir, "modules", path)
+        return Repository(folder, git_dir) if os.path.isdir(git_dir) else None
+
+    def commit(self, revision: str) -> Commit | None:
+        try:
+            name = self._run("rev-parse", "--verify", "--quiet", "--end-of-options", revision).strip()
+            found = self._run("rev-list", "-1", "--format=%ct %s", f"{name}^{{commit}}", "--")
+        except GitError:
+            return None
+        if not found:  # as for a range that is empty
+            return None
+        header, _, line = found.partition("\n")
+        commit, (date, _, subject) = header.split()[1], line.rstrip("\n").partition(" ")
+        subject = os.fsencode(subject).decode(errors="replace")
+        return Commit(commit, subject, int(date), int(self._run("rev-list", "--count", commit, "--")))
+
+    def commits_after(self, base: Commit | None, most: int) -> list[str]:
+        """On any branch, oldest first."""
+        since = [f"^{base.id}", f"--max-age={base.date}"] if base else []
+        tips = ["--ignore-missing", "HEAD", "--branches", "--tags", "--remotes"]
+        return self._run("rev-list", "--reverse", "--date-order", *tips, *since, "--").split()[:most]
+
+    def tree(self, commit: str) -> Tree:
+        rows = (row.split("\t", 1) for row in self._rows("ls-tree", "-r", "-z", commit))
+        return {path: Blob(*about.split()[::2]) for about, path in rows}
+
+    def tracked(self) -> dict[str, str]:
+        """The index: each path with its mode."""
+        rows = (row.split("\t", 1) for row in self._rows("ls-files", "-z", "--stage"))
+        return {path: about.split()[0] for about, path in rows}
+
+    def untracked(self) -> list[str]:
+        """Less what is ignored. A repository within this one ends in a slash."""
+        return self._rows("ls-files", "-z", "--others", "--exclude-standard")
+
+    def ignored(self, paths: Sequence[str]) -> list[str]:
+        """Those of these that are. Raises GitError if none is."""
+        return self._run("check-ignore", "-z", "--stdin", text="".join(f"{path}\0" for path in paths)).split(
+            "\0"
+        )[:-1]
+
+    def content(self, blob: str) -> bytes:
+        return os.fsencode(self._run("cat-file", "blob", blob))
+
+    def shallow_hint(self) -> str:
+        is_shallow = self._run("rev-parse", "--is-shallow-repository").strip() == "true"
+        return "; it is a shallow clone, so fetch more, as with git fetch --unshallow" * is_shallow
+
+    def blob_ids(self, paths: Sequence[str], root: str) -> list[str]:
+        """What these regular files would be committed as, if `root` were the checkout."""
+        quoted = "".join('"{}"\n'.format("".join(map(_c_escaped, path))) for path in paths)
+        return self._run("hash-object", "--stdin-paths", root=root, text=quoted).split() if paths else []
+
+    def blob_id(self, content: bytes) -> str:
+        return hashlib.new(_object_format(self), b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+    def export(self, commit: str, root: str) -> None:
+        """As a checkout would write it, which `git archive` does not."""
+        os.makedirs(root, exist_ok=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            index = os.path.join(scratch, "index")
+            self._run("read-tree", commit, root=root, index=index)
+            self._run("checkout-index", "--all", root=root, index=index)
+
+    def _rows(self, *arguments: str) -> list[str]:
+        return self._run(*arguments).split("\0")[:-1]
+
+    def _run(self, *arguments: str, root: str = "", text: str = "", index: str = "") -> str:
+        root = root or (self.top if os.path.isdir(self.top) else self.git_dir)
+        return _git(
+            root, f"--git-dir={self.git_dir}", f"--work-tree={root}", *arguments, text=text, index=index
+        )
+
+
+@cache
+def _object_format(repository: Repository) -> str:
+    return "sha256" if "sha256" in repository._run("rev-parse", "--show-object-format") else "sha1"
+
+
+def _c_escaped(character: str) -> str:
+    return f"\\{ord(character):03o}" if character in '"\\\n\r' else character
+
+
+def _git(folder: str, *arguments: str, text: str = "", index: str = "") -> str:
+    environment = {key: value for key, value in os.environ.items() if key not in _LOCAL_VARIABLES}
+    environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+    try:
+        done = subprocess.run(
+            ["git", "-C", folder, *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
+            input=os.fsencode(text),
+            capture_output=True,
+            env=environment | ({"GIT_INDEX_FILE": index} if index else {}),
+        )
+    except FileNotFoundError:
+        raise GitError("this needs git, which is not on PATH") from None
+    if done.returncode:
+        raise GitError(f"git says: {decode_output(done.stderr)}")
+    return os.fsdecode(done.stdout)

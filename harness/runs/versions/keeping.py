@@ -1,0 +1,180 @@
+"""Makes, finds, lists and drops kept copies."""
+
+import glob
+import hashlib
+import json
+import os
+import re
+import shutil
+import stat
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
+
+from harness.entrants.build import ABSENT, Stamp, file_state, stamp_of
+from harness.entrants.copies import (
+    SOURCE_MARK,
+    TREE,
+    Manifest,
+    copies_folder,
+    copy_path,
+    held,
+    manifest_of,
+    manifest_path,
+)
+from harness.entrants.launch import Command, Pairs
+from harness.processes.file_watch import FileUse
+from harness.runs.versions.sources import Source
+
+BUILD_COMMAND = "the build command"
+_NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{8}")
+
+
+class Order(NamedTuple):
+    """All that decides a copy. Its source is taken by content, so a commit finds its working tree's copy."""
+
+    source: Source
+    subfolder: str
+    build: Command
+    env: Pairs
+
+    @property
+    def key(self) -> str:
+        top, making = self.source.parts[0].repository.top, [self.subfolder, self.build, self.env]
+        return _hash([top, sorted(self.source.files.items()), making if self.build else self.subfolder])
+
+
+class Kept(NamedTuple):
+    name: str
+    manifest: Manifest | None  # None if it was never finished
+    used: float  # in Unix time
+
+    @property
+    def size(self) -> int:
+        return self.manifest.size if self.manifest else _size(copy_path(self.name))
+
+
+class Draft:
+    """A copy that is written, and not yet built. It is built where it will stay, as a binary may hold its path."""
+
+    def __init__(self, order: Order, holding: ExitStack) -> None:
+        self.name = f"{order.key}-{uuid.uuid4().hex[:8]}"
+        os.makedirs(copy_path(self.name), mode=0o700)
+        holding.enter_context(held(self.name))
+        holding.callback(self._drop_if_unfinished)
+        self.order = order._replace(source=order.source.written_to(copy_path(self.name, TREE)))
+        if self.order.key != order.key:
+            os.rename(copy_path(self.name), copy_path(name := self.order.key + self.name[-9:]))
+            self.name = name
+        self._tree = copy_path(self.name, TREE)
+        self._directory = os.path.normpath(os.path.join(self._tree, order.subfolder))
+        os.makedirs(self._directory, exist_ok=True)  # git keeps no empty folder
+        self._stamps = _stamps(self._tree)
+
+    def finish(self, revision: str, uses: Sequence[FileUse] | None) -> None:
+        """`uses` is what the build was seen to read. With None, any file may matter."""
+        files, tracked, now = self.order.source.files, self.order.source.tracked, _stamps(self._tree)
+        products = {path for path, stamp in now.items() if stamp != self._stamps.get(path)}
+        read = {os.path.join(self._directory, label) for use in uses or () for label, _ in use.read}
+        read = {form(path) for path in read for form in (os.path.normpath, os.path.realpath)}
+        # A file that was moved or linked is read under its new name, and a stale binary is only overwritten.
+        used = {os.path.relpath(path, self._tree) for path in read} | products | (files.keys() - now.keys())
+        overwritten = {
+            path for path in products - tracked if _is_rewritten(self._stamps.get(path), now[path])
+        }
+        sources = {
+            os.path.relpath(os.path.join(self._tree, path), self._directory): SOURCE_MARK + blob.id[:16]
+            for path, blob in files.items()
+            if (uses is None or path in used) and path not in overwritten
+        }
+        outside = self._outside(read, uses or ())
+        if self.order.build:
+            sources[BUILD_COMMAND] = SOURCE_MARK + _hash(self.order.build)
+        sources |= {path: SOURCE_MARK + state for path, state in outside.items()}
+        top, size = self.order.source.parts[0].repository.top, _size(self._tree)
+        Manifest(top, revision, size, sources, outside, frozenset(products)).save(self.name)
+
+    def _outside(self, read: set[str], uses: Sequence[FileUse]) -> dict[str, str]:
+        """Less what it wrote itself, and what tools keep in the hidden folders of a home."""
+        written = {
+            os.path.join(self._directory, label) for use in uses for label in [*use.made, *use.updated]
+        }
+        passed_over = (f"{copies_folder()}/", os.path.expanduser("~/."), *map(os.path.realpath, written))
+        states = {path: file_state(path) for path in sorted(read) if not path.startswith(passed_over)}
+        return {path: state for path, state in states.items() if state != ABSENT}
+
+    def _drop_if_unfinished(self) -> None:
+        if manifest_of(self.name) is None:
+            _remove(self.name)
+
+
+def find_copy(order: Order, holding: ExitStack) -> str | None:
+    """The name of one that is built, and whose sources outside the repository have not changed since."""
+    for name in sorted(glob.glob(f"{order.key}-*", root_dir=copies_folder())):
+        with suppress(OSError), ExitStack() as trying:
+            trying.enter_context(held(name))
+            manifest = manifest_of(name)
+            if manifest and all(file_state(path) == state for path, state in manifest.outside.items()):
+                os.utime(copy_path(name))
+                holding.push(trying.pop_all())
+                return name
+    return None
+
+
+def kept_copies() -> list[Kept]:
+    """The least lately used first."""
+    kept = []
+    for name in filter(_NAME.fullmatch, glob.glob("*", root_dir=copies_folder())):
+        with suppress(FileNotFoundError):
+            kept.append(Kept(name, manifest_of(name), os.stat(copy_path(name)).st_mtime))
+    return sorted(kept, key=lambda copy: copy.used)
+
+
+def drop(name: str) -> bool:
+    """False if a run is using it."""
+    try:
+        with held(name, alone=True):
+            _remove(name)
+    except BlockingIOError:
+        return False
+    except FileNotFoundError:
+        pass
+    return True
+
+
+def _remove(name: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(manifest_path(name))  # first, so that a part of a copy never passes for a whole one
+    for folder, inner, _ in os.walk(copy_path(name)):
+        for path in (os.path.join(folder, each) for each in inner):
+            if not os.path.islink(path):
+                with suppress(OSError):  # Go, for one, makes its folders read-only
+                    os.chmod(path, stat.S_IRWXU)
+    shutil.rmtree(copy_path(name), ignore_errors=True)
+
+
+def _is_rewritten(before: Stamp | None, after: Stamp | None) -> bool:
+    return before is None or after is None or before.modified != after.modified
+
+
+def _files_under(top: str) -> Iterator[str]:
+    for folder, _, names in os.walk(top):
+        yield from (os.path.join(folder, name) for name in names)
+
+
+def _stamps(tree: str) -> dict[str, Stamp | None]:
+    """Of regular files: a link counts as what it leads to."""
+    return {path[len(tree) + 1 :]: stamp_of(path) for path in _files_under(tree) if not os.path.islink(path)}
+
+
+def _size(folder: str) -> int:
+    total = 0
+    for path in _files_under(folder):
+        with suppress(OSError):
+            total += os.lstat(path).st_blocks * 512
+    return total
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

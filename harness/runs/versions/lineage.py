@@ -1,0 +1,190 @@
+"""Which stored engines are one version under several names, and which commit that version is."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+
+from harness.entrants.build import ABSENT
+from harness.entrants.copies import SOURCE_MARK
+from harness.entrants.identity import IMPLIED
+from harness.runs.versions.git import GitError, Repository
+from harness.store.builds import Build, States
+from harness.store.reader import Reader, StoredEntrant
+from harness.store.versions import Checkout, Commit
+
+MOST_COMMITS_SEARCHED = 100  # after the one that a working tree was based on
+# These are compared apart, or have no bearing on an engine's strength.
+_NOT_IN_OUTLINE = {"name", "commands", "cwd", "options", "options_file", "env", "build", "salt"}
+_NOT_IN_OUTLINE |= {"margin_ms", "startup_ms", "memory", "sandbox"}
+
+
+@dataclass(frozen=True, eq=False)
+class Appearance:
+    """One stored engine, with what is known of its files."""
+
+    engine: StoredEntrant
+    outline: str  # its settings, which all the appearances of a version share
+    files: States  # declared or seen to be read
+    build: Build | None  # None if its reads were never watched
+    checkout: Checkout | None
+
+
+def versions_among(store: Reader, engine_ids: Iterable[int]) -> list[list[Appearance]]:
+    """In the order of their first ids."""
+    snapshot = cache(store.builds.snapshot)
+    by_outline: dict[str, list[list[Appearance]]] = {}
+    versions = []
+
+    def folder_of(appearance: Appearance) -> States:
+        return snapshot(appearance.build.snapshot) if appearance.build and appearance.build.snapshot else {}
+
+    def is_same(one: Appearance, other: Appearance) -> bool:
+        return _have_the_same_files(one, other, folder_of(one), folder_of(other))
+
+    for appearance in (_appearance(store, engine_id) for engine_id in engine_ids):
+        alike = by_outline.setdefault(appearance.outline, [])
+        version = next((each for each in alike if all(is_same(appearance, other) for other in each)), None)
+        if version is None:
+            alike.append(version := [])
+            versions.append(version)
+        version.append(appearance)
+    return versions
+
+
+class CommitFinder:
+    """Asks the repositories, where they still are."""
+
+    def __init__(self) -> None:
+        self._repository = cache(Repository.around)
+        self._tree = cache(Repository.tree)
+        self._commits_after = cache(Repository.commits_after)
+        self._content = cache(Repository.content)
+
+    def commit_of(self, version: list[Appearance]) -> Commit | None:
+        """The earliest that holds all that it plays with."""
+        return min(filter(None, map(self._commit_of, version)), key=lambda commit: commit.depth, default=None)
+
+    def _commit_of(self, appearance: Appearance) -> Commit | None:
+        checkout, launch = appearance.checkout, appearance.engine.entrant.launch
+        if checkout is None:
+            return None
+        changed = {path: checkout.changed[path] for path in uncommitted(appearance)}
+        if not changed and not launch.options_state:
+            return checkout.commit
+        with suppress(GitError):
+            repository = self._repository(checkout.repository)
+            base = self._tree(repository, checkout.commit.id) if checkout.commit else {}
+            wanted = {
+                path: base[path].id if path in base else "" for path in _paths(appearance, base)
+            } | changed
+            options = _path(checkout, launch.options_file) if launch.options_state else None
+            for commit in self._commits_after(repository, checkout.commit, MOST_COMMITS_SEARCHED):
+                tree = self._tree(repository, commit)
+                found = {path: tree[path].id if path in tree else "" for path in wanted}
+                if all(found[path] == blob for path, blob in wanted.items() if path != options) and (
+                    options is None
+                    or (
+                        options in tree
+                        and _state(self._content(repository, tree[options].id)) == launch.options_state
+                    )
+                ):
+                    return repository.commit(commit)
+        return None
+
+
+def uncommitted(appearance: Appearance) -> list[str]:
+    """The paths that it plays with, and that its working tree had changed."""
+    checkout = appearance.checkout
+    if checkout is None:
+        return []
+    is_seen = appearance.build is not None and not appearance.build.unseen
+    return sorted(
+        _paths(appearance, checkout.changed) & checkout.changed.keys() if is_seen else checkout.changed
+    )
+
+
+def _paths(appearance: Appearance, entries: Iterable[str]) -> set[str]:
+    """Its files from the top of the repository. One in a submodule goes by the entry that holds it."""
+    assert appearance.checkout is not None
+    paths = {_path(appearance.checkout, label) for label in appearance.files}
+    folders = {path[:end] for path in paths for end, character in enumerate(path) if character == "/"}
+    return paths | folders.intersection(entries)
+
+
+def _path(checkout: Checkout, label: str) -> str:
+    return os.path.normpath(os.path.join(checkout.subfolder, label))
+
+
+def _state(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _appearance(store: Reader, engine_id: int) -> Appearance:
+    engine, provenance = store.engine(engine_id), store.provenance(engine_id)
+    entrant, launch = engine.entrant, engine.entrant.launch
+    build = store.builds.find(provenance.build) if provenance else None
+    files = dict(entrant.build)
+    if build:
+        files = {
+            k: v for k, v in (files | build.extras | build.read).items() if k not in build.own
+        } | build.settled
+    if launch.options_state:
+        files[launch.options_file] = launch.options_state
+    given = [
+        pair
+        for pair in launch.options
+        if not launch.options_file or pair[0] in launch.unfiled or launch.is_placed(pair[0])
+    ]
+    env = launch.env and (provenance.env if provenance else engine.digest.hex())
+    settings = {
+        key: value for key, value in entrant.settings().items() if key in IMPLIED.keys() - _NOT_IN_OUTLINE
+    }
+    outline = json.dumps([settings, sorted(given), env], sort_keys=True)
+    return Appearance(engine, outline, files, build, provenance and provenance.checkout)
+
+
+def _have_the_same_files(one: Appearance, other: Appearance, folder: States, other_folder: States) -> bool:
+    launches = one.engine.entrant.launch, other.engine.entrant.launch
+    if not launches[0].builtin and not all(each.build and not each.build.unseen for each in (one, other)):
+        # With reads unknown, nothing else may differ.
+        return (launches[0].commands, launches[0].cwd, one.files, folder) == (
+            launches[1].commands,
+            launches[1].cwd,
+            other.files,
+            other_folder,
+        )
+    if launches[0].commands != launches[1].commands:
+        return _by_content(one) == _by_content(other)
+    sources = [{k: v for k, v in each.files.items() if v.startswith(SOURCE_MARK)} for each in (one, other)]
+    if all(sources) and sources[0] != sources[1]:
+        return False
+    # A file that only one was seen to read must have been the same in the other's folder.
+    return all(
+        one.files[label] == other.files[label]
+        if label in one.files and label in other.files
+        else folder.get(label) == other_folder.get(label)
+        and (label in folder or not any(label in each for each in sources))
+        for label in one.files.keys() | other.files.keys()
+    )
+
+
+def _by_content(appearance: Appearance) -> object:
+    """So that a copy of a program, kept under another name, is still that program."""
+    files = dict(appearance.files)
+    words = [
+        [files.get(os.path.normpath(word), word) for word in command or ()]
+        for command in appearance.engine.entrant.launch.commands
+    ]
+    named = {
+        os.path.normpath(word)
+        for command in appearance.engine.entrant.launch.commands
+        for word in command or ()
+    }
+    rest = sorted(
+        (os.path.basename(k), state) for k, state in files.items() if k not in named and state != ABSENT
+    )
+    return words, rest

@@ -1,0 +1,200 @@
+"""Before any game: copies each revision that is to play, and runs each build."""
+
+import os
+import shlex
+import textwrap
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import cache
+from itertools import zip_longest
+
+from harness.config.declarations import WORKTREE, Declaration, blaming, completed
+from harness.config.setup import Setup
+from harness.entrants.build import matching_files, read_build
+from harness.entrants.copies import FOLDER_VARIABLE, copies_folder
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Launch
+from harness.entrants.limits import Limits
+from harness.errors import ConfigError, HarnessError
+from harness.processes.building import Built
+from harness.processes.oversight import known_obstacle
+from harness.runs.runner import Observer
+from harness.runs.versions.git import GitError, Repository
+from harness.runs.versions.keeping import Draft, Order, find_copy, kept_copies
+from harness.runs.versions.sources import Source, changes_since, source_at, working_source
+from harness.store.versions import Checkout, Commit
+from harness.text import duration, listed, size
+from harness.workers.local import LocalWorkers
+from harness.workers.messages import BuildJob, Settings
+
+
+def prepared(setup: Setup, observer: Observer, jobs: int, holding: ExitStack) -> Setup:
+    """With every entrant complete. Their copies stay until `holding` closes. Raises ConfigError."""
+    return replace(setup, declarations=_Preparation(setup, observer, jobs, holding).declarations())
+
+
+class _Preparation:
+    def __init__(self, setup: Setup, observer: Observer, jobs: int, holding: ExitStack) -> None:
+        self._setup, self._observer, self._jobs, self._holding = setup, observer, jobs, holding
+        self._repository = cache(Repository.around)
+        self._revision = cache(self._read_revision)
+        self._copies: dict[str, str] = {}  # by the key of their order
+        self._drafts: dict[str, tuple[Draft, str]] = {}  # by name, each with its revision in words
+
+    def declarations(self) -> list[Declaration]:
+        placed: dict[tuple[int, str], Declaration] = {}  # the entrants of a sweep share a copy
+        declarations = []
+        for declaration in self._setup.declarations:
+            if declaration.recipe and declaration.recipe.revision:
+                if (key := (declaration.entry, declaration.recipe.revision)) not in placed:
+                    placed[key] = self._in_a_copy(declaration)
+                launch = placed[key].entrant.launch
+                entrant = declaration.entrant.with_launch(copy=launch.copy, subfolder=launch.subfolder)
+                declaration = declaration._replace(entrant=entrant, checkout=placed[key].checkout)
+            declarations.append(declaration)
+        self._build(declarations)
+        if self._drafts:
+            kept = kept_copies()
+            self._observer.note(
+                f"Kept copies now take {size(sum(copy.size for copy in kept))}; `harness copies` lists or drops them."
+            )
+        document = self._setup.document
+        return [completed(each, document) if each.recipe else each for each in declarations]
+
+    def _in_a_copy(self, declaration: Declaration) -> Declaration:
+        launch, recipe = declaration.entrant.launch, declaration.recipe
+        assert recipe is not None
+        with blaming(self._setup.document, declaration.place("git")):
+            repository = self._repository(launch.directory)
+            commit, source = self._revision(repository, recipe.revision)
+            subfolder = os.path.relpath(os.path.realpath(launch.directory), repository.top)
+            if recipe.revision != WORKTREE and not any(_is_under(path, subfolder) for path in source.files):
+                raise GitError(f"{recipe.revision} has no files in {launch.directory}; commit them first")
+            changed = changes_since(commit, source) if recipe.revision == WORKTREE else {}
+            files, config = set(self._listed_files(declaration, repository)), self._setup.document.source
+            # Without the config, an edit to it calls for no build.
+            left_out = {os.path.relpath(config.resolve(), repository.top)} if config else set()
+            source = source.without(left_out - files).with_files(files)
+            words = WORKTREE if commit is None or changed else commit.id[:7]
+            name = self._copy_for(Order(source, subfolder, recipe.build, launch.env), words)
+        return declaration._replace(
+            entrant=declaration.entrant.with_launch(copy=name, subfolder=subfolder),
+            checkout=Checkout(repository.top, subfolder, recipe.revision, commit, changed),
+        )
+
+    def _read_revision(self, repository: Repository, revision: str) -> tuple[Commit | None, Source]:
+        commit = repository.commit("HEAD" if revision == WORKTREE else revision)
+        if revision == WORKTREE:
+            source = working_source(repository)
+        elif commit is None:
+            problem = f"revision {revision!r}" if repository.commit("HEAD") else "commit yet"
+            raise GitError(f"{repository.top} has no {problem}{repository.shallow_hint()}")
+        else:
+            source = source_at(repository, commit.id)
+        if source.missing:
+            self._observer.warn(
+                f"{listed(source.missing)} will be empty in the copy of {revision}. If the engine needs that"
+                " submodule, run: git submodule update --init"
+            )
+        return commit, source
+
+    def _listed_files(self, declaration: Declaration, repository: Repository) -> Iterable[str]:
+        launch = declaration.entrant.launch
+        for pattern in launch.files:
+            if not (pattern.startswith("!") or os.path.isabs(pattern)):
+                with blaming(self._setup.document, declaration.place("files")):
+                    for name in matching_files(pattern, launch.directory):
+                        path = os.path.join(os.path.realpath(launch.directory), name)
+                        if (path := os.path.relpath(path, repository.top)).startswith("../"):
+                            raise ValueError(
+                                f"{name} lies outside the repository, so a copy has no place for it;"
+                                " have the engine read it by its absolute path"
+                            )
+                        yield path
+
+    def _copy_for(self, order: Order, revision: str) -> str:
+        if (key := order.key) not in self._copies:
+            try:
+                if (name := find_copy(order, self._holding)) is None:
+                    draft = Draft(order, self._holding)
+                    self._drafts[name := draft.name] = draft, revision
+            except OSError as error:
+                raise HarnessError(
+                    f"cannot keep a copy in {copies_folder()}: {error.strerror} ({error.filename})."
+                    f" `harness copies --drop` makes room, and {FOLDER_VARIABLE} names another folder."
+                ) from None
+            self._copies[key] = name
+        return self._copies[key]
+
+    def _build(self, declarations: Sequence[Declaration]) -> None:
+        """Builds in one folder take turns."""
+        by_folder: dict[str, dict[object, Declaration]] = {}
+        for each in declarations:
+            launch = each.entrant.launch
+            if each.recipe and each.recipe.build and (not launch.copy or launch.copy in self._drafts):
+                by_folder.setdefault(launch.directory, {}).setdefault((each.recipe.build, launch.env), each)
+        made: list[tuple[Declaration, object]] = []
+        for turn in zip_longest(*(builds.values() for builds in by_folder.values())):
+            self._run_builds(builds := list(filter(None, turn)))
+            for earlier, files in made:
+                if read_build(earlier.entrant) != files:
+                    problem = (
+                        f"another entry's build in the same folder overwrites what {earlier.engine} plays with;"
+                        " give each its own output, or `git: worktree` for a copy of its own"
+                    )
+                    raise self._setup.document.error(earlier.place("build"), problem)
+            shared = [each for each in builds if len(by_folder[each.entrant.launch.directory]) > 1]
+            made += [(each, read_build(each.entrant)) for each in shared]
+        for each in declarations:
+            if each.recipe and not each.recipe.build and each.entrant.launch.copy in self._drafts:
+                draft, revision = self._drafts[each.entrant.launch.copy]
+                draft.finish(revision, None if known_obstacle() else ())
+
+    def _run_builds(self, declarations: Sequence[Declaration]) -> None:
+        self._observer.note(f"Building {listed([each.engine for each in declarations])}.")
+        jobs = [BuildJob(_builder(each, number)) for number, each in enumerate(declarations)]
+        with closing(LocalWorkers(min(self._jobs, len(jobs)), Settings())) as workers:
+            results: list[Built] = workers.complete(jobs)
+        failures = []
+        for declaration, job, built in zip(declarations, jobs, results, strict=True):
+            if built.failure:
+                failures.append(_complaint(declaration, built))
+            elif declaration.entrant.launch.copy:
+                draft, revision = self._drafts[declaration.entrant.launch.copy]
+                is_unseen = workers.was_void(job) or any(use.unseen for use in built.files)
+                draft.finish(revision, None if is_unseen else built.files)
+        if failures:
+            raise ConfigError("\n".join([*failures, "No game was played."]))
+
+
+def _builder(declaration: Declaration, number: int) -> Entrant:
+    launch, recipe = declaration.entrant.launch, declaration.recipe
+    assert recipe is not None
+    command = ("sh", "-c", f"exec {shlex.join(recipe.build)} 2>&1")  # its words name no files of a build
+    place = {key: getattr(launch, key) for key in ("env", "cwd", "folder", "copy", "subfolder")}
+    builder = Entrant(
+        declaration.engine,
+        Launch((command, None), **place),
+        Limits(move_ms=recipe.build_ms, memory=0),
+        salt=str(number),
+    )
+    return replace(builder, build=read_build(builder))
+
+
+def _complaint(declaration: Declaration, built: Built) -> str:
+    assert declaration.recipe is not None
+    words, launch = declaration.recipe.build, declaration.entrant.launch
+    typed = words[2] if words[:2] == ("sh", "-c") and len(words) == 3 else shlex.join(words)
+    lines = [
+        f"the build of {declaration.engine} failed after {duration(built.seconds)}: `{typed}` {built.failure}."
+    ]
+    if built.output:
+        lines += ["Its output:", textwrap.indent(built.output, "    ")]
+    if launch.copy:
+        lines.append("It ran in a copy, which lacks .git and all that git ignores but `files` does not list.")
+    return "\n".join(lines)
+
+
+def _is_under(path: str, folder: str) -> bool:
+    return folder == "." or path.startswith(f"{folder}/")

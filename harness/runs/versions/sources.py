@@ -1,0 +1,170 @@
+"""The files of a revision or of the working tree, with its submodules, and how to write them out."""
+
+import os
+import shutil
+import stat
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from harness.entrants.build import is_result_file
+from harness.runs.versions.git import FILE, LINK, PROGRAM, SUBMODULE, Blob, GitError, Repository, Tree
+from harness.store.versions import Commit
+
+
+class Part(NamedTuple):
+    """What one repository gives to a source."""
+
+    repository: Repository
+    prefix: str  # where it lies, from the top; empty or ending in a slash
+    commit: str | None  # None for files that are taken from the checkout
+    files: Tree
+    tracked: Collection[str]  # those of its files that git has, or is about to
+
+
+class Source(NamedTuple):
+    parts: list[Part]  # the top repository's first
+    missing: list[str]  # submodules that were never checked out
+
+    @property
+    def files(self) -> Tree:
+        return {part.prefix + path: blob for part in self.parts for path, blob in part.files.items()}
+
+    @property
+    def tracked(self) -> set[str]:
+        return {part.prefix + path for part in self.parts for path in part.tracked}
+
+    def without(self, paths: Collection[str]) -> "Source":
+        """Less these, and less any results."""
+        return self._replace(
+            parts=[
+                part._replace(
+                    files={
+                        path: blob
+                        for path, blob in part.files.items()
+                        if part.prefix + path not in paths and not _is_a_result(part.repository, path)
+                    }
+                )
+                for part in self.parts
+            ]
+        )
+
+    def with_files(self, paths: Iterable[str]) -> "Source":
+        """Plus those of the checkout's files that neither it nor the index has: a tracked one may be newer."""
+        repository, own = self.parts[0].repository, self.files
+        added = sorted(set(paths).difference(own))
+        if added:
+            added = sorted(set(added).difference(_tracked_throughout(repository)))
+        extra = Part(repository, "", None, _blobs(repository, added, repository.top), ())
+        return self._replace(parts=[*self.parts, extra])
+
+    def written_to(self, root: str) -> "Source":
+        """As it then is in `root`, for the user may be editing."""
+        os.makedirs(root)
+        return self._replace(parts=[_write(part, os.path.join(root, part.prefix)) for part in self.parts])
+
+
+def source_at(repository: Repository, commit: str, prefix: str = "") -> Source:
+    tree = repository.tree(commit)
+    files = {path: blob for path, blob in tree.items() if blob.mode != SUBMODULE}
+    source = Source([Part(repository, prefix, commit, files, files)], [])
+    for path in sorted(tree.keys() - files.keys()):
+        if (submodule := repository.submodule(path)) is None:
+            source.missing.append(prefix + path)
+            continue
+        if submodule.commit(tree[path].id) is None:
+            raise GitError(
+                f"the submodule {prefix}{path} lacks its commit {tree[path].id[:7]}; run git fetch in that folder"
+            )
+        _add(source, source_at(submodule, tree[path].id, f"{prefix}{path}/"))
+    return source
+
+
+def working_source(repository: Repository, prefix: str = "") -> Source:
+    """What `git add --all` would commit, here and in each submodule."""
+    tracked, untracked = repository.tracked(), repository.untracked()
+    inner = [path for path, mode in tracked.items() if mode == SUBMODULE]
+    inner += [path[:-1] for path in untracked if path.endswith("/")]
+    paths = [path for path in [*tracked, *untracked] if not _is_a_result(repository, path)]
+    source = Source([Part(repository, prefix, None, _blobs(repository, paths, repository.top), tracked)], [])
+    for path in sorted(inner):
+        if os.path.lexists(os.path.join(repository.top, path, ".git")):
+            submodule = Repository.around(os.path.join(repository.top, path))
+            _add(source, working_source(submodule, f"{prefix}{path}/"))
+        else:
+            source.missing.append(prefix + path)
+    return source
+
+
+def changes_since(commit: Commit | None, source: Source) -> dict[str, str]:
+    """Of a working tree: each path's blob, or "". A submodule counts as one path, with its commit if it is clean."""
+    top, *inner = source.parts
+    then = top.repository.tree(commit.id) if commit else {}
+    now = {path: blob.id for path, blob in top.files.items()}
+    now |= {path: then[path].id for path in source.missing if path in then}
+    for part in inner:
+        head = part.repository.commit("HEAD")
+        committed = part.repository.tree(head.id) if head else {}
+        is_clean = all(
+            committed.get(path) == blob for path, blob in part.files.items() if path in part.tracked
+        )
+        now[part.prefix[:-1]] = head.id if head and is_clean else "changed"
+    before = {path: blob.id for path, blob in then.items()}
+    return {path: now.get(path, "") for path, _ in sorted(now.items() ^ before.items())}
+
+
+def _add(source: Source, inner: Source) -> None:
+    source.parts.extend(inner.parts)
+    source.missing.extend(inner.missing)
+
+
+def _is_a_result(repository: Repository, path: str) -> bool:
+    return is_result_file(os.path.join(repository.top, path))
+
+
+def _tracked_throughout(repository: Repository, prefix: str = "") -> Iterator[str]:
+    for path, mode in repository.tracked().items():
+        if mode != SUBMODULE:
+            yield prefix + path
+        elif submodule := repository.submodule(path):
+            yield from _tracked_throughout(submodule, f"{prefix}{path}/")
+
+
+def _blobs(repository: Repository, paths: Iterable[str], root: str) -> Tree:
+    """Of those that are files or links in `root`."""
+    tree, regular = Tree(), {}
+    for path in paths:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            mode = os.lstat(full := os.path.join(root, path)).st_mode
+            if stat.S_ISLNK(mode):
+                tree[path] = Blob(LINK, repository.blob_id(os.fsencode(os.readlink(full))))
+            elif stat.S_ISREG(mode):
+                regular[path] = PROGRAM if mode & stat.S_IXUSR else FILE
+    ids = repository.blob_ids(list(regular), root)
+    return tree | {path: Blob(regular[path], blob) for path, blob in zip(regular, ids, strict=True)}
+
+
+def _write(part: Part, root: str) -> Part:
+    """`make` goes by dates. An untracked binary is older than every source, and a committed one than any edit."""
+    repository, now = part.repository, time.time()
+    if part.commit:
+        repository.export(part.commit, root)
+        for path, blob in repository.tree(part.commit).items():
+            if path in part.files:
+                os.utime(os.path.join(root, path), (now - 1, now - 1), follow_symlinks=False)
+            elif blob.mode != SUBMODULE:
+                os.unlink(os.path.join(root, path))
+        return part
+    head = repository.commit("HEAD") if part.tracked else None
+    committed = repository.tree(head.id) if head else {}
+    for path, blob in part.files.items():
+        os.makedirs(os.path.dirname(copy := os.path.join(root, path)), exist_ok=True)
+        with suppress(FileNotFoundError):  # deleted meanwhile
+            original = os.path.join(repository.top, path)
+            shutil.copy(original, copy, follow_symlinks=False)
+            date = now - (committed.get(path) == blob)
+            if path not in part.tracked:
+                date = min(os.lstat(original).st_mtime - 2, now - 2)
+            os.utime(copy, (date, date), follow_symlinks=False)
+    return part._replace(files=_blobs(repository, part.files, root))

@@ -1,0 +1,40 @@
+"""Carries kept copies to a cluster's workers, which need no disk in common with the run."""
+
+import io
+import os
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterable
+
+from harness.entrants.copies import copies_folder, copy_path, manifest_of
+from harness.referee.records import GameJob
+from harness.workers.messages import Task
+
+
+def copies_for(tasks: Iterable[Task]) -> set[str]:
+    entrants = (e for task in tasks for e in (task.entrants if isinstance(task, GameJob) else [task.entrant]))
+    return {entrant.launch.copy for entrant in entrants} - {""}
+
+
+def pack_copy(name: str) -> bytes:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz", compresslevel=1) as archive:
+        archive.add(copy_path(name), ".")
+    return buffer.getvalue()
+
+
+def unpack_copy(name: str, packed: bytes) -> None:
+    """Workers that share a disk may do this at once."""
+    os.makedirs(copies_folder(), exist_ok=True)
+    draft = tempfile.mkdtemp(prefix=".", dir=copies_folder())
+    try:
+        with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+            archive.extraction_filter = getattr(tarfile, "tar_filter", None)  # from Python 3.11.4
+            archive.extractall(draft)
+        os.rename(draft, copy_path(name))
+    except OSError:
+        if manifest_of(name) is None:
+            raise
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
