@@ -44,6 +44,14 @@ CIRCLES = {
     "uneven circle": Field((0, 0, 0), edges={(0, 1): 380, (1, 2): 380, (2, 0): 70}),
     "even circle": Field((0, 0, 0), edges={(0, 1): 200, (1, 2): 200, (2, 0): 200}),
 }
+# The gains that a change may have, in a chain of comparisons with bounds of 0 and 80.
+CHANGES = {
+    "no change gains": (0,),
+    "half the bound": (40,),
+    "most lose": (-80, -30, 0, 0, 30, 80),
+    "large gains": (160,),
+}
+CHAIN_CONDITIONS = ("independent", "seed", "independent, lopsided")
 
 
 def grid() -> Iterator[tuple[str, Cell]]:
@@ -62,6 +70,9 @@ def grid() -> Iterator[tuple[str, Cell]]:
             pair = replace(players, elos=(0, 0), openings=2 * players.openings)
             for rounds in (9, 60):
                 yield f"tune; {rounds} rounds; {condition}", Cell("tune", pair, rounds)
+    for (changes, gains), condition, kept in product(CHANGES.items(), CHAIN_CONDITIONS, (1, 6)):
+        players = replace(CONDITIONS[condition], elos=gains)
+        yield f"history; {kept} kept; {changes}; {condition}", Cell("history", players, 1000, 80, kept)
     forms: list[Format] = ["round-robin", "until-best"]
     for (circle, players), form, rounds in product(CIRCLES.items(), forms, (10, 30, 100)):
         yield f"{form}; {rounds} rounds; {circle}", Cell(form, players, rounds)
@@ -69,6 +80,8 @@ def grid() -> Iterator[tuple[str, Cell]]:
 
 
 def runs_for(cell: Cell, games: int, most: int) -> int:
+    if cell.format == "history":
+        return max(2, min(most, games // (cell.kept * (2000 if max(cell.players.elos) <= 0 else 400))))
     count = len(cell.players.elos)
     pairings = count - 1 if "gauntlet" in cell.format else count * (count - 1) // 2
     rounds = min(cell.rounds, 100) if cell.format == "compare" else cell.rounds

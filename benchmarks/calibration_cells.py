@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from calibration_driver import comparison, tournament, tuning
+from calibration_driver import chain, comparison, tournament, tuning
 from calibration_players import Field, name_of
 from harness.reports.standings_output import as_json
 from harness.reports.summary import Summary
 from harness.stats.elo import elo_of
 
-Format = Literal["round-robin", "gauntlet", "until-best", "gauntlet until-best", "compare", "tune"]
+Format = Literal["round-robin", "gauntlet", "until-best", "gauntlet until-best", "compare", "tune", "history"]
 MOST_MISSES, MOST_WRONG = 0.07, 0.05
 _CLAIM = re.compile(r"is best|clearly (ahead|behind)")
 
@@ -24,6 +24,7 @@ class Cell:
     players: Field
     rounds: int  # the most, where the format may stop sooner
     gain: float = 50  # under `compare`, the true gain at its upper bound, before draws and the seat dilute it
+    kept: int = 0  # for a history: how many changes pass, each with a gain from among the players' Elos
 
 
 @dataclass
@@ -65,7 +66,10 @@ def measure(cell: Cell, runs: int) -> Figures:
     figures = Figures()
     measure_one = {"compare": _compare, "tune": _tune}.get(cell.format, _tournament)
     for seed in range(runs):
-        figures.games.append(measure_one(cell, seed, figures).games)
+        if cell.format == "history":
+            _history(cell, seed, figures)
+        else:
+            figures.games.append(measure_one(cell, seed, figures).games)
     return figures
 
 
@@ -112,6 +116,17 @@ def _tune(cell: Cell, seed: int, figures: Figures) -> Summary:
     figures.add_intervals([summary.run.outcome["validation"]], [truth])
     figures.wrong.append(truth < 1e-6 and "The tuned values beat" in as_json(summary)["verdict"])
     return summary
+
+
+def _history(cell: Cell, seed: int, figures: Figures) -> None:
+    """It is wrong if the last version is shown to have gained more than it has."""
+    history, truths = chain(cell.players, seed, cell.kept, elo=(0, cell.gain), max_games=2 * cell.rounds)
+    assert len(history.versions) == len(truths)
+    rows = history.as_json()["versions"][1:]
+    true_elos = [truths[row["names"][0].removesuffix("@HEAD")] for row in rows]
+    figures.add_intervals(rows, true_elos)
+    figures.wrong.append((rows[-1]["elo_low"] or -math.inf) > true_elos[-1])
+    figures.games.append(sum(row["games"] for row in rows) // 2)
 
 
 def _elo_by_score(players: Field) -> float:

@@ -1,7 +1,9 @@
 """Plays a real competition through the real runner and store, with no process."""
 
+import random
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from harness.competitions.until_best import UntilBest
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Launch
 from harness.referee.records import GameJob, GameRecord, Opening, Rules
+from harness.reports.history import History, history_of
 from harness.reports.summary import Summary, summarise
 from harness.runs.runner import Observer, Runner
 from harness.store.run_info import RunInfo
@@ -52,7 +55,15 @@ class MadeUpWorkers(Workers):
 
 
 def drive(competition: Competition, rounds: Rounds, play: Callable[[GameJob], GameRecord]) -> Summary:
-    """The suite's only contact with the runner and the store."""
+    with tempfile.TemporaryDirectory() as folder, Writer(Path(folder)) as store:
+        _play_in(store, competition, rounds, play)
+        return summarise(store)
+
+
+def _play_in(
+    store: Writer, competition: Competition, rounds: Rounds, play: Callable[[GameJob], GameRecord]
+) -> None:
+    """The suite's only contact with the runner."""
     run = RunInfo(
         kind=competition.kind,
         name="calibration",
@@ -70,10 +81,8 @@ def drive(competition: Competition, rounds: Rounds, play: Callable[[GameJob], Ga
         version="0",
         rated_from=competition.rated_from,
     )
-    with tempfile.TemporaryDirectory() as folder, Writer(Path(folder)) as store:
-        store.begin(run, competition.entrants, None)
-        Runner(competition, run, store, lambda: MadeUpWorkers(play), Observer()).play()
-        return summarise(store)
+    store.begin(run, competition.entrants, [])
+    Runner(competition, run, store, lambda: MadeUpWorkers(play), Observer()).play()
 
 
 def tournament(players: Field, seed: int, length: int, hubs: int = 0, until_best: bool = False) -> Summary:
@@ -95,6 +104,28 @@ def tuning(players: Field, seed: int, length: int) -> Summary:
     rounds = _rounds(players, seed)
     competition = Tuning(_entrants(players)[1], [Knob("x", 0.0, 1.0, False, 0.5)], rounds, 4, 2 * length)
     return drive(competition, rounds, referee_of(players, seed))
+
+
+def chain(players: Field, seed: int, kept: int, **settings: Any) -> tuple[History, dict[str, float]]:
+    """Each change is tested against the last that passed, until so many have. Also each version's true Elo.
+
+    `players.elos` are the gains that a change may have.
+    """
+    chance, rounds, elos, base = random.Random(seed), _rounds(players, seed), [0.0], 0
+    play = referee_of(replace(players, elos=elos), seed)
+    with tempfile.TemporaryDirectory() as folder, Writer(Path(folder)) as store:
+        while kept:
+            elos.append(elos[base] + chance.choice(players.elos))
+            versions = _version(len(elos) - 1, ""), _version(base, "@HEAD")
+            competition = Comparison(*versions, rounds, Compare.model_construct(**settings))
+            _play_in(store, competition, rounds, play)
+            if competition.result().verdict == "better":
+                base, kept = len(elos) - 1, kept - 1
+        return history_of(store), {name_of(player): elo for player, elo in enumerate(elos)}
+
+
+def _version(player: int, suffix: str) -> Entrant:
+    return Entrant(name_of(player) + suffix, Launch(((f"bot{player}",), (f"bot{player}",)), "line"))
 
 
 def _entrants(players: Field) -> list[Entrant]:

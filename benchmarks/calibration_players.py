@@ -3,8 +3,9 @@
 import math
 import random
 import struct
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -26,7 +27,7 @@ _CRASH = Fault("exited", "", "", False)
 class Field:
     """Each player names its Elo plus Gumbel noise, and the higher wins: that gives it exactly that Elo."""
 
-    elos: tuple[float, ...]
+    elos: Sequence[float]
     luck: Luck = "independent"
     play: Play = "random"
     openings: int = MANY
@@ -61,11 +62,16 @@ def name_of(player: int) -> str:
     return f"p{player}"
 
 
+@cache
+def _player(name: str) -> int:
+    number = name.removesuffix("@HEAD")[1:]
+    return int(number) if number.isdigit() else 0
+
+
 def referee_of(players: Field, seed: int) -> Callable[[GameJob], GameRecord]:
     """A tuning's trials and its result play as player 0, and its base as player 1."""
     chance = random.Random(seed)
     kept: dict[Hashable, float] = {}
-    numbers = {name_of(player): player for player in range(len(players.elos))}
 
     def uniform(job: GameJob, luck: Luck, owner: Hashable, seat: int) -> float:
         fresh = chance.random()
@@ -76,7 +82,7 @@ def referee_of(players: Field, seed: int) -> Callable[[GameJob], GameRecord]:
         return fresh
 
     def play(job: GameJob) -> GameRecord:
-        seated = numbers.get(job.entrants[0].name, 0), numbers.get(job.entrants[1].name, 0)
+        seated = _player(job.entrants[0].name), _player(job.entrants[1].name)
         fixed = [players.play == "deterministic" or (players.play == "mixed" and n % 2 == 0) for n in seated]
         # With no openings to vary it, a deterministic player has its stated Elo only against random ones.
         follows_opening = players.openings > 1 or all(fixed)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from harness.entrants.entrant import Entrant
 from harness.reports.summary import Entry, Summary
 from harness.stats.elo import forfeits_decide
 from harness.stats.model import rough_strengths
-from harness.text import listed
+from harness.text import duration, listed
 
 
 def twins(summary: Summary) -> list[list[Entry]]:
@@ -24,7 +25,9 @@ def twins_text(group: Sequence[Entry]) -> str:
     settings = [set(entrant.launch.options) for entrant in entrants]
     keys = sorted({key for key, _ in set.union(*settings) - set.intersection(*settings)})
     if keys:
-        cause = ignored_text(keys, bool(entrants[0].launch.builtin))
+        cause = ignored_text(keys, entrants[0])
+    elif any(entrant.launch.copy for entrant in entrants):
+        cause = _same_moves_text(group)
     elif all(entrant.launch.builtin for entrant in entrants):
         cause = "They are the same engine with the same options."
     else:
@@ -32,9 +35,21 @@ def twins_text(group: Sequence[Entry]) -> str:
     return f"{listed([entry.name for entry in group])} play alike, move for move. {cause}"
 
 
-def ignored_text(keys: Sequence[str], is_bundled: bool) -> str:
-    if is_bundled:
+def _same_moves_text(group: Sequence[Entry]) -> str:
+    if len({entry.entrant.build_hash for entry in group}) == 1:
+        return "They are probably one version: nothing that they are built from differs."
+    times = listed([f"{entry.name} {duration(entry.thinking.mean_ms / 1000)}" for entry in group])
+    return (
+        f"The change altered no move, as a pure speed-up should not (mean time a move: {times})."
+        " Speed gains Elo only in an engine that searches until its time is up."
+    )
+
+
+def ignored_text(keys: Sequence[str], entrant: Entrant) -> str:
+    if entrant.launch.builtin:
         return f"These values of {listed(keys)} make no difference here."
+    if entrant.launch.options_file:
+        return f"Does the engine read {listed(keys)} from {entrant.launch.options_file} as it runs? It seems not to."
     return f"Does the engine read {listed(keys)}? Check the spelling: it seems to ignore these options."
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from harness.competitions.comparison import ComparisonResult
 from harness.competitions.formats import stored_result
 from harness.competitions.tuning import TuningResult
-from harness.reports.summary import read_games
+from harness.reports.summary import Summary, read_games
 from harness.reports.table import Cell, Column, Table, count_cell
 from harness.reports.values import iso_time
 from harness.reports.wording import elo_text, interval_text
@@ -133,6 +133,16 @@ def history_of(store: Reader) -> History:
     if any(each.rules_identity != run.rules_identity for each in runs):
         notes.append("Games of other rules than this run's are left out; --run N chooses.")
     return History(versions, None if chain.anchor is None else versions[chain.anchor].label, notes)
+
+
+def notable_history(store: Reader, summary: Summary) -> History | None:
+    """None where it would only repeat the run's standings."""
+    is_from_git = any(entry.entrant.launch.copy for entry in summary.entries)
+    earlier = {digest for run in store.runs() for digest in run.entrants}.difference(summary.run.entrants)
+    if summary.result.has_guests or not (is_from_git or earlier):
+        return None
+    history = history_of(store)
+    return history if len(history.versions) > (1 if is_from_git else len(summary.entries)) else None
 
 
 def _in_order(store: Reader, runs: Sequence[RunInfo], engine_ids: Sequence[int]) -> list[_Found]:

@@ -17,26 +17,26 @@ from harness.text import decode_output, listed, printable, suggest
 
 CONFIG = "tournament.yaml"
 SCHEMA = "tournament.schema.json"
+WEIGHTS = "weights.txt"
+IGNORED = "/results/\n/bot\n__pycache__/\n"
 COMPILERS = ("cc", "gcc", "clang")
 
 
 class Starter(NamedTuple):
     source: str
     shell_command: str
-    config_command: str
-    about_command: str
+    config_lines: tuple[str, ...]
 
 
 STARTERS = {
     "python": Starter(
         "bot.py",
         "python3 bot.py",
-        '"{python} bot.py"',
-        "{python} is the Python that runs the harness; any other, from 3.11 on, will do.",
+        ('command: "{python} bot.py"  # the Python that runs the harness; any other, from 3.11 on, will do',),
     ),
-    "c": Starter("bot.c", "./bot", "./bot", "After each change to bot.c, rebuild: cc -O2 -o bot bot.c"),
+    "c": Starter("bot.c", "./bot", ("build: cc -O2 -o bot bot.c  # runs before any game", "command: ./bot")),
     "javascript": Starter(
-        "bot.js", "node bot.js", "node bot.js", "No shell runs this; it is split at spaces."
+        "bot.js", "node bot.js", ("command: node bot.js  # split at spaces; no shell runs it",)
     ),
 }
 _SHORT_NAMES = {"py": "python", "js": "javascript", "node": "javascript"}
@@ -51,8 +51,8 @@ def write_starter(folder: Path, language: str) -> None:
     files = _contents(starter)
     _refuse_to_overwrite(folder, files, products=["bot"] if language == "c" else [])
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        is_new = not (folder / name).exists()
+    for name, content in {**files, ".gitignore": IGNORED.encode()}.items():
+        is_new = not os.path.lexists(folder / name)
         if is_new:
             with open(folder / name, "xb") as file:
                 file.write(content)
@@ -65,14 +65,13 @@ def write_starter(folder: Path, language: str) -> None:
 
 
 def _contents(starter: Starter) -> dict[str, bytes]:
-    template = (Path(__file__).with_name("templates") / CONFIG).read_text()
-    config = template.replace("@command@", starter.config_command).replace(
-        "@about_command@", starter.about_command
-    )
+    templates = Path(__file__).with_name("templates")
+    config = (templates / CONFIG).read_text().replace("@program@", "\n  ".join(starter.config_lines))
     engines = next(folder for folder in package_folders() if folder.name == "harness_engines")
     return {
         CONFIG: config.encode(),
         starter.source: (engines / "starters" / starter.source).read_bytes(),
+        WEIGHTS: (templates / WEIGHTS).read_bytes(),
         SCHEMA: f"{json.dumps(json_schema(config_model()), indent=2)}\n".encode(),
     }
 
@@ -105,7 +104,6 @@ def _build(folder: Path) -> None:
             _warn(f"the bot is not built, as `{shlex.join(command)}` failed:\n{decode_output(built.stderr)}")
             return
         print("Built", printable(str(folder / "bot")))
-    print(f"After each change to bot.c, rebuild: {shlex.join(command)}")
 
 
 def _suggest_next_steps(folder: Path, starter: Starter) -> None:
@@ -113,7 +111,10 @@ def _suggest_next_steps(folder: Path, starter: Starter) -> None:
     if not folder.samefile("."):
         print(f"  cd {printable(shlex.quote(str(folder)))}")
     print(f"  harness run {CONFIG}")
-    print(f"Then edit {starter.source}, and try it:")
+    print('  git init && git add . && git commit -m "The starter bot"')
+    print(f"Then edit {starter.source} or {WEIGHTS}, see whether it is better, and commit it if so:")
+    print(f"  harness compare {CONFIG} --base HEAD")
+    print("To find what is wrong with it, or to play it yourself:")
     print(f"  harness check order-chaos --protocol line -- {starter.shell_command}")
     print(f"  harness play order-chaos --protocol line --engine {shlex.quote(starter.shell_command)}")
 

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from project import builtin, rogue, wait_until
+from repository import BOT, commit, marks
 
 pytest.importorskip("distributed")
 
@@ -215,3 +216,18 @@ def test_a_scheduler_of_another_version_is_named(project, refused):
     complaint = project.run("--cluster", Cluster(project, "--preload", script).address, status=1).stderr
     assert f"Dask 2020.1.0, and this machine has {__version__}" in complaint
     assert "TLS" not in complaint
+
+
+def test_workers_get_kept_copies_from_the_run(project, tmp_path_factory):
+    project.write("bot.sh", f". ./w.sh; mark=$built$mark{BOT}")
+    project.write("w.sh", "mark=0")
+    entry = {"name": "mine", "git": "HEAD", "build": "(echo built=b; cat bot.sh) > bot", "command": "sh bot"}
+    project.configure(entry | {"options_file": "w.sh", "sweep": {"mark": [1, 2]}}, games=4)
+    commit(project.folder, "one")
+    (project.folder / "bot.sh").unlink()
+    cluster, disk = Cluster(project), tmp_path_factory.mktemp("disk") / "of the worker"
+    cluster.add_worker("far", HARNESS_COPIES=str(disk))
+    project.run("--cluster", cluster.address)
+    assert marks(project) == {"mine[mark=1]": "b1", "mine[mark=2]": "b2"}
+    assert [copy.name for copy in disk.iterdir()] == [copy.name for copy in project.copies.iterdir()]
+    assert "Nothing to play" in project.run().stderr

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Each option is also a flag, as in --attack 2, so the harness can compare and tune it.
+// These come from weights.txt. Each is also a flag, as in --attack 2.
 static double attack = 1, defence = 1, centre = 1;
 
 static const int WORTH[5] = {1, 3, 9, 27, 1000};  // of a line, by how many pieces it holds, all alike
@@ -61,16 +61,31 @@ static void answer(const char *state, const char *seed) {
     fflush(stdout);  // or the move waits in a buffer while the clock runs
 }
 
+static void set_weight(const char *name, double value) {
+    if (strcmp(name, "attack") == 0) attack = value;
+    else if (strcmp(name, "defence") == 0) defence = value;
+    else if (strcmp(name, "centre") == 0) centre = value;
+    else fail("unknown option", name);
+}
+
+static void read_weights(void) {  // from lines such as: attack = 1.0
+    FILE *file = fopen("weights.txt", "r");
+    char line[256], name[64];
+    double value;
+    while (file && fgets(line, sizeof line, file)) {
+        if (sscanf(line, " %63[a-z_] = %lf", name, &value) == 2) set_weight(name, value);
+    }
+    if (file) fclose(file);
+}
+
 int main(int argc, char **argv) {
+    read_weights();
     int next = 1;
     for (; next < argc && strncmp(argv[next], "--", 2) == 0; next += 2) {
         char *name = argv[next], *end = NULL;
         double value = next + 1 < argc ? strtod(argv[next + 1], &end) : 0;
         if (!end || *end) fail("this option needs a number", name);
-        if (strcmp(name, "--attack") == 0) attack = value;
-        else if (strcmp(name, "--defence") == 0) defence = value;
-        else if (strcmp(name, "--centre") == 0) centre = value;
-        else fail("unknown option", name);
+        set_weight(name + 2, value);
     }
 
     if (next < argc) {  // the argv protocol: one state, one move

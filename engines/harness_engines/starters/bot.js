@@ -4,7 +4,7 @@
 // A state is 36 cells row by row (X, O or a space), then the seat to move: o or c.
 // A move is a piece and a cell: X14.
 
-// Each option is also a flag, as in --attack 2, so the harness can compare and tune it.
+// These come from weights.txt. Each is also a flag, as in --attack 2.
 const options = { attack: 1, defence: 1, centre: 1 };
 
 const WORTH = [1, 3, 9, 27, 1000]; // of a line, by how many pieces it holds, all alike
@@ -47,6 +47,10 @@ function fail(problem) {
 }
 
 async function main(args) {
+  const { readFile } = await import("node:fs/promises");
+  const weights = await readFile("weights.txt", "utf8").catch(() => ""); // lines such as: attack = 1.0
+  for (const [, name, value] of weights.matchAll(/^\s*(\w+)\s*=\s*([^\s#]+)/gm)) options[name] = Number(value);
+
   while (args[0]?.startsWith("--")) {
     const [flag, value] = args.splice(0, 2);
     if (!Object.keys(options).includes(flag.slice(2))) fail(`unknown option: ${flag}`);

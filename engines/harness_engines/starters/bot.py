@@ -6,6 +6,7 @@ A state is 36 cells row by row (X, O or a space), then the seat to move. A move 
 
 import os
 import sys
+from contextlib import suppress
 
 # The referee says where the helper is, so that any Python can run this file.
 sys.path += filter(None, os.environ.get("HARNESS_PYTHONPATH", "").split(os.pathsep))
@@ -45,6 +46,17 @@ def choose(state: State, attack: float, defence: float, centre: float) -> str:
     return max(moves, key=score)
 
 
+def read_weights() -> dict[str, float]:
+    """From lines such as `attack = 1.0`."""
+    weights = {"attack": 1.0, "defence": 1.0, "centre": 1.0}
+    with suppress(FileNotFoundError), open("weights.txt", encoding="utf-8-sig") as file:
+        for line in file:
+            name, equals, value = line.partition("#")[0].partition("=")
+            if equals:
+                weights[name.strip()] = float(value)
+    return weights
+
+
 if __name__ == "__main__":
-    # Each option is also a flag, as in --attack 2, so the harness can compare and tune it.
-    run(choose, game="order-chaos", options={"attack": 1.0, "defence": 1.0, "centre": 1.0})
+    # Each weight is also a flag, as in --attack 2.
+    run(choose, game="order-chaos", options=read_weights())

@@ -14,6 +14,7 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 
 from harness.reports.advice import advice
+from harness.reports.history import notable_history
 from harness.reports.page import forfeits, plots, sections
 from harness.reports.page.listing import list_games
 from harness.reports.page.replays import Replays
@@ -26,7 +27,17 @@ from harness.store.reader import Reader
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _STYLES = ("page.css", "plots.css", "games.css")
-_SCRIPTS = ("dom.js", "chart.js", "plots.js", "heatmap.js", "board.js", "viewer.js", "games.js", "main.js")
+_SCRIPTS = (
+    "dom.js",
+    "chart.js",
+    "plots.js",
+    "history.js",
+    "heatmap.js",
+    "board.js",
+    "viewer.js",
+    "games.js",
+    "main.js",
+)
 
 
 def write_report(store: Reader, summary: Summary) -> Path:
@@ -48,7 +59,9 @@ def _render(store: Reader, summary: Summary) -> str:
     listing = list_games(store, summary, replays.most_moves)
     folder = shlex.quote(str(store.folder))
     presenter = presenter_of(summary)
+    history = notable_history(store, summary)
     data = {
+        "history": history and history.as_json()["versions"],
         **presenter.plotted(),
         **plots.figures(summary),
         "seats": summary.run.seats,
@@ -69,7 +82,8 @@ def _render(store: Reader, summary: Summary) -> str:
         zero_point=zero_point(summary),
         rated=summary.games,
         swept=bool(data["sweeps"]),
-        tables=sections.page_tables(summary),
+        tables=sections.page_tables(summary) | ({"history": history.table()} if history else {}),
+        history=history,
         forfeits=forfeits.grouped(store, summary, listing.games, replays.rules),
         listing=listing,
         folder=folder,

@@ -58,6 +58,5 @@ class TuningPresenter(MatchPresenter[TuningResult]):
         return self.summary.run.finished and self.result.gain_shown
 
     def _ignored(self) -> str:
-        is_bundled = bool(self.summary.entries[0].entrant.launch.builtin)
-        cause = causes.ignored_text(list(self.result.options), is_bundled)
+        cause = causes.ignored_text(list(self.result.options), self.summary.entries[0].entrant)
         return f"{self.result.engine} played alike at every value tried. {cause}"

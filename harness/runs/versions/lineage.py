@@ -12,6 +12,7 @@ from harness.entrants.build import ABSENT
 from harness.entrants.copies import SOURCE_MARK
 from harness.entrants.identity import IMPLIED
 from harness.runs.versions.git import GitError, Repository
+from harness.runs.versions.sources import source_at
 from harness.store.builds import Build, States
 from harness.store.reader import Reader, StoredEntrant
 from harness.store.versions import Checkout, Commit
@@ -60,7 +61,7 @@ class CommitFinder:
 
     def __init__(self) -> None:
         self._repository = cache(Repository.around)
-        self._tree = cache(Repository.tree)
+        self._tree = cache(lambda repository, commit: source_at(repository, commit).files)
         self._commits_after = cache(Repository.commits_after)
         self._content = cache(Repository.content)
 
@@ -78,9 +79,7 @@ class CommitFinder:
         with suppress(GitError):
             repository = self._repository(checkout.repository)
             base = self._tree(repository, checkout.commit.id) if checkout.commit else {}
-            wanted = {
-                path: base[path].id if path in base else "" for path in _paths(appearance, base)
-            } | changed
+            wanted = {path: base[path].id if path in base else "" for path in _paths(appearance)} | changed
             options = _path(checkout, launch.options_file) if launch.options_state else None
             for commit in self._commits_after(repository, checkout.commit, MOST_COMMITS_SEARCHED):
                 tree = self._tree(repository, commit)
@@ -102,17 +101,13 @@ def uncommitted(appearance: Appearance) -> list[str]:
     if checkout is None:
         return []
     is_seen = appearance.build is not None and not appearance.build.unseen
-    return sorted(
-        _paths(appearance, checkout.changed) & checkout.changed.keys() if is_seen else checkout.changed
-    )
+    return sorted(_paths(appearance) & checkout.changed.keys() if is_seen else checkout.changed)
 
 
-def _paths(appearance: Appearance, entries: Iterable[str]) -> set[str]:
-    """Its files from the top of the repository. One in a submodule goes by the entry that holds it."""
+def _paths(appearance: Appearance) -> set[str]:
+    """Its files, from the top of the repository."""
     assert appearance.checkout is not None
-    paths = {_path(appearance.checkout, label) for label in appearance.files}
-    folders = {path[:end] for path in paths for end, character in enumerate(path) if character == "/"}
-    return paths | folders.intersection(entries)
+    return {_path(appearance.checkout, label) for label in appearance.files}
 
 
 def _path(checkout: Checkout, label: str) -> str:

@@ -4,13 +4,16 @@ import os
 import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
+from pathlib import Path
 
 from harness.config.declarations import WORKTREE, Declaration, blaming, completed
-from harness.config.setup import Setup
+from harness.config.document import Document
+from harness.config.entrants import with_defaults
+from harness.config.setup import Setup, validate
 from harness.entrants.build import matching_files, read_build
 from harness.entrants.copies import FOLDER_VARIABLE, copies_folder
 from harness.entrants.entrant import Entrant
@@ -25,6 +28,7 @@ from harness.runs.versions.keeping import Draft, Order, find_copy, kept_copies
 from harness.runs.versions.sources import Source, changes_since, source_at, working_source
 from harness.store.versions import Checkout, Commit
 from harness.text import duration, listed, size
+from harness.text_files import decode
 from harness.workers.local import LocalWorkers
 from harness.workers.messages import BuildJob, Settings
 
@@ -78,10 +82,29 @@ class _Preparation:
             source = source.without(left_out - files).with_files(files)
             words = WORKTREE if commit is None or changed else commit.id[:7]
             name = self._copy_for(Order(source, subfolder, recipe.build, launch.env), words)
+            if commit and recipe.revision != WORKTREE and config:
+                self._warn_of_other_options(declaration, repository, commit, config)
         return declaration._replace(
             entrant=declaration.entrant.with_launch(copy=name, subfolder=subfolder),
             checkout=Checkout(repository.top, subfolder, recipe.revision, commit, changed),
         )
+
+    def _warn_of_other_options(
+        self, declaration: Declaration, repository: Repository, commit: Commit, config: Path
+    ) -> None:
+        """A user who edits them, and compares with the last commit, expects that edit to be tested."""
+        now, entry = self._setup.config, declaration.entry
+        blob = repository.tree(commit.id).get(os.path.relpath(config.resolve(), repository.top))
+        if blob is None or WORKTREE not in now.engines[entry].git:
+            return
+        with suppress(ConfigError, IndexError):
+            then = validate(Document.parse(decode(repository.content(blob.id), ""), config), type(now))
+            old, new = (with_defaults(each.engines[entry], each.defaults)[0] for each in (then, now))
+            if old.name == new.name and old.options != new.options:
+                self._setup.warnings.append(
+                    f"{declaration.engine} plays with the `options` that {config} has now, not with those that it had"
+                    " then. To test a change in them, keep them in an `options_file`, or make two entries."
+                )
 
     def _read_revision(self, repository: Repository, revision: str) -> tuple[Commit | None, Source]:
         commit = repository.commit("HEAD" if revision == WORKTREE else revision)

@@ -98,20 +98,13 @@ def working_source(repository: Repository, prefix: str = "") -> Source:
 
 
 def changes_since(commit: Commit | None, source: Source) -> dict[str, str]:
-    """Of a working tree: each path's blob, or "". A submodule counts as one path, with its commit if it is clean."""
-    top, *inner = source.parts
-    then = top.repository.tree(commit.id) if commit else {}
-    now = {path: blob.id for path, blob in top.files.items()}
-    now |= {path: then[path].id for path in source.missing if path in then}
-    for part in inner:
-        head = part.repository.commit("HEAD")
-        committed = part.repository.tree(head.id) if head else {}
-        is_clean = all(
-            committed.get(path) == blob for path, blob in part.files.items() if path in part.tracked
-        )
-        now[part.prefix[:-1]] = head.id if head and is_clean else "changed"
-    before = {path: blob.id for path, blob in then.items()}
-    return {path: now.get(path, "") for path, _ in sorted(now.items() ^ before.items())}
+    """Of a working tree: each path's blob, or "" if it is deleted."""
+    then, repository = Tree(), source.parts[0].repository
+    if commit:
+        with suppress(GitError):  # a submodule may be ahead of a commit that it lacks
+            then = source_at(repository, commit.id).files
+    now = source.files
+    return {path: now[path].id if path in now else "" for path, _ in sorted(now.items() ^ then.items())}
 
 
 def _add(source: Source, inner: Source) -> None:

@@ -1,24 +1,24 @@
 # yaml-language-server: $schema=tournament.schema.json
 #
-#   harness run tournament.yaml       everyone plays everyone; run it again and only what is new is played
-#   harness compare tournament.yaml   is `bold` really better than `mine`?
-#   harness tune tournament.yaml      search for the best values of the bot's options
+#   harness run tournament.yaml                   everyone plays everyone; a rerun plays only what is new
+#   harness compare tournament.yaml --base HEAD   is `mine` better now than at your last git commit?
+#   harness tune tournament.yaml --write          search for better weights, and keep them if they prove so
+#   harness history results/tournament            every version that has played, on one scale
 
 game: order-chaos   # the starter bot's game; there are also tictactoe, gomoku, renju and ./yourgame.py
 games: 20           # for each pairing; even, as each opening is played from both seats
 time: {move: 1s}    # a late move loses the game
 
+defaults:           # for each engine but the bundled ones
+  @program@
+  protocol: line    # one process answers many moves; under argv, it is started for each
+  options_file: weights.txt
+
 engines:
   - name: mine
-    # @about_command@
-    command: @command@
-    protocol: line  # one process answers many moves; under argv, it is started for each
-    options: {attack: 1, defence: 1, centre: 1}  # passed as --attack 1, and so on
 
-  - name: bold      # the same bot with other weights
-    command: @command@
-    protocol: line
-    options: {attack: 3, defence: 1, centre: 1}
+  - name: bold      # the same bot, which finds this value in weights.txt instead
+    options: {attack: 3}
     # sweep: {centre: [0, 2, 4]}  # would make this three entrants
 
   - name: search
@@ -28,7 +28,7 @@ engines:
   - builtin: random
 
 compare:
-  candidate: bold
+  candidate: bold   # without --base: is `bold` really better than `mine`?
   base: mine
   elo: [0, 20]      # it decides between "no gain" and "a gain of 20 Elo"
 

@@ -19,6 +19,13 @@ function ticks([low, high], count, leastStep = 0) {
 const scale = ([low, high], from, to) => (value) => from + ((value - low) / (high - low)) * (to - from);
 const countTicks = (span, width) => ticks(span, width / 90, 1).map((count) => [count, brief(count)]);
 
+/** For evenly spaced labels: as many of them as there is room for. */
+function spacedTicks(labels, width) {
+  const room = 7 * Math.max(...labels.map((label) => label.length)) + 12;
+  const stride = Math.ceil((room * labels.length) / width);
+  return labels.map((label, place) => [place, label]).filter(([place]) => place % stride === 0);
+}
+
 /**
  * `marks(x, y)` draws on the axes, given the functions from figures to pixels. `xTicks(span, width)` gives
  * pairs of a figure and its label. `onPick` is told the x of a click.

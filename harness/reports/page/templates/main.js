@@ -62,6 +62,7 @@ const plots = {
   tuning: () => tuningPlots(data.tuning),
   ratings: () => [ratingPlot(data.entrants)],
   "cross-table": () => [heatMap((...ranks) => gameList.showPairing(...ranks.map((rank) => data.entrants[rank].name)))],
+  history: () => [historyPlot(data.history)],
   sweeps: () => data.sweeps.map(sweepPlot),
 };
 for (const [id, draw] of Object.entries(plots)) find(`#${id} .plot`)?.append(...draw());

@@ -89,12 +89,7 @@ function sweepPlot({ engine, option, points }) {
     });
     return svg("g", { class: "series-0" }, line(means));
   };
-  const xTicks = (_, width) => {
-    const labels = values.map((value) => shortened(value, 12));
-    const room = 7 * Math.max(...labels.map((label) => label.length)) + 12;
-    const stride = Math.ceil((room * values.length) / width);
-    return labels.map((label, place) => [place, label]).filter(([place]) => place % stride === 0);
-  };
+  const xTicks = (_, width) => spacedTicks(values.map((value) => shortened(value, 12)), width);
   const legend = crowded ? ["the mean over the other options"] : names.filter(Boolean);
   return html(
     "div",
