@@ -11,7 +11,7 @@ cell=0
 while case $1 in " "*) false;; esac; do set -- "${1#?}"; cell=$((cell + 1)); done
 echo $cell
 """
-_IDENTITY = {
+IDENTITY = {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")
     for key, value in [("NAME", "test"), ("EMAIL", "test@example.invalid")]
@@ -19,7 +19,7 @@ _IDENTITY = {
 
 
 def git(folder, *arguments):
-    environment = os.environ | _IDENTITY | {"GIT_CONFIG_GLOBAL": os.devnull}
+    environment = os.environ | IDENTITY | {"GIT_CONFIG_GLOBAL": os.devnull}
     command = ["git", "-c", "protocol.file.allow=always", *map(str, arguments)]
     return subprocess.run(
         command, cwd=folder, env=environment, check=True, capture_output=True, text=True

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from repository import IDENTITY
 from shared_files import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,6 +24,7 @@ def test_commands(project, page):
     for folder in ("configs", "examples"):
         shutil.copytree(ROOT / folder, project.folder / folder)
     project.environment["PATH"] = f"{Path(sys.executable).parent}:{project.environment['PATH']}"
+    project.environment |= IDENTITY
     script = project.spawn(["bash", "-euo", "pipefail", "-c", "\n".join(commands(page))])
     stderr = script.communicate()[1]
     assert script.returncode == 0, stderr

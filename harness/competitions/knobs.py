@@ -49,14 +49,14 @@ def read_ranges(value: Any) -> dict[str, Range | None]:
 def knob_of(entrant: Entrant, key: str, ends: Range | None, game_name: str) -> Knob:
     """Raises ValueError."""
     options = dict(entrant.launch.options)
-    if protocol_named(entrant.launch.protocol).declares_options and f"{{{key}}}" not in repr(
-        entrant.launch.commands
-    ):
+    launch = entrant.launch
+    is_filed = launch.template is not None and key in launch.template.slots
+    if protocol_named(launch.protocol).declares_options and not (is_filed or launch.is_placed(key)):
         return _declared_knob(entrant, key, ends, game_name)
     if not entrant.launch.builtin:
         if ends is None:
             raise ValueError(f"give {key} a range, such as [0, 20], or [0.0, 1.0] for fractions")
-        launch, origin = entrant.launch, ""
+        origin = ""
         if launch.template and key not in options:
             if key in launch.template.slots:
                 options[key], origin = launch.template.slots[key].value, f" in {launch.options_file}"

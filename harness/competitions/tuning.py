@@ -196,6 +196,9 @@ def plan_tuning(setup: Setup) -> Tuning:
     base = base.with_options(
         base.name, {knob.key: str(knob.value(knob.share(knob.start))) for knob in placed}
     )
+    if template := base.launch.template:  # a protocol's own options are still sent to it
+        unfiled = [key for key in ranges if key not in template.slots and key not in base.launch.unfiled]
+        base = base.with_launch(unfiled=(*base.launch.unfiled, *unfiled))
     validation = settings.validation or max(FEWEST_VALIDATION_GAMES, settings.games // 3)
     _check_length(setup, settings.games, validation)
     rounds = rounds_of(setup)

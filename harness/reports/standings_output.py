@@ -60,6 +60,7 @@ def as_json(summary: Summary) -> dict[str, Any]:
         "distinct_games": summary.samples.distinct_games,
         "standings": [vars(entry.standing) for entry in summary.entries],
         "pairings": [vars(pairing) for pairing in summary.pairings()],
+        "info": {entry.name: entry.reported for entry in summary.entries if entry.reported},
         "run": summary.run.number,
         "finished": summary.run.finished,
         "anchor": None if ratings.anchor is None else summary.entry(ratings.anchor).name,
@@ -85,6 +86,8 @@ def _tables(summary: Summary) -> Iterator[tuple[Table, str]]:
         yield tables.cross_table(summary), "."
         yield tables.by_seat(summary).without("score"), "."
         yield tables.think_times(summary), "-"
+    if summary.reported.keys:
+        yield tables.reported(summary), "-"
 
 
 def escape_markdown(text: str) -> str:

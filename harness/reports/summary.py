@@ -13,6 +13,7 @@ from harness.competitions.formats import stored_result
 from harness.entrants.entrant import Entrant
 from harness.processes.faults import FORFEITS
 from harness.reports.disputes import disputes
+from harness.reports.info_means import InfoMeans, info_means
 from harness.reports.values import Pairing, Standing
 from harness.stats.elo import TAIL
 from harness.stats.ratings import EARLY_STOP_TAIL, Ratings
@@ -55,6 +56,7 @@ class Entry:
     by_seat: tuple[Score, Score]
     thinking: Thinking
     losses: list[Losses]  # other than by the rules
+    reported: dict[str, float]  # the means of the numbers in its `info` lines
 
     @property
     def name(self) -> str:
@@ -70,6 +72,7 @@ class Summary:
     ratings: Ratings
     all_builds: bool
     forfeits: Array  # like `samples.outcomes`, but only those games
+    reported: InfoMeans
 
     @property
     def games(self) -> int:
@@ -122,6 +125,7 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
     for counted in store.losses(run, all_builds):
         losses[counted.engine_id].append(counted)
     run.warnings += disputes(kind for kinds in losses.values() for kind in kinds)
+    reported = InfoMeans([], {}) if all_builds else info_means(store, run)
     entries = []
     for number in ratings.ranking():
         engine = engines[number]
@@ -136,13 +140,21 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
                 forfeits[counted.reason] += counted.games
         counts = total.games, *total, total.points, forfeits.total()
         standing = Standing(names[number], *counts, *ratings.estimate(number), dict(forfeits))
-        entries.append(Entry(number, engine.entrant, standing, seats, thinking[number], losses[engine.id]))
+        figures = thinking[number], losses[engine.id], reported.by_engine.get(engine.id, {})
+        entries.append(Entry(number, engine.entrant, standing, seats, *figures))
     forfeited = np.zeros_like(samples.outcomes)
     if any(entry.standing.forfeits for entry in entries):
         for first, second, half_points, count in store.forfeits(run, all_builds):
             forfeited[numbers[first], numbers[second], half_points] = count
     return Summary(
-        run, CompetitionResult() if all_builds else result, entries, samples, ratings, all_builds, forfeited
+        run,
+        CompetitionResult() if all_builds else result,
+        entries,
+        samples,
+        ratings,
+        all_builds,
+        forfeited,
+        reported,
     )
 
 

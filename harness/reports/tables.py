@@ -10,7 +10,7 @@ from harness.reports.table import Cell, Column, Table, count_cell, time_cell
 from harness.reports.values import Standing
 from harness.reports.wording import elo_text, forfeits_text, interval_text, seat_balance, zero_point
 from harness.stats.elo import Estimate
-from harness.text import printable, time_limit
+from harness.text import counted, printable, time_limit
 
 WIDEST_CROSS_TABLE = 10
 
@@ -67,6 +67,20 @@ def think_times(summary: Summary) -> Table:
     return Table("Think time", columns)
 
 
+def reported(summary: Summary) -> Table:
+    """It has no figures where no engine prints any."""
+    columns = [
+        Column(
+            key,
+            [_figure(entry.reported[key]) if key in entry.reported else None for entry in summary.entries],
+        )
+        for key in summary.reported.keys
+    ]
+    sample = summary.reported.sample
+    note = f"From a random sample of {counted(sample, 'game')}." if sample else ""
+    return Table("Search (means of the engines' info lines)", [_names(summary.entries), *columns], note)
+
+
 def engines(summary: Summary) -> Table:
     def column(title: str, kind: str, text_of: Callable[[Entrant], str]) -> Column:
         texts = (text_of(entry.entrant) for entry in summary.entries)
@@ -98,6 +112,10 @@ def _interval(standing: Standing) -> Cell | None:
         if ends
         else None
     )
+
+
+def _figure(mean: float) -> Cell:
+    return Cell(f"{mean:,.0f}" if 100 <= abs(mean) < 1e15 else f"{mean:.3g}", mean)
 
 
 def _record(score: Score) -> Cell | None:

@@ -22,6 +22,7 @@ from harness.store.schema import LOCK_NAME
 from harness.store.versions import Provenance
 
 _FORFEITS = tuple(sorted(map(str, FORFEITS)))
+_SLOTS_AT_ONCE = 20
 _DETAILS = """
     SELECT key, slot, first, second, one.name, two.name, winner, reason, seed, opening, moves, times, info,
         fault, host, rules, played, start
@@ -264,6 +265,13 @@ class Reader:
     def game_in_slot(self, slot: int) -> StoredGame | None:
         row = self._one(f"{_DETAILS.format(self._games)} WHERE slot = ?", slot)
         return row and _stored_game(row)
+
+    def games_with_info(self, slots: Sequence[int]) -> Iterator[StoredGame]:
+        """Of these, in about this order."""
+        for begin in range(0, len(slots), _SLOTS_AT_ONCE):
+            among = ",".join(f"{slot:d}" for slot in slots[begin : begin + _SLOTS_AT_ONCE])
+            query = f"{_DETAILS.format(self._games)} WHERE slot IN ({among}) AND info IS NOT NULL"
+            yield from map(_stored_game, self._db.execute(query))
 
     def slot_count(self) -> int:
         """One more than the last slot that holds a game. A run that is still going may have gaps before it."""

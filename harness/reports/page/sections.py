@@ -36,5 +36,6 @@ def page_tables(summary: Summary) -> dict[str, Table]:
         "times": tables.think_times(summary)._replace(
             note="For one move. Under the argv protocol, start-up counts."
         ),
+        "search": tables.reported(summary),
         "engines": tables.engines(summary),
     }

@@ -1,0 +1,58 @@
+import pytest
+
+from harness.reports import info_means
+from harness.reports.summary import summarise
+from harness.store.reader import Reader
+from repository import BOT
+from shared_files import ROOT
+
+
+def talker(project, name, line):
+    project.write(f"{name}.sh", BOT.replace("mark $mark", line))
+    return {"name": name, "command": f"sh {name}.sh"}
+
+
+def test_the_tables_give_each_engines_means(project, monkeypatch):
+    project.configure(
+        talker(project, "a", "depth 6 score cp -12 nodes 5000 tt_hits=0.25 pv 4 5 x 1"),
+        talker(project, "b", "depth 3 score mate 2 huge 1e999 string eval 9"),
+        {"name": "c", "command": "sh -c 'echo resign'"},
+        games=4,
+        probe=False,
+    )
+    assert "nodes/s" in project.run().stdout
+    found = project.json("standings", project.out, "--format", "json")["info"]
+    seconds = [
+        ms / 1000
+        for game in project.games()
+        for ply, ms in enumerate(game.times_ms, len(game.opening))
+        if game.players[ply % 2] == "a"
+    ]
+    speed = pytest.approx(5000 * len(seconds) / sum(seconds))
+    assert found == {
+        "a": {"depth": 6, "score": -12, "nodes": 5000, "nodes/s": speed, "tt_hits": 0.25},
+        "b": {"depth": 3},
+    }
+    monkeypatch.setattr(info_means, "MOST_MOVES", 1)
+    with Reader(project.out) as store:
+        assert summarise(store).reported.sample < 12
+
+
+def test_a_figure_goes_to_the_engine_that_moved_where_seats_do_not_alternate(project):
+    rules = (ROOT / "examples" / "connect_four.py").read_text()
+    twice = "\nConnectFour.turn = lambda self, state: int(state.count('.') % 3 == 1)\n"
+    project.write("rules.py", rules + twice)
+    bots = [
+        {
+            "name": name,
+            "command": ["sh", "-c", f'echo info depth {depth} >&2; echo "${{HARNESS_LEGAL%% *}}"'],
+            "send_legal": True,
+        }
+        for name, depth in (("a", 1), ("b", 9))
+    ]
+    project.configure(*bots, game="./rules.py", games=2)
+    project.run()
+    assert project.json("standings", project.out, "--format", "json")["info"] == {
+        "a": {"depth": 1},
+        "b": {"depth": 9},
+    }
