@@ -46,6 +46,15 @@ def test_each_entrant_sees_its_own_values(project, way, sandbox):
         assert "has changed (w.json)" in project.run().stderr
 
 
+def test_warm_entrants_of_one_revision_see_their_own_values(project):
+    project.write("bot.py", READER.format(mark=WAYS["beside the script"]))
+    project.write("w.json", '{"w": {"mark": 1}}')
+    project.configure(swept("{python} bot.py", warm=True, git="HEAD"), games=2)
+    commit(project.folder, "one")
+    assert "cold" not in project.run().stderr
+    assert marks(project) == SWEPT
+
+
 def test_a_module_of_weights_is_never_taken_from_pythons_cache(project):
     project.environment.pop("PYTHONDONTWRITEBYTECODE", None)
     project.write("bot.py", READER.format(mark='__import__("weights").mark'))
