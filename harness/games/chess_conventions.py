@@ -18,6 +18,7 @@ _FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u2013\u2011\u00d7", "
 class ChessConventions(Conventions):
     game: Chess
     opening_forms = "EPD, FEN or a list of moves; and PGN"
+    has_saved_games = True
     state_form = "The state is a FEN, whose six fields have spaces between."
 
     def __init__(self, game: Chess) -> None:

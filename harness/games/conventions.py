@@ -48,6 +48,7 @@ class Conventions:
     """These defaults suit any game."""
 
     opening_forms = "its moves with spaces between"
+    has_saved_games = False  # a format of its own for them, which may serve as openings
     state_form = ""  # for `harness check`, where the spaces in a state are not empty cells
     uci_variant: str | None = None  # "standard" or "960" for chess
 

@@ -14,6 +14,7 @@ SGF_LETTERS = "abcdefghijklmnopqrstuvwxy"
 class GoConventions(Conventions):
     game: Go
     opening_forms = "its moves (D4 Q16); and SGF"
+    has_saved_games = True
     state_form = (
         "The state has four fields with spaces between: the rows, the seat, ko's bans and the passes."
     )

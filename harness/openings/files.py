@@ -45,6 +45,8 @@ def parse_openings(text: str, name: str, game: Game[Any]) -> list[Opening]:
 
 
 def _in_file(path: Path, data: bytes, game: Game[Any], plies: int | None = None) -> Iterator[Opening]:
+    if conventions_of(game).has_saved_games and not data.isascii() and b"\0" not in data[:4000]:
+        data = data.decode(errors="replace").encode()  # names and comments in PGN and SGF are often Latin-1
     openings = _distinct(lambda: lines_of(data, str(path)), str(path), game, plies)
     try:
         first = next(openings)

@@ -8,6 +8,8 @@ import time
 PROTOCOL = os.environ["HARNESS_PROTOCOL"]
 HABIT, ARGUMENT = [*sys.argv[1:], ""][:2]
 MEGABYTE = 2**20
+KNIGHT_MOVES = ["g1f3", "g8f6", "f3g1", "f6g8"]
+OFF_BOARD = {"gomocup": "99,99", "gtp": "= Z99\n", "uci": "bestmove (none)"}
 
 
 def say(data, descriptor=1):
@@ -17,6 +19,10 @@ def say(data, descriptor=1):
 
 
 def spell(cells, cell, piece):
+    if PROTOCOL == "uci":  # the first cell stands for a move that is not legal
+        return f"bestmove {KNIGHT_MOVES[len(cells) % 4] if cell else 'a1a2'}"
+    if PROTOCOL == "gtp":
+        return f"= {'pass' if cell else 'C3'}\n"
     size = round(len(cells) ** 0.5)
     return f"{cell % size},{cell // size}" if PROTOCOL == "gomocup" else f"{piece}{cell:02d}"
 
@@ -76,13 +82,13 @@ def misbehave(cells, piece):
         case "segfault":
             os.kill(os.getpid(), signal.SIGSEGV)
         case "junk":
-            return b"\x1b[2J\x1b]0;title\x07\xff\xfe what?\n"
+            return b"bestmove " * (PROTOCOL == "uci") + b"\x1b[2J\x1b]0;title\x07\xff\xfe what?\n"
         case "twice":
             return f"{good}\n{good}"
         case "taken":
             return spell(cells, next(cell for cell, stone in enumerate(cells) if stone != " "), piece)
         case "off-board":
-            return "99,99" if PROTOCOL == "gomocup" else f"{piece}9999"
+            return OFF_BOARD.get(PROTOCOL, f"{piece}9999")
         case "wrong-piece":
             return spell(cells, cells.index(" "), "XO"[piece == "X"])
         case "flood" | "flood-lines":
@@ -94,7 +100,9 @@ def misbehave(cells, piece):
             leave_child(hog)
             time.sleep(3600)
         case "resign":
-            return "resign"
+            return {"uci": "bestmove resign", "gtp": "= resign\n"}.get(PROTOCOL, "resign")
+        case "signal":
+            os.kill(os.getppid(), signal.SIGTERM)
         case "noisy":
             say(b"\x1b[31mnoise " * (MEGABYTE // 11) + b"\ninfo depth 6 score 12\n", 2)
         case "litter":
@@ -120,7 +128,7 @@ def crowd_one_core():
             burn(3600)
 
 
-def serve_line():
+def prepare():
     if ARGUMENT == "note-resumptions":
         signal.signal(signal.SIGCONT, lambda *_: note(f"resumed-{HABIT}"))
     if HABIT == "starve":
@@ -128,6 +136,9 @@ def serve_line():
         crowd_one_core()
     if HABIT == "ponder":
         leave_child(lambda: burn(3600))
+
+
+def serve_line():
     if HABIT != "mute":
         say("ready")
     for request in sys.stdin:
@@ -152,9 +163,28 @@ def serve_gomocup():
             cells[cells.index(" ")] = "#"
 
 
+def serve_uci():
+    for word, *rest in map(str.split, sys.stdin):
+        if word in ("uci", "isready") and HABIT != "mute":
+            say("uciok" if word == "uci" else "readyok")
+        elif word == "position":
+            plies = len(rest[2:])
+        elif word == "go":
+            answer("#" + " " * (11 + plies), "")
+
+
+def serve_gtp():
+    for word, *_ in map(str.split, sys.stdin):
+        if word == "genmove":
+            answer("#" + " " * 8, "")
+        elif HABIT != "mute":
+            say("? unacceptable size\n" if (word, HABIT) == ("boardsize", "refuse") else "=\n")
+
+
 if PROTOCOL == "argv":
     answer(sys.argv[-1][:-1], "O" if sys.argv[-1][-1] == "o" else "X")
     sys.exit(HABIT == "fail-after")
-serve_line() if PROTOCOL == "line" else serve_gomocup()
+prepare()
+{"line": serve_line, "gomocup": serve_gomocup, "uci": serve_uci, "gtp": serve_gtp}[PROTOCOL]()
 if HABIT == "linger":
     burn(3600)

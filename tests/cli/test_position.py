@@ -7,6 +7,7 @@ import pytest
 from cli.terminal import harness
 from harness.games import load_game
 from harness.games.base import replay
+from harness.games.typed_moves import replay_typed
 from harness.reports.board import draw_board
 from shared_files import ROOT
 
@@ -93,3 +94,19 @@ def test_nothing_heavy_is_imported(arguments):
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert not imported & {"numpy", "pydantic", "yaml", "rich", "tabulate", "psutil", "jinja2", "sqlite3"}
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "moves"),
+    [
+        ("gomoku", "h8 o8", "X112 O119"),
+        ("gomoku", "X112 o8", "X112 O08"),
+        ("order-chaos", "x c4 oa1", "X20 O00"),
+        ("tictactoe", "22 13", "X04 O02"),
+        ("go:size=9", "d4 PASS", "D4 pass"),
+    ],
+)
+def test_moves_are_read_as_people_write_them(name, typed, moves):
+    game = load_game(name)
+    states = replay_typed(game, typed.split(), game.start())
+    assert game.state_text(states[-1]) == game.state_text(replay(game, moves.split())[-1])

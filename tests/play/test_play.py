@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from cli.terminal import Terminal, harness
+from outside_engines import scripted
 from project import wait_until
 from shared_files import ROOT
 
@@ -154,3 +155,24 @@ def test_bad_flags_are_refused_before_any_question(flags, complaint):
     finished = harness("play", "tictactoe", *flags)
     assert (finished.returncode, finished.stdout) == (2, "")
     assert complaint in finished.stderr
+
+
+def test_chess_is_played_in_san():
+    pytest.importorskip("chess")
+    with Terminal("play", "chess", "--two-people", "--seat", "w", "--yes") as terminal:
+        make_moves(terminal, ["f3", "e7e5", "Nf3"])
+        assert "Nf3 is not a legal move here." in terminal.answer("our move as", "g4")
+        make_moves(terminal, ["Qh4"])
+        shown = terminal.answer(AGAIN, "no")
+        assert "4  .  .  .  .  .  .  P [q]" in shown
+        assert "wins as black (checkmate)!\nThe moves, for harness position: f3 e5 g4 Qh4#" in shown
+
+
+def test_in_go_the_engine_says_which_stones_are_dead():
+    command = scripted("", "gtp", {"moves": ["C3"], "answers": {"final_status_list": "= A1"}})["command"]
+    flags = ["--protocol", "gtp", "--seat", "white", "--yes", *AMPLE_TIME]
+    with Terminal("play", "go:size=5", "--engine", shlex.join(command), *flags) as terminal:
+        make_moves(terminal, ["a1", "pass"])
+        shown = terminal.answer(AGAIN, "no")
+        assert "counts B+17.5, with A1 dead." in shown
+        assert "wins as black (X)!" in shown

@@ -33,15 +33,30 @@ OWN_FAULTS = {
     "argv": {"fail-after": ("crash", {}), "wrong-piece": ("illegal", {})},
     "line": {**NEVER_READY, "wrong-piece": ("illegal", {})},
     "gomocup": {**NEVER_READY, "refuse": ("crash", {})},
+    "uci": {**NEVER_READY, "plain": ("crash", {"options": {"Hash": 1}})},
+    "gtp": {**NEVER_READY, "refuse": ("crash", {})},
 }
 PROTOCOLS = list(OWN_FAULTS)
+LASTING = ["line", "uci", "gtp"]
+
+
+def configure(project, protocol, *engines, **keys):
+    """Against `good`, in a short game of the protocol's own."""
+    if protocol == "uci":
+        pytest.importorskip("chess")
+        keys = {"game": "chess", "openings": "none"} | keys
+    elif protocol == "gtp":
+        project.write("book.txt", "C3 A1\n")
+        keys = {"game": "go:size=5", "openings": {"file": "book.txt"}} | keys
+    good = rogue("good", protocol) if protocol in ("uci", "gtp") else builtin("good")
+    project.configure(good, *engines, **GOMOKU | keys)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_each_fault_loses_for_its_reason_and_leaves_nothing(project, protocol):
     faults = FAULTS | OWN_FAULTS[protocol]
     rogues = [rogue(habit, protocol, **settings) for habit, (_, settings) in faults.items()]
-    project.configure(builtin("good"), *rogues, probe=False, **GOMOKU)
+    configure(project, protocol, *rogues, probe=False)
     printed = project.run()
     assert project.processes() == []
     games = {
@@ -66,7 +81,7 @@ def test_each_fault_loses_for_its_reason_and_leaves_nothing(project, protocol):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_noise_and_children_lose_nothing(project, protocol):
-    project.configure(builtin("good"), *(rogue(h, protocol) for h in ("noisy", "litter", "linger")), **GOMOKU)
+    configure(project, protocol, *(rogue(habit, protocol) for habit in ("noisy", "litter", "linger")))
     printed = project.run()
     assert project.processes() == []
     assert {game.reason for game in project.games()} == {"rules"}
@@ -78,14 +93,26 @@ def test_noise_and_children_lose_nothing(project, protocol):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_forfeit_comes_with_a_command_that_reproduces_it(project, protocol):
     engine = rogue("taken", protocol, env={"SECRET": "hunter2"}, time={"move": "2s", "margin": "10m"})
-    project.configure(builtin("good"), engine, probe=False, **GOMOKU)
+    configure(project, protocol, engine, probe=False)
     warnings = project.run().stderr
     game = project.games()[0]
     command = project.harness("replay", project.out, game.id).stdout.split("again:\n")[1]
     said = subprocess.run(command, shell=True, capture_output=True, text=True, cwd="/").stdout.split()[-1]
-    assert said == game.output
+    assert said == game.output.split()[-1]
     assert "to ask it again: (cd " in warnings
     assert "hunter2" not in warnings + command + (project.out / "report.html").read_text()
+
+
+@pytest.mark.parametrize("protocol", ["uci", "gtp"])
+def test_a_clock_a_signal_and_the_probe_under_the_protocols_of_chess_and_go(project, protocol):
+    spender = rogue("sleep 60", protocol, name="spender", time={"game": "50ms", "margin": "0"})
+    configure(project, protocol, spender, rogue("signal", protocol), probe=False)
+    project.run("-j", 1)
+    endings = [(game.reason, game.detail) for game in project.games()]
+    assert [reason for reason, _ in sorted(endings)] == ["crash"] * 2 + ["timeout"] * 2
+    assert all(("game clock" if reason == "timeout" else "SIGTERM") in detail for reason, detail in endings)
+    configure(project, protocol, rogue("die", protocol))
+    assert "the last words" in project.run(status=2).stderr
 
 
 def test_a_flood_does_not_grow_the_referee(project):
@@ -127,9 +154,11 @@ def test_a_game_clock_runs_out_unless_the_increment_refills_it(project):
     assert clocks[:2] == [30_000, pytest.approx(90_000 - game.times_ms[0], abs=2)]
 
 
-def test_only_an_engine_that_thinks_off_turn_is_suspended(project):
-    engines = [rogue(f"{habit} note-resumptions") for habit in ("ponder", "wait")]
-    project.configure(*engines, games=2, probe=False, openings="none")
+@pytest.mark.parametrize("protocol", LASTING)
+def test_only_an_engine_that_thinks_off_turn_is_suspended(project, protocol):
+    engines = [rogue(f"{habit} note-resumptions", protocol) for habit in ("ponder", "wait")]
+    game = {"line": "tictactoe", "uci": "chess", "gtp": "go:size=5"}[protocol]
+    project.configure(*engines, game=game, games=2, probe=False, openings="none")
     run = project.start("run", "t.yaml", "-j", "1")
     wait_until(lambda: [p.status() for p in project.processes("rogue.py ponder")].count("stopped") == 2)
     project.write("go", "")

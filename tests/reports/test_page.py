@@ -243,3 +243,40 @@ def test_a_large_field_gets_a_picture_for_its_cross_table(browser, tmp_path):
             page.keyboard.press(key)
         assert page.inner_text(".readout").endswith("-".join(map(str, record)))
         assert set(texts(page, "#game-list td[title]")) == {names[0], other}
+
+
+def test_chess_is_replayed_on_its_own_board_in_san(browser, project):
+    pytest.importorskip("chess")
+    fen = "r3k2r/1P6/8/8/3p4/8/4P3/R3K2R b KQkq - 0 9"
+    project.write("book.pgn", f'[FEN "{fen}"]\n9... O-O 10. e4 dxe3 11. bxa8=Q *')
+    settings = {"openings": {"file": "book.pgn"}, "adjudicate": {"max_moves": 1}}
+    project.configure(builtin("a"), builtin("b") | {"protocol": "argv"}, game="chess", games=2, **settings)
+    project.run("-j", 1)
+    game, rules = project.games()[0], load_game("chess")
+    with opened(browser, project.out, f"#game-{game.id}") as page:
+        assert texts(page, "#move-list button")[:4] == ["1. O-O", "2. e4", "3. dxe3", "4. bxa8=Q"]
+        assert "A draw after 6 moves (adjudicated)" in page.inner_text("#ending")
+        page.click("#controls [name=start]")
+        for state in replay(rules, game.moves, rules.parse_state(fen)):
+            rows = "/".join(rules.rows(state)).replace(" ", ".")
+            assert page.get_attribute("#board svg", "aria-label") == f"The board: {rows}"
+            page.click("#controls [name=forward]")
+        page.click("#move-list summary")
+        page.click("#move-list button >> nth=0")
+        assert "black plays O-O" in page.inner_text("#move")
+        assert cells(page, ".moved") == [4, 5, 6, 7]
+        assert cells(page, ".figure.white") == [9, 52, 56, 60, 63]
+
+
+def test_go_is_replayed_with_its_captures(browser, project):
+    project.write("book.txt", "B5 A5 A4\n")
+    engines = builtin("a"), builtin("b") | {"protocol": "argv"}
+    settings = {"openings": {"file": "book.txt"}, "adjudicate": {"max_moves": 1}}
+    project.configure(*engines, game="go:size=5", games=2, **settings)
+    project.run("-j", 1)
+    with opened(browser, project.out, f"#game-{project.games()[0].id}") as page:
+        page.click("#controls [name=start]")
+        for black, white in ([1], []), ([1], [0]), ([1, 5], []):
+            page.click("#controls [name=forward]")
+            assert (cells(page, ".stone.black"), cells(page, ".stone.white")) == (black, white)
+        assert "black plays A4" in page.inner_text("#move")

@@ -1,0 +1,118 @@
+"""Does harness play the same games of chess as fastchess (github.com/Disservin/fastchess), and how quickly?
+
+    python benchmarks/chess_match.py --fastchess ../fastchess/fastchess --book ../fastchess/app/tests/data/openings.epd
+
+Method. Stockfish at 200 nodes plays itself at 400, one game at a time, from the book's positions in order. Both
+managers play the match without adjudication and with it, and their PGN is compared move for move and result for
+result. Then they take turns at the plain match, timed whole: start-up, the store and the report count for harness.
+"""
+
+import argparse
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import chess.pgn
+from measuring import HARNESS, Usage, project, run, side_by_side, timed
+
+NODES = (200, 400)
+ADJUDICATION = {"resign": {"score": 600, "moves": 3}, "draw": {"score": 10, "moves": 8, "after": 40}, "max_moves": 100}
+THEIR_ADJUDICATION = (
+    "-resign movecount=3 score=600 twosided=true -draw movenumber=40 movecount=8 score=10 -maxmoves 100"
+)
+Games = dict[tuple[str, str], tuple[list[str], str]]  # by start and White: the moves and the result
+
+
+class Match:
+    def __init__(self, arguments: argparse.Namespace, is_adjudicated: bool) -> None:
+        self._arguments = arguments
+        self._is_adjudicated = is_adjudicated
+
+    def config(self) -> dict[str, Any]:
+        engine = {"command": [self._arguments.stockfish], "protocol": "uci", "options": {"Hash": 1}}
+        return {
+            "game": "chess:variant=960" if self._arguments.chess960 else "chess",
+            "games": self._arguments.games,
+            "time": {"move": "1m"},
+            "openings": {"file": str(self._arguments.book.resolve())},
+            "adjudicate": ADJUDICATION if self._is_adjudicated else {},
+            "engines": [{"name": f"n{nodes}", "search": {"nodes": nodes}, **engine} for nodes in NODES],
+        }
+
+    def ours(self) -> tuple[Usage, Games]:
+        with project(self.config()) as folder:
+            usage = run(folder, "-j", "1")
+            timed([*HARNESS, "export", "results/t", "--format", "pgn"], folder)
+            return usage, read_games(folder / "output.txt")
+
+    def theirs(self) -> tuple[Usage, Games]:
+        arguments = self._arguments
+        form = "pgn" if arguments.book.suffix == ".pgn" else "epd"
+        command = [str(arguments.fastchess.resolve())]
+        for nodes in NODES:
+            command += ["-engine", f"cmd={arguments.stockfish}", f"name=n{nodes}", f"nodes={nodes}", "option.Hash=1"]
+        command += ["-openings", f"file={arguments.book.resolve()}", f"format={form}", "order=sequential"]
+        command += ["-rounds", str(arguments.games // 2), "-repeat", "-concurrency", "1", "-pgnout", "file=games.pgn"]
+        command += ["-variant", "fischerandom"] * arguments.chess960
+        command += THEIR_ADJUDICATION.split() * self._is_adjudicated
+        with project({}) as folder:
+            return timed(command, folder), read_games(folder / "games.pgn")
+
+
+def read_games(path: Path) -> Games:
+    games: Games = {}
+    with open(path) as file:
+        while game := chess.pgn.read_game(file):
+            moves = [move.uci() for move in game.mainline_moves()]
+            book = [node.uci() for node in game.mainline() if node.comment == "book"]
+            games[" ".join([game.board().fen(), *book]), game.headers["White"]] = moves, game.headers["Result"]
+    return games
+
+
+def agree(title: str, match: Match) -> bool:
+    ours, theirs = match.ours()[1], match.theirs()[1]
+    different = [key for key in ours.keys() | theirs.keys() if ours.get(key) != theirs.get(key)]
+    plies = sum(len(moves) for moves, _ in ours.values())
+    print(f"{title}: {len(different)} of {len(ours)} distinct games differ; {plies:,} plies in all", flush=True)
+    for key in different[:5]:
+        ends = [f"{games[key][1]} after {len(games[key][0])}" if key in games else "none" for games in (ours, theirs)]
+        print(f"  {key[0]}, {key[1]} as White: ours {ends[0]}, theirs {ends[1]}")
+    return not different
+
+
+def time_both(match: Match, games: int, repeats: int) -> None:
+    usages: dict[str, list[Usage]] = {"fastchess": [], "harness": []}
+
+    def rate(name: str) -> float:
+        usages[name].append((match.ours if name == "harness" else match.theirs)()[0])
+        return games / usages[name][-1].seconds
+
+    contenders = {"fastchess": lambda: rate("fastchess"), "harness": lambda: rate("harness")}
+    side_by_side(f"{games} games", "games/s", repeats, contenders)
+    for name, used in usages.items():
+        print(f"  {name:24}{min(usage.cpu_seconds for usage in used):10.4g} s of CPU at least, with the engines'")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--fastchess", type=Path, required=True, help="the built program")
+    parser.add_argument("--book", type=Path, required=True, help="EPD or PGN")
+    parser.add_argument("--stockfish", default=shutil.which("stockfish") or "/usr/games/stockfish")
+    parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--repeats", type=int, default=5, help="of the timing; 0 leaves it out")
+    parser.add_argument("--chess960", action="store_true")
+    parser.add_argument("--only-time", action="store_true", help="do not compare the games")
+    arguments = parser.parse_args()
+    for path in (arguments.fastchess, arguments.book, Path(arguments.stockfish)):
+        if not path.is_file():
+            parser.error(f"there is no file {path}")
+    plain, adjudicated = Match(arguments, False), Match(arguments, True)
+    agreements = [] if arguments.only_time else [agree("plain", plain), agree("adjudicated", adjudicated)]
+    if arguments.repeats:
+        time_both(plain, arguments.games, arguments.repeats)
+    sys.exit(not all(agreements))
+
+
+if __name__ == "__main__":
+    main()

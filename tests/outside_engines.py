@@ -1,0 +1,37 @@
+"""Real UCI and GTP engines, and scripted ones in games that a lone worker referees."""
+
+import json
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+
+from harness.config.shorthand import lone_entrant
+from harness.games import load_game
+from harness.referee.records import make_job, rules_of
+from harness.workers.local import LocalWorkers
+from harness.workers.messages import Settings
+from project import BOTS, PATIENT, PYTHON
+
+
+def program(name):
+    """Debian keeps games off root's PATH."""
+    path = shutil.which(name, path=f"{os.environ['PATH']}:/usr/games")
+    if path is None:
+        pytest.skip(f"{name} is not installed")
+    return path
+
+
+def scripted(name, protocol, script, **settings):
+    command = [*PYTHON, str(BOTS / "scripted.py"), json.dumps(script)]
+    return {"name": name, "command": command, "protocol": protocol, "time": PATIENT, **settings}
+
+
+def played(game_name, pairs, opening=(), adjudication=None):
+    """A record for each pair of entries."""
+    game = load_game(game_name)
+    rules = rules_of(game).adjudicated(adjudication) if adjudication else rules_of(game)
+    jobs = [make_job(rules, *(lone_entrant(entry, game) for entry in pair), opening, 1) for pair in pairs]
+    with closing(LocalWorkers(1, Settings())) as workers:
+        return workers.complete(jobs)

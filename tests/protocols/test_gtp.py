@@ -1,0 +1,136 @@
+import subprocess
+
+import pytest
+from sgfmill import sgf
+
+from harness.entrants.limits import Limits
+from harness.protocols.gtp import time_left, time_settings
+from harness.referee.records import opening_from
+from harness.text import LONGEST_MS
+from outside_engines import played, program, scripted
+from project import PATIENT, builtin
+
+GAME = "go:size=5,komi=0.5"
+# Black wins by 4.5 once A4 is taken off, and loses by 6.5 while it stands.
+BOARD = "..XO./O.XO./..XO./..XO./..XO. b - 0"
+SEES_IT_DEAD, SEES_IT_ALIVE = {"final_status_list": "= a4"}, {"final_status_list": "="}
+
+
+def engine(name, answers=None, **script):
+    return scripted(name, "gtp", {"answers": answers or {}, **script})
+
+
+def test_what_an_engine_is_sent(tmp_path):
+    log = tmp_path / "log"
+    white = engine("w", {"level": "="}, moves=["b2"], log=str(log)) | {"search": {"depth": "3"}}
+    opening = opening_from("...../...../..X../...../..... w - 0", ["A1", "A2"])
+    (record,) = played(GAME, [(engine("b"), white)], opening)
+    assert record.moves == "B2 pass pass"
+    assert log.read_text().splitlines()[:15] == [
+        *("list_commands", "level 3", "boardsize 5", "clear_board", "komi 0.5", "play b C3"),
+        *("time_settings 0 600 1", "play w A1", "play b A2", "time_left w 600 1", "genmove w"),
+        *("play b pass", "time_left w 600 1", "genmove w"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("limits", "settings", "left"),
+    [
+        (Limits(move_ms=2500), "0 2 1", "2 1"),
+        (Limits(move_ms=100), "0 1 1", "1 1"),
+        (Limits(move_ms=LONGEST_MS, game_ms=300_000, increment_ms=1000), "300 0 0", "60 0"),
+        (Limits(move_ms=5000, game_ms=300_000), "0 5 1", "3 1"),
+    ],
+)
+def test_time_is_told_in_whole_seconds(limits, settings, left):
+    assert time_settings(limits) == f"time_settings {settings}"
+    assert time_left(limits, 0, min(limits.move_ms, 60_000), 60_000) == f"time_left b {left}"
+
+
+def test_each_way_that_a_count_is_settled():
+    dead, alive, mute = engine("dead", SEES_IT_DEAD), engine("alive", SEES_IT_ALIVE), engine("mute")
+    scorer = engine("scorer", {"final_status_list": "? too early", "final_score": "= B+3"})
+    cases = {
+        "B+4.5, with A4 dead": (dead, dead, 0, "rules"),
+        "W+6.5 with every stone alive": (mute, mute, 1, "rules"),
+        "B+; dead counts B+4.5, with A4 dead; scorer counts B+3": (dead, scorer, 0, "rules"),
+        "B+3": (mute, scorer, 0, "rules"),  # the loser's own word
+        "W+6.5": (mute, alive, 1, "rules"),
+        "B+; dead counts B+4.5, with A4 dead; W+6.5 with every stone alive": (dead, mute, 0, "disputed"),
+        "no result; dead counts B+4.5, with A4 dead; alive counts W+6.5; W+6.5 with every stone alive": (
+            (dead, alive, None, "disputed")
+        ),
+        "W+6.5 with every stone alive; dies gave no count": (
+            (engine("dies", {"final_score": "die"}), mute, 1, "disputed")
+        ),
+        "W+6.5 with every stone alive; liar counts B+9; alive counts W+6.5": (
+            (engine("liar", {"final_score": "= B+9"}, cleanup=[]), alive, 1, "disputed")
+        ),
+    }
+    cleaner = engine("cleaner", {"final_score": "= B+4.5"}, cleanup=["A5", "B4", "A3"])
+    pairs = [*(case[:2] for case in cases.values()), (cleaner, alive)]
+    *records, cleaned = played(GAME, pairs, opening_from(BOARD, []))
+    assert [(r.remark, r.winner, r.reason, r.moves) for r in records] == [
+        (remark, *case[2:], "pass pass") for remark, case in cases.items()
+    ]
+    assert (cleaned.winner, cleaned.reason, cleaned.remark) == (0, "rules", "B+4.5")
+    assert cleaned.moves == "A5 pass B4 pass A3 pass pass"
+    assert len(cleaned.times) == 4 * 7
+
+
+def test_refusals_lose_and_say_what_was_refused():
+    refusers = [
+        engine("a", {"boardsize": "? unacceptable size"}),
+        engine("b", {"play": "? illegal move"}),
+        engine("c") | {"search": {"nodes": "5"}},
+    ]
+    records = played(GAME, [(engine("good"), refuser) for refuser in refusers])
+    assert {(record.winner, record.reason) for record in records} == {(0, "crash")}
+    for record, words in zip(records, ("`boardsize 5`", "the move is legal", "put {nodes}"), strict=True):
+        assert words in record.fault.detail
+
+
+def exported(project):
+    lines = project.harness("export", project.out, "--format", "sgf").stdout.splitlines()
+    return [sgf.Sgf_game.from_string(line) for line in lines]
+
+
+def test_a_dispute_is_warned_of_and_sgf_goes_in_and_out(project):
+    project.write("book.sgf", "(;GM[1]SZ[5]AB[ca:ce]AW[ab][da:de];B[])")
+    engines = engine("dead", SEES_IT_DEAD), engine("alive", SEES_IT_ALIVE)
+    project.configure(*engines, game=GAME, games=2, openings={"file": "book.sgf"})
+    warnings = project.run("-j", 1).stderr
+    assert "the count of 2 games is disputed" in warnings
+    assert "forfeit" not in warnings
+    assert "games is disputed" in (project.out / "report.html").read_text()
+    assert [(game.start, game.moves, game.winner) for game in project.games()] == [(BOARD, ["pass"] * 2, None)] * 2
+    root = exported(project)[0].get_root()
+    assert (root.get("RE"), root.get("KM"), len(root.get("AB")), len(root.get("AW"))) == ("?", 0.5, 5, 6)
+
+
+def gnugo(name, *flags):
+    command = [program("gnugo"), "--mode", "gtp", "--seed", "1", "--never-resign", "--positional-superko", *flags]
+    return {"name": name, "command": command, "protocol": "gtp", "search": {"depth": 1}}
+
+
+def gnugo_count(game, path):
+    path.write_bytes(game.serialise())
+    command = [program("gnugo"), "--mode", "gtp", "--chinese-rules", "--seed", "1"]
+    answer = subprocess.run(command, input=f"loadsgf {path}\nfinal_score\n", capture_output=True, text=True)
+    return answer.stdout.split()[-1]
+
+
+@pytest.mark.slow
+def test_winners_agree_with_the_count_of_gnu_go(project):
+    engines = gnugo("gnugo"), gnugo("japanese", "--japanese-rules", "--seed", "2"), builtin("random")
+    project.configure(*engines, game="go:size=7", games=4, format="gauntlet", time=PATIENT)
+    project.run("-j", 1)
+    games = project.games()
+    assert {game.reason for game in games} == {"rules"}
+    assert any("dead" in game.detail for game in games)
+    for game, record in zip(games, exported(project), strict=True):
+        assert len(record.get_main_sequence()) == len(game.moves) + 1
+        assert game.players["bw".index(record.get_winner())] == game.winner
+        assert record.get_root().get("RE")[0] == gnugo_count(record, project.folder / "game.sgf")[0]
+    refused = project.harness("match", "go:size=7", f"{program('gnugo')} --mode gtp", "random", status=2)
+    assert "Use --protocol gtp" in refused.stderr

@@ -1,0 +1,154 @@
+import io
+import json
+import re
+
+import pytest
+
+from harness.protocols.uci_options import option_commands, read_declaration
+from harness.referee.adjudication import Adjudication
+from harness.store.reader import Reader
+from outside_engines import played, program, scripted
+from project import PATIENT, builtin
+
+pgn = pytest.importorskip("chess.pgn")
+PLAIN = scripted("plain", "uci", {})
+BLACK_TO_MOVE = "r1bqkbnr/pppp1ppp/2n5/4p3/2B1P3/5N2/PPPP1PPP/RNBQK2R b KQkq - 3 3"
+
+
+def test_what_an_engine_is_sent(tmp_path):
+    options = {"skill level": "-5", "Use Book": "off", "Style": "very solid", "Clear Hash": "true", "Book File": "a b"}
+    log, clock = tmp_path / "log", {**PATIENT, "move": "none"}
+    white = PLAIN | {"time": clock | {"game": "10m", "increment": "1s"}}
+    black = scripted("b", "uci", {"log": str(log)}, options=options, search={"depth": "3", "nodes": "400"})
+    black["time"] = clock | {"game": "20m"}
+    records = played("chess", [(white, black)] * 2)
+    assert [(record.winner, record.remark) for record in records] == [(None, "threefold repetition")] * 2
+    lines = log.read_text().splitlines()
+    assert lines[:11] == [
+        "uci",
+        "setoption name Threads value 1",
+        "setoption name Skill Level value -5",
+        "setoption name Use Book value false",
+        "setoption name Style value Very Solid",
+        "setoption name Clear Hash",
+        "setoption name Book File value a b",
+        "isready",
+        "ucinewgame",
+        "isready",
+        "position startpos moves g1f3",
+    ]
+    wtime = re.fullmatch(r"go nodes 400 depth 3 wtime (\d+) btime 1200000 winc 1000 binc 0", lines[11])[1]
+    assert int(wtime) == pytest.approx(601_000 - memoryview(records[0].times).cast("f")[0], abs=2)
+    assert (lines.count("uci"), lines.count("ucinewgame")) == (1, 2)
+
+
+def test_a_cap_beside_a_clock_is_kept_by_stop():
+    time = {**PATIENT, "move": "5ms", "margin": "10m", "game": "1h"}
+    (record,) = played("chess", [(scripted("slow", "uci", {"waits": True}, time=time), PLAIN)])
+    assert record.reason == "rules"
+
+
+def test_scores_are_stored_and_both_must_agree():
+    ahead, behind = (scripted(cp, "uci", {"info": [f"info depth 2 score cp {cp} nodes 9"]}) for cp in ("700", "-700"))
+    pairs = [(ahead, behind), (ahead, PLAIN), (behind, behind)]
+    records = played("chess", pairs, adjudication=Adjudication(resign_score=600, resign_moves=2))
+    assert [(record.winner, record.reason) for record in records] == [(0, "adjudicated"), *[(None, "rules")] * 2]
+    assert json.loads(records[0].info)["1"] == "depth 2 score -700 nodes 9"
+
+
+@pytest.mark.parametrize(
+    ("options", "threads", "is_960", "complaint"),
+    [
+        ({"Skil Level": "1"}, 1, False, "no option 'Skil Level'; did you mean 'Skill Level'"),
+        ({"Hash": "1"}, 1, False, "no option 'Hash'; it has Skill Level, Style"),
+        ({"Skill Level": "21"}, 1, False, "a whole number from 0 to 20 for Skill Level, not '21'"),
+        ({"Skill Level": "1.5"}, 1, False, "a whole number"),
+        ({"Style": "Wild"}, 1, False, "Very Solid or Risky"),
+        ({}, 2, False, "no option Threads"),
+        ({}, 1, True, "cannot play Chess960"),
+    ],
+)
+def test_options_are_held_to_their_declarations(options, threads, is_960, complaint):
+    declared = [
+        read_declaration("option name Skill Level type spin default 20 min 0 max 20"),
+        read_declaration("option name Style type combo default Risky var Very Solid var Risky"),
+    ]
+    with pytest.raises(ValueError, match=complaint):
+        option_commands(declared, options.items(), threads, is_960)
+
+
+def test_a_wrong_option_or_protocol_stops_the_run_and_is_named(project):
+    project.configure(PLAIN | {"options": {"Skill Level": 99}}, builtin("r"), game="chess")
+    assert "from -5 to 20 for Skill Level, not '99'" in project.run(status=2).stderr
+    project.configure(PLAIN | {"threads": 2, "options": {"Threads": 4}}, builtin("r"), game="chess")
+    assert "the option Threads is 4" in project.run(status=2).stderr
+
+
+def test_a_tuning_takes_its_range_and_start_from_the_engine(project):
+    project.configure(PLAIN, game="chess", tune={"games": 4, "validation": 2, "options": {"Skill Level": [0, 30]}})
+    assert "takes Skill Level from -5 to 20" in project.harness("tune", "t.yaml", status=2).stderr
+    project.write("book.txt", "Nf3 Nf6\nNf3 Nf6 Ng1 Ng8 Nc3 Nc6 Nf3 Nf6\n")
+    tune = {"games": 4, "validation": 2, "options": ["Skill Level"]}
+    project.configure(PLAIN, game="chess", tune=tune, openings={"file": "book.txt"})
+    project.harness("tune", "t.yaml", "-j", 1)
+    with Reader(project.out) as store:
+        assert store.run().outcome["knobs"] == [
+            {"key": "Skill Level", "low": -5, "high": 20, "whole": True, "start": 20}
+        ]
+
+
+def stockfish(name, nodes, **settings):
+    command = program("stockfish")
+    return {"name": name, "command": command, "protocol": "uci", "search": {"nodes": nodes}, **settings}
+
+
+def read_back(project):
+    text = io.StringIO(project.harness("export", project.out, "--format", "pgn").stdout)
+    return list(iter(lambda: pgn.read_game(text), None))
+
+
+def test_stockfish_plays_from_an_epd_and_its_pgn_reads_back_whole(project):
+    project.write("book.epd", BLACK_TO_MOVE + "\n")
+    engine = stockfish("sf", 1, options={"Hash": 1}, sweep={"search.nodes": [50, 500]})
+    project.configure(engine, game="chess", games=2, openings={"file": "book.epd"})
+    project.run("-j", 1)
+    games = project.games()
+    for game, read in zip(games, read_back(project), strict=True):
+        assert (game.start, game.opening, game.reason) == (BLACK_TO_MOVE, [], "rules")
+        assert not read.errors
+        assert (read.board().fen(), [move.uci() for move in read.mainline_moves()]) == (game.start, game.moves)
+        assert read.headers["Result"] == read.end().board().result(claim_draw=True)
+        assert (read.headers["White"], read.headers["Date"]) == (game.players[0], game.played[:10].replace("-", "."))
+        _, depth, _, score, _, nodes = game.info[0].split()
+        assert read.next().comment.startswith(f"{int(score) / 100:+.2f}/{depth} ")
+        assert (int(nodes) < 200) == game.players[1].endswith("=50]")
+        assert read.end().comment.endswith(game.detail)
+    shown = project.harness("replay", project.out, games[0].id, "--move", 1).stdout
+    assert f"1. black  {read_back(project)[0].next().san()} " in shown
+    again = project.finish(project.spawn(["sh", "-c", shown.split("again:\n")[1]]))
+    assert f"bestmove {games[0].moves[0]}" in again.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "rival"), [("chess:variant=960", "ethereal-chess"), ("chess", "toga2")])
+def test_other_engines_play_on_a_clock(project, game, rival):
+    other = {"name": rival, "command": program(rival), "protocol": "uci", "search": {"depth": 3}}
+    time = {**PATIENT, "move": "none", "game": "10m", "increment": "1s"}
+    project.configure(stockfish("sf", 300, threads=2), other, game=game, games=2, time=time)
+    project.run("-j", 1)
+    for stored, read in zip(project.games(), read_back(project), strict=True):
+        assert stored.reason == "rules"
+        assert all("score" in info for info in stored.info[:10])
+        assert (read.errors, [move.uci() for move in read.mainline_moves()]) == ([], stored.moves)
+        assert read.board().chess960 == (stored.start is not None) == ("960" in game)
+
+
+@pytest.mark.slow
+def test_the_protocol_that_stockfish_speaks_is_named(project):
+    command, patient = program("stockfish"), ("--move-ms", 200)
+    refused = project.harness("match", "chess", command, "random", *patient, status=2).stderr
+    assert "Use --protocol uci" in refused
+    checked = " ".join(project.harness("check", "tictactoe", "--", command, status=1).stdout.split())
+    assert "It speaks uci, but uci is for chess" in checked
+    project.harness("match", "chess", command, "random", "--protocol", "uci", "--games", 2, "--move-ms", 5, "--out", "o")
+    assert len(project.games("o")) == 2
