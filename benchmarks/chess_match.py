@@ -65,7 +65,7 @@ def read_games(path: Path) -> Games:
     with open(path) as file:
         while game := chess.pgn.read_game(file):
             moves = [move.uci() for move in game.mainline_moves()]
-            book = [node.uci() for node in game.mainline() if node.comment == "book"]
+            book = [node.uci() for node in game.mainline() if "book" in node.comments]
             games[" ".join([game.board().fen(), *book]), game.headers["White"]] = moves, game.headers["Result"]
     return games
 

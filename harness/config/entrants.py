@@ -282,6 +282,10 @@ class _Entry:
         for key, text, place in settings:
             if self._conditions_in(setting := _Setting(key, text, place)) or self._limits_search(setting):
                 continue
+            if " " in key and not protocol_named(engine.protocol or DEFAULT_PROTOCOL).declares_options:
+                others = protocols_that(lambda other: other.declares_options)
+                problem = f"an option's name may have spaces only under `protocol: {others}`; is a colon missing?"
+                raise self._document.error(["engines", self._index, *place], problem)
             if described:
                 with self._at(*place):
                     bundled.check_option(described, key, text)

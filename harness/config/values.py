@@ -153,7 +153,7 @@ def dotted(value: Any, prefix: str = "") -> dict[str, Any]:
         raise ValueError(f"expected a mapping such as {{depth: 4}}, not {shown(value)}")
     flat: dict[str, Any] = {}
     for key, inner in value.items():
-        if not re.fullmatch(r"[^\s{}:\0-][^\s{}:\0]*", key):
+        if not re.fullmatch(r"[^\s{}:\0-][^\s{}:\0]*( [^\s{}:\0]+)*", key):
             raise ValueError(
                 f"{shown(key)} cannot name an option; write it with no dashes in front, as in depth: 4"
             )

@@ -64,7 +64,7 @@ for request in sys.stdin:
 
 def test_search_reaches_an_engine_under_each_protocol_and_messages_are_stored():
     gomocup, argv, line = (
-        {"command": [*PYTHON, "-c", code], "protocol": name, "search": {"nodes": 77, "depth": 3}, "time": PATIENT}
+        {"command": [*PYTHON, "-c", code], "protocol": name, "search": {"nodes": "77", "depth": "3"}, "time": PATIENT}
         for name, code in {"gomocup": GOMOCUP, "argv": ARGV, "line": LINE}.items()
     )
     for record in played("gomoku:size=5", [(gomocup | {"restart": True}, other) for other in (argv, line)]):

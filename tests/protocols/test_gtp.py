@@ -26,7 +26,7 @@ def test_what_an_engine_is_sent(tmp_path):
     opening = opening_from("...../...../..X../...../..... w - 0", ["A1", "A2"])
     (record,) = played(GAME, [(engine("b"), white)], opening)
     assert record.moves == "B2 pass pass"
-    assert log.read_text().splitlines()[:15] == [
+    assert log.read_text().splitlines()[:14] == [
         *("list_commands", "level 3", "boardsize 5", "clear_board", "komi 0.5", "play b C3"),
         *("time_settings 0 600 1", "play w A1", "play b A2", "time_left w 600 1", "genmove w"),
         *("play b pass", "time_left w 600 1", "genmove w"),

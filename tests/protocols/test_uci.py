@@ -77,9 +77,11 @@ def test_options_are_held_to_their_declarations(options, threads, is_960, compla
         option_commands(declared, options.items(), threads, is_960)
 
 
-def test_a_wrong_option_or_protocol_stops_the_run_and_is_named(project):
+def test_a_wrong_option_stops_the_run_and_is_named(project):
     project.configure(PLAIN | {"options": {"Skill Level": 99}}, builtin("r"), game="chess")
     assert "from -5 to 20 for Skill Level, not '99'" in project.run(status=2).stderr
+    project.configure(PLAIN | {"options": {"Skill Level": 9}, "protocol": "line"}, builtin("r"), game="chess")
+    assert "spaces only under `protocol: uci`" in project.run(status=2).stderr
     project.configure(PLAIN | {"threads": 2, "options": {"Threads": 4}}, builtin("r"), game="chess")
     assert "the option Threads is 4" in project.run(status=2).stderr
 
@@ -112,19 +114,19 @@ def test_stockfish_plays_from_an_epd_and_its_pgn_reads_back_whole(project):
     engine = stockfish("sf", 1, options={"Hash": 1}, sweep={"search.nodes": [50, 500]})
     project.configure(engine, game="chess", games=2, openings={"file": "book.epd"})
     project.run("-j", 1)
-    games = project.games()
-    for game, read in zip(games, read_back(project), strict=True):
+    games, exported = project.games(), read_back(project)
+    for game, read in zip(games, exported, strict=True):
         assert (game.start, game.opening, game.reason) == (BLACK_TO_MOVE, [], "rules")
         assert not read.errors
         assert (read.board().fen(), [move.uci() for move in read.mainline_moves()]) == (game.start, game.moves)
         assert read.headers["Result"] == read.end().board().result(claim_draw=True)
         assert (read.headers["White"], read.headers["Date"]) == (game.players[0], game.played[:10].replace("-", "."))
         _, depth, _, score, _, nodes = game.info[0].split()
-        assert read.next().comment.startswith(f"{int(score) / 100:+.2f}/{depth} ")
+        assert f"{{ {int(score) / 100:+.2f}/{depth} " in " ".join(str(read).split())
         assert (int(nodes) < 200) == game.players[1].endswith("=50]")
-        assert read.end().comment.endswith(game.detail)
+        assert game.detail in " ".join(str(read.end()).split())
     shown = project.harness("replay", project.out, games[0].id, "--move", 1).stdout
-    assert f"1. black  {read_back(project)[0].next().san()} " in shown
+    assert f"1. black  {exported[0].next().san()} " in shown
     again = project.finish(project.spawn(["sh", "-c", shown.split("again:\n")[1]]))
     assert f"bestmove {games[0].moves[0]}" in again.stdout
 
