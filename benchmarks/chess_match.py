@@ -14,10 +14,15 @@ from pathlib import Path
 from typing import Any
 
 import chess.pgn
+
 from measuring import HARNESS, Usage, project, run, side_by_side, timed
 
 NODES = (200, 400)
-ADJUDICATION = {"resign": {"score": 600, "moves": 3}, "draw": {"score": 10, "moves": 8, "after": 40}, "max_moves": 100}
+ADJUDICATION = {
+    "resign": {"score": 600, "moves": 3},
+    "draw": {"score": 10, "moves": 8, "after": 40},
+    "max_moves": 100,
+}
 THEIR_ADJUDICATION = (
     "-resign movecount=3 score=600 twosided=true -draw movenumber=40 movecount=8 score=10 -maxmoves 100"
 )
@@ -51,9 +56,23 @@ class Match:
         form = "pgn" if arguments.book.suffix == ".pgn" else "epd"
         command = [str(arguments.fastchess.resolve())]
         for nodes in NODES:
-            command += ["-engine", f"cmd={arguments.stockfish}", f"name=n{nodes}", f"nodes={nodes}", "option.Hash=1"]
+            command += [
+                "-engine",
+                f"cmd={arguments.stockfish}",
+                f"name=n{nodes}",
+                f"nodes={nodes}",
+                "option.Hash=1",
+            ]
         command += ["-openings", f"file={arguments.book.resolve()}", f"format={form}", "order=sequential"]
-        command += ["-rounds", str(arguments.games // 2), "-repeat", "-concurrency", "1", "-pgnout", "file=games.pgn"]
+        command += [
+            "-rounds",
+            str(arguments.games // 2),
+            "-repeat",
+            "-concurrency",
+            "1",
+            "-pgnout",
+            "file=games.pgn",
+        ]
         command += ["-variant", "fischerandom"] * arguments.chess960
         command += THEIR_ADJUDICATION.split() * self._is_adjudicated
         with project({}) as folder:
@@ -66,7 +85,10 @@ def read_games(path: Path) -> Games:
         while game := chess.pgn.read_game(file):
             moves = [move.uci() for move in game.mainline_moves()]
             book = [node.uci() for node in game.mainline() if "book" in node.comments]
-            games[" ".join([game.board().fen(), *book]), game.headers["White"]] = moves, game.headers["Result"]
+            games[" ".join([game.board().fen(), *book]), game.headers["White"]] = (
+                moves,
+                game.headers["Result"],
+            )
     return games
 
 
@@ -74,9 +96,14 @@ def agree(title: str, match: Match) -> bool:
     ours, theirs = match.ours()[1], match.theirs()[1]
     different = [key for key in ours.keys() | theirs.keys() if ours.get(key) != theirs.get(key)]
     plies = sum(len(moves) for moves, _ in ours.values())
-    print(f"{title}: {len(different)} of {len(ours)} distinct games differ; {plies:,} plies in all", flush=True)
+    print(
+        f"{title}: {len(different)} of {len(ours)} distinct games differ; {plies:,} plies in all", flush=True
+    )
     for key in different[:5]:
-        ends = [f"{games[key][1]} after {len(games[key][0])}" if key in games else "none" for games in (ours, theirs)]
+        ends = [
+            f"{games[key][1]} after {len(games[key][0])}" if key in games else "none"
+            for games in (ours, theirs)
+        ]
         print(f"  {key[0]}, {key[1]} as White: ours {ends[0]}, theirs {ends[1]}")
     return not different
 
@@ -91,7 +118,9 @@ def time_both(match: Match, games: int, repeats: int) -> None:
     contenders = {"fastchess": lambda: rate("fastchess"), "harness": lambda: rate("harness")}
     side_by_side(f"{games} games", "games/s", repeats, contenders)
     for name, used in usages.items():
-        print(f"  {name:24}{min(usage.cpu_seconds for usage in used):10.4g} s of CPU at least, with the engines'")
+        print(
+            f"  {name:24}{min(usage.cpu_seconds for usage in used):10.4g} s of CPU at least, with the engines'"
+        )
 
 
 def main() -> None:

@@ -284,7 +284,9 @@ class _Entry:
                 continue
             if " " in key and not protocol_named(engine.protocol or DEFAULT_PROTOCOL).declares_options:
                 others = protocols_that(lambda other: other.declares_options)
-                problem = f"an option's name may have spaces only under `protocol: {others}`; is a colon missing?"
+                problem = (
+                    f"an option's name may have spaces only under `protocol: {others}`; is a colon missing?"
+                )
                 raise self._document.error(["engines", self._index, *place], problem)
             if described:
                 with self._at(*place):

@@ -45,12 +45,14 @@ def serve_gtp():
     answers, moves, cleanup = SCRIPT.get("answers", {}), [], []
     known = ["time_settings", "time_left", *answers, *["kgs-genmove_cleanup"] * ("cleanup" in SCRIPT)]
     print("Scripted 1.0, by nobody")
-    for word, *_ in requests():
+    for word, *rest in requests():
         answer = answers.get(word, "=")
         if word == "list_commands":
             answer = "= " + "\n".join(known)
         elif word == "clear_board":
             moves, cleanup = list(SCRIPT.get("moves", [])), list(SCRIPT.get("cleanup", []))
+        elif word == "play" and rest[1] in moves:
+            moves.remove(rest[1])
         elif "genmove" in word:
             left = moves if word == "genmove" else cleanup
             answer = f"= {left.pop(0) if left else 'PASS'}"

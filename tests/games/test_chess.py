@@ -34,7 +34,11 @@ def test_it_keeps_the_promises_of_a_game(game):
         # The first of the three differs, by a right to castle or by a capture en passant that is legal.
         ("4k3/8/8/8/8/8/8/4K2R w K - 0 1", "h1h2 e8e7 h2h1 e7e8 " * 2, None),
         ("4k3/8/8/8/3p4/8/4P3/4K3 w - - 0 1", "e2e4 " + "e8d8 e1d1 d8e8 d1e1 " * 2, None),
-        ("8/8/8/8/R2p3k/8/4P3/4K3 w - - 0 1", "e2e4 " + "h4h5 e1d1 h5h4 d1e1 " * 2, (None, "threefold repetition")),
+        (
+            "8/8/8/8/R2p3k/8/4P3/4K3 w - - 0 1",
+            "e2e4 " + "h4h5 e1d1 h5h4 d1e1 " * 2,
+            (None, "threefold repetition"),
+        ),
         ("7k/8/6K1/8/8/8/8/R7 w - - 98 80", "a1a2", None),
         ("7k/8/6K1/8/8/8/8/R7 w - - 99 80", "a1a2", (None, "the fifty-move rule")),
         ("7k/8/6K1/8/8/8/8/R7 w - - 99 80", "a1a8", (0, "checkmate")),
@@ -64,7 +68,12 @@ def test_castling_has_one_spelling_in_each_variant():
 
 @pytest.mark.parametrize(
     ("move", "why"),
-    [("a7a8", "names its piece"), ("e2d3", "in check"), ("h8h7", "no piece on h8"), ("a7b8q", "cannot move so")],
+    [
+        ("a7a8", "names its piece"),
+        ("e2d3", "in check"),
+        ("h8h7", "no piece on h8"),
+        ("a7b8q", "cannot move so"),
+    ],
 )
 def test_an_illegal_move_says_why(move, why):
     with pytest.raises(IllegalMove, match=why):
@@ -72,9 +81,24 @@ def test_an_illegal_move_says_why(move, why):
 
 
 def test_people_read_and_write_san():
-    people, moves = conventions_of(CHESS), "e2e4 d7d5 e4d5 g8f6 f1b5 c7c6 g1f3 c6b5 e1g1".split()
-    assert people.spell_moves(CHESS.start(), moves) == "e4 d5 exd5 Nf6 Bb5+ c6 Nf3 cxb5 O-O".split()
-    typed = replay_typed(CHESS, "1.e4 d7d5 2. exd5 nf6 bb5 c6!? ♘f3 cxb5 0-0".split(), CHESS.start())
+    people, moves = (
+        conventions_of(CHESS),
+        ["e2e4", "d7d5", "e4d5", "g8f6", "f1b5", "c7c6", "g1f3", "c6b5", "e1g1"],
+    )
+    assert people.spell_moves(CHESS.start(), moves) == [
+        "e4",
+        "d5",
+        "exd5",
+        "Nf6",
+        "Bb5+",
+        "c6",
+        "Nf3",
+        "cxb5",
+        "O-O",
+    ]
+    typed = replay_typed(
+        CHESS, ["1.e4", "d7d5", "2.", "exd5", "nf6", "bb5", "c6!?", "♘f3", "cxb5", "0-0"], CHESS.start()
+    )
     assert CHESS.state_text(typed[-1]) == CHESS.state_text(replay(CHESS, moves)[-1])
     with pytest.raises(IllegalMove, match="more than one"):
         people.read_move(CHESS.parse_state("7k/8/8/8/8/8/8/KN3N2 w - - 0 1"), "Nd2")

@@ -41,17 +41,19 @@ def test_a_ko_is_retaken_only_after_a_threat_and_the_state_says_so():
     assert GO.rows(replay(GO, ["E1", "A1", "B4"], state)[-1])[1] == "XO O "
 
 
-@pytest.mark.parametrize(("ko", "is_legal"), [("positional", False), ("situational", False), ("simple", True)])
+@pytest.mark.parametrize(
+    ("ko", "is_legal"), [("positional", False), ("situational", False), ("simple", True)]
+)
 def test_superko_bans_a_longer_cycle(ko, is_legal):
     game = load_game(f"go:size=2,ko={ko}")
-    state = replay(game, "A1 B2 B1 A2 A1 B1".split())[-1]
+    state = replay(game, ["A1", "B2", "B1", "A2", "A1", "B1"])[-1]
     assert ("A1" in game.legal_moves(state)) == is_legal
 
 
 @pytest.mark.parametrize(("ko", "is_legal"), [("positional", False), ("situational", True)])
 def test_only_situational_superko_minds_who_is_to_move(ko, is_legal):
     game = load_game(f"go:size=2,ko={ko}")
-    state = replay(game, "B1 B2 pass A2 A1 B1".split(), game.parse_state("../X. b"))[-1]
+    state = replay(game, ["B1", "B2", "pass", "A2", "A1", "B1"], game.parse_state("../X. b"))[-1]
     assert ("A1" in game.legal_moves(state)) == is_legal
 
 

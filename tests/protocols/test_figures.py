@@ -9,7 +9,10 @@ from project import PATIENT, PYTHON
     ("lines", "expected"),
     [
         ("info depth 3 seldepth 9 score cp -12 nodes 400 nps 9 pv e2e4", "depth 3 score -12 nodes 400"),
-        ("info depth 3 score cp 5 nodes 9|info depth 4 score cp 80 lowerbound nodes 20", "depth 3 score 5 nodes 20"),
+        (
+            "info depth 3 score cp 5 nodes 9|info depth 4 score cp 80 lowerbound nodes 20",
+            "depth 3 score 5 nodes 20",
+        ),
         ("info depth 1 score cp 5 upperbound|info depth 2 score cp 7 lowerbound", "depth 2 score 7"),
         ("info depth 5 multipv 1 score mate -2|info depth 5 multipv 12 score cp 1", "depth 5 score mate -2"),
         ("info depth 2 score cp 1|info string score cp 999 nodes 5|score cp 3", "depth 2 score 1"),
@@ -64,7 +67,12 @@ for request in sys.stdin:
 
 def test_search_reaches_an_engine_under_each_protocol_and_messages_are_stored():
     gomocup, argv, line = (
-        {"command": [*PYTHON, "-c", code], "protocol": name, "search": {"nodes": "77", "depth": "3"}, "time": PATIENT}
+        {
+            "command": [*PYTHON, "-c", code],
+            "protocol": name,
+            "search": {"nodes": "77", "depth": "3"},
+            "time": PATIENT,
+        }
         for name, code in {"gomocup": GOMOCUP, "argv": ARGV, "line": LINE}.items()
     )
     for record in played("gomoku:size=5", [(gomocup | {"restart": True}, other) for other in (argv, line)]):

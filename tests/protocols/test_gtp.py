@@ -103,13 +103,24 @@ def test_a_dispute_is_warned_of_and_sgf_goes_in_and_out(project):
     assert "the count of 2 games is disputed" in warnings
     assert "forfeit" not in warnings
     assert "games is disputed" in (project.out / "report.html").read_text()
-    assert [(game.start, game.moves, game.winner) for game in project.games()] == [(BOARD, ["pass"] * 2, None)] * 2
+    assert [(game.start, game.moves, game.winner) for game in project.games()] == [
+        (BOARD, ["pass"] * 2, None)
+    ] * 2
     root = exported(project)[0].get_root()
     assert (root.get("RE"), root.get("KM"), len(root.get("AB")), len(root.get("AW"))) == ("?", 0.5, 5, 6)
 
 
 def gnugo(name, *flags):
-    command = [program("gnugo"), "--mode", "gtp", "--seed", "1", "--never-resign", "--positional-superko", *flags]
+    command = [
+        program("gnugo"),
+        "--mode",
+        "gtp",
+        "--seed",
+        "1",
+        "--never-resign",
+        "--positional-superko",
+        *flags,
+    ]
     return {"name": name, "command": command, "protocol": "gtp", "search": {"depth": 1}}
 
 

@@ -16,7 +16,13 @@ BLACK_TO_MOVE = "r1bqkbnr/pppp1ppp/2n5/4p3/2B1P3/5N2/PPPP1PPP/RNBQK2R b KQkq - 3
 
 
 def test_what_an_engine_is_sent(tmp_path):
-    options = {"skill level": "-5", "Use Book": "off", "Style": "very solid", "Clear Hash": "true", "Book File": "a b"}
+    options = {
+        "skill level": "-5",
+        "Use Book": "off",
+        "Style": "very solid",
+        "Clear Hash": "true",
+        "Book File": "a b",
+    }
     log, clock = tmp_path / "log", {**PATIENT, "move": "none"}
     white = PLAIN | {"time": clock | {"game": "10m", "increment": "1s"}}
     black = scripted("b", "uci", {"log": str(log)}, options=options, search={"depth": "3", "nodes": "400"})
@@ -49,10 +55,15 @@ def test_a_cap_beside_a_clock_is_kept_by_stop():
 
 
 def test_scores_are_stored_and_both_must_agree():
-    ahead, behind = (scripted(cp, "uci", {"info": [f"info depth 2 score cp {cp} nodes 9"]}) for cp in ("700", "-700"))
+    ahead, behind = (
+        scripted(cp, "uci", {"info": [f"info depth 2 score cp {cp} nodes 9"]}) for cp in ("700", "-700")
+    )
     pairs = [(ahead, behind), (ahead, PLAIN), (behind, behind)]
     records = played("chess", pairs, adjudication=Adjudication(resign_score=600, resign_moves=2))
-    assert [(record.winner, record.reason) for record in records] == [(0, "adjudicated"), *[(None, "rules")] * 2]
+    assert [(record.winner, record.reason) for record in records] == [
+        (0, "adjudicated"),
+        *[(None, "rules")] * 2,
+    ]
     assert json.loads(records[0].info)["1"] == "depth 2 score -700 nodes 9"
 
 
@@ -87,7 +98,9 @@ def test_a_wrong_option_stops_the_run_and_is_named(project):
 
 
 def test_a_tuning_takes_its_range_and_start_from_the_engine(project):
-    project.configure(PLAIN, game="chess", tune={"games": 4, "validation": 2, "options": {"Skill Level": [0, 30]}})
+    project.configure(
+        PLAIN, game="chess", tune={"games": 4, "validation": 2, "options": {"Skill Level": [0, 30]}}
+    )
     assert "takes Skill Level from -5 to 20" in project.harness("tune", "t.yaml", status=2).stderr
     project.write("book.txt", "Nf3 Nf6\nNf3 Nf6 Ng1 Ng8 Nc3 Nc6 Nf3 Nf6\n")
     tune = {"games": 4, "validation": 2, "options": ["Skill Level"]}
@@ -118,9 +131,15 @@ def test_stockfish_plays_from_an_epd_and_its_pgn_reads_back_whole(project):
     for game, read in zip(games, exported, strict=True):
         assert (game.start, game.opening, game.reason) == (BLACK_TO_MOVE, [], "rules")
         assert not read.errors
-        assert (read.board().fen(), [move.uci() for move in read.mainline_moves()]) == (game.start, game.moves)
+        assert (read.board().fen(), [move.uci() for move in read.mainline_moves()]) == (
+            game.start,
+            game.moves,
+        )
         assert read.headers["Result"] == read.end().board().result(claim_draw=True)
-        assert (read.headers["White"], read.headers["Date"]) == (game.players[0], game.played[:10].replace("-", "."))
+        assert (read.headers["White"], read.headers["Date"]) == (
+            game.players[0],
+            game.played[:10].replace("-", "."),
+        )
         _, depth, _, score, _, nodes = game.info[0].split()
         assert f"{{ {int(score) / 100:+.2f}/{depth} " in " ".join(str(read).split())
         assert (int(nodes) < 200) == game.players[1].endswith("=50]")
@@ -152,5 +171,7 @@ def test_the_protocol_that_stockfish_speaks_is_named(project):
     assert "Use --protocol uci" in refused
     checked = " ".join(project.harness("check", "tictactoe", "--", command, status=1).stdout.split())
     assert "It speaks uci, but uci is for chess" in checked
-    project.harness("match", "chess", command, "random", "--protocol", "uci", "--games", 2, "--move-ms", 5, "--out", "o")
+    project.harness(
+        "match", "chess", command, "random", "--protocol", "uci", "--games", 2, "--move-ms", 5, "--out", "o"
+    )
     assert len(project.games("o")) == 2

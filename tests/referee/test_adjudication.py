@@ -12,7 +12,10 @@ DRAW = Adjudication(draw_score=10, draw_moves=2)
 def verdict(rules, scores, name="gomoku", fen=None, moves=None):
     """After how many plies it comes, and the winner."""
     game = load_game(name)
-    adjudicator, state = Adjudicator(rules, conventions_of(game)), game.parse_state(fen) if fen else game.start()
+    adjudicator, state = (
+        Adjudicator(rules, conventions_of(game)),
+        game.parse_state(fen) if fen else game.start(),
+    )
     for ply, score in enumerate(scores.split(",")):
         seat, state = game.turn(state), game.play(state, moves[ply] if moves else game.legal_moves(state)[0])
         info = f"info depth 1 score {score}".encode() if score else None
@@ -47,14 +50,16 @@ def test_when_a_game_is_called(rules, scores, expected):
 
 def test_in_chess_a_pawn_move_starts_the_run_anew_and_the_fen_tells_the_move_number():
     pytest.importorskip("chess")
-    moves, level = "g1f3 g8f6 a2a3 b8c6 b1c3 h8g8 h1g1 a8b8".split(), "0,0,0,0,0,0,0,0"
+    moves, level = ["g1f3", "g8f6", "a2a3", "b8c6", "b1c3", "h8g8", "h1g1", "a8b8"], "0,0,0,0,0,0,0,0"
     assert verdict(DRAW, level, "chess", moves=moves) == (6, None)
     fen = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 37"
     assert verdict(DRAW._replace(draw_after=40), level, "chess", fen, moves) == (8, None)
 
 
 def test_it_is_part_of_the_key_and_no_forfeit_in_any_game(project):
-    engines = [builtin(name, "alphabeta") | {"search": {"depth": depth}} for name, depth in (("a", 1), ("b", 4))]
+    engines = [
+        builtin(name, "alphabeta") | {"search": {"depth": depth}} for name, depth in (("a", 1), ("b", 4))
+    ]
     settings = {"game": "gomoku:size=9", "games": 4}
     project.configure(*engines, **settings)
     project.run("-j", 1)
@@ -71,4 +76,6 @@ def test_it_is_part_of_the_key_and_no_forfeit_in_any_game(project):
     ]
     shown = project.harness("replay", project.out, games[0].id).stdout
     assert "A draw after 8 moves (adjudicated): each seat had made 2 moves." in shown
-    assert f"black  {conventions_of(load_game(settings['game'])).spell_move(None, games[0].moves[0])} " in shown
+    assert (
+        f"black  {conventions_of(load_game(settings['game'])).spell_move(None, games[0].moves[0])} " in shown
+    )
