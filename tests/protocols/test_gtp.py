@@ -1,3 +1,4 @@
+import shlex
 import subprocess
 
 import pytest
@@ -145,3 +146,13 @@ def test_winners_agree_with_the_count_of_gnu_go(project):
         assert record.get_root().get("RE")[0] == gnugo_count(record, project.folder / "game.sgf")[0]
     refused = project.harness("match", "go:size=7", f"{program('gnugo')} --mode gtp", "random", status=2)
     assert "Use --protocol gtp" in refused.stderr
+
+
+@pytest.mark.parametrize("protocols", [["gtp"], ["gtp", "argv"]])
+def test_match_takes_one_protocol_or_one_for_each(project, protocols):
+    flags = [word for protocol in protocols for word in ("--protocol", protocol)]
+    resigner = shlex.join(engine("", moves=["resign"])["command"])
+    project.harness(
+        "match", GAME, resigner, "random", *flags, "--games", 2, "--move-ms", 60_000, "--out", "o"
+    )
+    assert [(game.winner, game.reason) for game in project.games("o")] == [("random", "resign")] * 2

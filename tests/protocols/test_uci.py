@@ -171,7 +171,3 @@ def test_the_protocol_that_stockfish_speaks_is_named(project):
     assert "Use --protocol uci" in refused
     checked = " ".join(project.harness("check", "tictactoe", "--", command, status=1).stdout.split())
     assert "It speaks uci, but uci is for chess" in checked
-    project.harness(
-        "match", "chess", command, "random", "--protocol", "uci", "--games", 2, "--move-ms", 5, "--out", "o"
-    )
-    assert len(project.games("o")) == 2
