@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from calibration_cells import Cell, Figures, Format, measure
+from calibration_cells import SWISS_ROUNDS, Cell, Figures, Format, measure
 from calibration_players import Field
 
 # What a field's games are like; the grid gives each its strengths.
@@ -38,6 +38,8 @@ SIZES: dict[Format, list[tuple[int, int]]] = {  # entrants and rounds
     "gauntlet": [(5, 20), (50, 10)],
     "until-best": [(2, 100), (5, 60)],
     "gauntlet until-best": [(4, 60)],
+    "swiss": [(12, 5), (12, 20)],
+    "knockout": [(8, 5), (8, 20)],
 }
 CIRCLES = {
     "A beats B and C, B routs C": Field((0, 0, 0), edges={(0, 1): 70, (0, 2): 70, (1, 2): 600}),
@@ -83,7 +85,10 @@ def runs_for(cell: Cell, games: int, most: int) -> int:
     if cell.format == "history":
         return max(2, min(most, games // (cell.kept * (2000 if max(cell.players.elos) <= 0 else 400))))
     count = len(cell.players.elos)
-    pairings = count - 1 if "gauntlet" in cell.format else count * (count - 1) // 2
+    pairings = (
+        count - 1 if "gauntlet" in cell.format or cell.format == "knockout" else count * (count - 1) // 2
+    )
+    pairings = SWISS_ROUNDS * count // 2 if cell.format == "swiss" else pairings
     rounds = min(cell.rounds, 100) if cell.format == "compare" else cell.rounds
     return max(2, min(most, games // (2 * rounds * pairings)))
 

@@ -7,13 +7,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from calibration_driver import chain, comparison, tournament, tuning
+from calibration_driver import chain, comparison, staged, tournament, tuning
 from calibration_players import Field, name_of
 from harness.reports.standings_output import as_json
 from harness.reports.summary import Summary
 from harness.stats.elo import elo_of
 
-Format = Literal["round-robin", "gauntlet", "until-best", "gauntlet until-best", "compare", "tune", "history"]
+Format = Literal[
+    "round-robin",
+    "gauntlet",
+    "until-best",
+    "gauntlet until-best",
+    "swiss",
+    "knockout",
+    "compare",
+    "tune",
+    "history",
+]
+SWISS_ROUNDS = 4
 MOST_MISSES, MOST_WRONG = 0.07, 0.05
 _CLAIM = re.compile(r"is best|clearly (ahead|behind)")
 
@@ -75,7 +86,13 @@ def measure(cell: Cell, runs: int) -> Figures:
 
 def _tournament(cell: Cell, seed: int, figures: Figures) -> Summary:
     players = cell.players
-    summary = tournament(players, seed, cell.rounds, "gauntlet" in cell.format, "until-best" in cell.format)
+    if cell.format in ("swiss", "knockout"):
+        stage = cell.format, SWISS_ROUNDS if cell.format == "swiss" else len(players.elos)
+        summary = staged(players, seed, cell.rounds, [stage])
+    else:
+        summary = tournament(
+            players, seed, cell.rounds, "gauntlet" in cell.format, "until-best" in cell.format
+        )
     printed = as_json(summary)
     rows = sorted(printed["standings"], key=lambda row: int(row["engine"][1:]))
     truths = players.true_elos(summary.samples.outcomes.sum(axis=2))

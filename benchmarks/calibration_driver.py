@@ -2,7 +2,7 @@
 
 import random
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,17 @@ from harness.competitions.comparison import Compare, Comparison
 from harness.competitions.knobs import Knob
 from harness.competitions.round_robin import RoundRobin
 from harness.competitions.rounds import Rounds
+from harness.competitions.stages import Stages
 from harness.competitions.tuning import Tuning
 from harness.competitions.until_best import UntilBest
+from harness.config.scoring import StageRule
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Launch
 from harness.referee.records import GameJob, GameRecord, Opening, Rules
 from harness.reports.history import History, history_of
 from harness.reports.summary import Summary, summarise
 from harness.runs.runner import Observer, Runner
+from harness.stats.league import Scoring
 from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
 from harness.workers.base import Workers
@@ -89,6 +92,13 @@ def tournament(players: Field, seed: int, length: int, hubs: int = 0, until_best
     """`length` is in rounds."""
     entrants, rounds = _entrants(players), _rounds(players, seed)
     competition = (UntilBest if until_best else RoundRobin)(entrants, rounds, 2 * length, hubs)
+    return drive(competition, rounds, referee_of(players, seed))
+
+
+def staged(players: Field, seed: int, length: int, stages: Sequence[tuple[str, int]]) -> Summary:
+    """`length` is a pairing's, in rounds."""
+    rounds, rules = _rounds(players, seed), [StageRule(*stage) for stage in stages]
+    competition = Stages("stages", _entrants(players), rounds, 2 * length, rules, Scoring())
     return drive(competition, rounds, referee_of(players, seed))
 
 

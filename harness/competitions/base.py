@@ -25,6 +25,10 @@ class CompetitionResult(BaseModel):
         """Whether the ratings must allow for an end that was chosen by looking at them."""
         return False
 
+    def standing(self) -> tuple[list[list[str]], dict[str, float]] | None:
+        """Where it decides the order itself: the names in each place, and points that were not won in games."""
+        return None
+
     def headline(self) -> str:
         """A sentence to put before what the ratings show."""
         return ""
@@ -41,6 +45,8 @@ class Competition:
     most_games: int
     plan_digest = ""  # set where every job is known in advance
     rated_from = 0  # how many of its first games are no part of the standings
+    is_a_tournament = False  # rather than a test, so that `points` and `tiebreaks` apply
+    stage = 1  # of the results that it is taking
 
     def __init__(self, entrants: Sequence[Entrant], warnings: list[str]) -> None:
         self.entrants = list(entrants)

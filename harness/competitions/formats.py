@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
-from harness.competitions import book, comparison, round_robin, tuning
+from harness.competitions import book, comparison, round_robin, stages, tuning
 from harness.competitions.base import Competition, CompetitionResult
 from harness.config.kinds import choice_of
 from harness.config.schema import Config
@@ -16,6 +16,9 @@ from harness.config.setup import Setup, read_setup
 FORMATS = [
     round_robin.ROUND_ROBIN,  # the default
     round_robin.GAUNTLET,
+    stages.SWISS_FORMAT,
+    stages.KNOCKOUT_FORMAT,
+    stages.STAGES,
     comparison.COMPARE,
     tuning.TUNE,
     book.BOOK,
@@ -29,7 +32,11 @@ def load_setup(source: Path | Mapping[str, Any], out: Path | None = None, base: 
 
 
 def plan_tournament(setup: Setup) -> Competition:
-    """The one that `format` names. Raises ConfigError."""
+    """The one that `format` or `stages` names. Raises ConfigError."""
+    if setup.config.stages:
+        if "format" in setup.config.model_fields_set and setup.config.format != setup.config.stages[0].kind:
+            raise setup.document.error(["format"], "`stages` says what is played; remove this")
+        return stages.plan_stages(setup)
     return next(each.plan for each in FORMATS if each.plan and each.kind == setup.config.format)(setup)
 
 

@@ -22,3 +22,11 @@ def in_both_seats(setup: Setup, name: str, place: Place) -> Entrant:
 def require_two(setup: Setup) -> None:
     if len(setup.entrants) < 2:
         raise setup.document.error(["engines"], "one engine has nobody to play; add another, or a `sweep`")
+
+
+def require_even_games(setup: Setup) -> None:
+    if (games := setup.config.games) % 2:
+        problem = (
+            f"games must be even, as each opening is played twice with the seats swapped; use {games + 1}"
+        )
+        raise setup.document.error(["games"], problem)

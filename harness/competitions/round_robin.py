@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field
 
 from harness.competitions.base import MOST_LIVE_ENGINES, Competition, CompetitionResult, Format, Group
-from harness.competitions.planning import require_two, rounds_of
+from harness.competitions.planning import require_even_games, require_two, rounds_of
 from harness.competitions.rounds import Rounds
 from harness.competitions.tally import score_so_far
 from harness.config.setup import Setup
@@ -31,6 +31,8 @@ class RoundRobinResult(CompetitionResult):
 
 class RoundRobin(Competition):
     """`hubs` is 0 for a round-robin. In a gauntlet that many entrants, the first, meet each of the others."""
+
+    is_a_tournament = True
 
     def __init__(self, entrants: Sequence[Entrant], rounds: Rounds, games: int, hubs: int = 0) -> None:
         super().__init__(entrants, rounds.warnings)
@@ -104,9 +106,7 @@ def interleaved_pairings(count: int) -> Iterator[Pairing]:
 def plan_round_robin(setup: Setup, variety: type[RoundRobin] = RoundRobin) -> RoundRobin:
     config, entrants = setup.config, setup.entrants
     require_two(setup)
-    if config.games % 2:
-        problem = f"games must be even, as each opening is played twice with the seats swapped; use {config.games + 1}"
-        raise setup.document.error(["games"], problem)
+    require_even_games(setup)
     hubs = 0
     if config.format == GAUNTLET.kind:
         hubs = (

@@ -113,6 +113,11 @@ class UntilBest(RoundRobin):
 
 
 def plan_until_best(setup: Setup) -> RoundRobin:
+    if setup.config.scoring():
+        problem = (
+            "--until-best goes by ratings, and `stages`, `points` and `tiebreaks` by points; leave one out"
+        )
+        raise setup.document.error([], problem)
     if setup.config.format not in (ROUND_ROBIN.kind, GAUNTLET.kind):
         raise setup.document.error(
             ["format"], "--until-best is for a round-robin or a gauntlet; leave it out"

@@ -22,7 +22,9 @@ from harness.config.kinds import (
     read_texts,
     whole_number,
 )
+from harness.config.scoring import StageRule, read_stages, read_tiebreaks
 from harness.protocols import PROTOCOLS
+from harness.stats.league import TIEBREAKS, Scoring
 from harness.text import suggest
 
 BUNDLED_ENGINES = ("random", "minimax", "alphabeta", "mcts")
@@ -135,6 +137,7 @@ class Section(BaseModel):
         homes: dict[str, Sequence[type[Section]]] = {
             "time": [Time],
             "limits": [Limits],
+            "points": [Points],
             "an entry of engines": [Engine],
             "the top level": [Config, *Config.__subclasses__()],  # which have the formats' sections
         }
@@ -265,6 +268,24 @@ class Defaults(Engine):
         return self
 
 
+Number = Annotated[float, *kind(values.number, type="number")]
+
+
+class Points(Section):
+    win: Number = 1.0
+    draw: Number | None = Field(None, description="Default: half way between a loss and a win")
+    loss: Number = 0.0
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        if not (self.loss < self.win and self.loss <= self.by_result()[1] <= self.win):
+            raise ValueError("a win must be worth more than a loss, and a draw lie between them")
+        return self
+
+    def by_result(self) -> tuple[float, float, float]:
+        return self.loss, (self.loss + self.win) / 2 if self.draw is None else self.draw, self.win
+
+
 class Config(Section):
     # The competitions add the choices of `format`, and a section for each that has settings.
     game: Annotated[str, *kind(_game, type=["string", "object"])] = Field(
@@ -276,6 +297,15 @@ class Config(Section):
     )
     name: Name | None = Field(None, description="Results land in results/NAME; default: the file's stem")
     format: str = ""
+    stages: Annotated[list[StageRule], *kind(read_stages, type=["array", "object"])] = Field(
+        [], description="As in [{swiss: 5}, {knockout: 4}]: five pairings each, then the best four"
+    )
+    points: Points = Field(
+        Points.model_construct(), description="For each game; the standings then go by points"
+    )
+    tiebreaks: Annotated[
+        tuple[str, ...], *kind(read_tiebreaks, type=["array", "string"], items={"enum": list(TIEBREAKS)})
+    ] = Field((), description="Applied in turn to those that are level on points")
     games: Games = Field(20, description="For each pairing; even, as each opening is played from both seats")
     seed: Annotated[int, *whole_number(-(2**63), 2**63)] = Field(
         1, description="Decides the openings and move seeds"
@@ -292,6 +322,11 @@ class Config(Section):
     probe: Switch = Field(True, description="Ask each engine for one move first, and stop if it fails")
     sandbox: Switch = Field(False, description="Run engines under bubblewrap")
     anchor: Name | None = Field(None, description="Whose Elo is 0; default: the mean is 0")
+
+    def scoring(self) -> Scoring | None:
+        """None if the standings go by rating."""
+        is_given = self.model_fields_set & {"stages", "points", "tiebreaks"}
+        return Scoring(self.points.by_result(), self.tiebreaks) if is_given else None
 
 
 class _WithoutDefaults(GenerateJsonSchema):

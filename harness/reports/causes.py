@@ -76,7 +76,7 @@ def beaten_by_forfeits(summary: Summary, best: Entry) -> Entry | None:
         return None
     outcomes = summary.samples.outcomes
     counted, without = rough_strengths(outcomes), rough_strengths(outcomes - summary.forfeits)
-    for place, rival in enumerate(entry for entry in summary.entries if entry is not best):
+    for place, rival in enumerate(entry for entry in summary.by_rating if entry is not best):
         lead, fair_lead = (strength[best.number] - strength[rival.number] for strength in (counted, without))
         if rival.standing.forfeits and (fair_lead < 0 or (place == 0 and forfeits_decide(lead, fair_lead))):
             return rival

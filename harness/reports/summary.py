@@ -14,8 +14,10 @@ from harness.entrants.entrant import Entrant
 from harness.processes.faults import FORFEITS
 from harness.reports.disputes import disputes
 from harness.reports.info_means import InfoMeans, info_means
+from harness.reports.ranking import ranking_of
 from harness.reports.values import Pairing, Standing
 from harness.stats.elo import TAIL
+from harness.stats.league import Scoring
 from harness.stats.ratings import EARLY_STOP_TAIL, Ratings
 from harness.stats.samples import GAME, Array, Samples
 from harness.store.reader import Losses, Reader, StoredEntrant
@@ -73,6 +75,12 @@ class Summary:
     all_builds: bool
     forfeits: Array  # like `samples.outcomes`, but only those games
     reported: InfoMeans
+    is_by_rating: bool  # else the entries are in the competition's own order
+
+    @property
+    def by_rating(self) -> list[Entry]:
+        entries = {entry.number: entry for entry in self.entries}
+        return self.entries if self.is_by_rating else [entries[number] for number in self.ratings.ranking()]
 
     @property
     def games(self) -> int:
@@ -127,7 +135,10 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
     run.warnings += disputes(kind for kinds in losses.values() for kind in kinds)
     reported = InfoMeans([], {}) if all_builds else info_means(store, run)
     entries = []
-    for number in ratings.ranking():
+    result = CompetitionResult() if all_builds else result
+    scoring = Scoring(*map(tuple, run.scoring)) if run.scoring and not all_builds else None
+    ranking = ranking_of(result, scoring, names, samples.outcomes, ratings, {})
+    for number, rank in ranking.ranks.items():
         engine = engines[number]
         seats = (
             _score(samples.outcomes[number].sum(axis=0)),
@@ -138,8 +149,8 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
         for counted in losses[engine.id]:
             if counted.reason in FORFEITS:
                 forfeits[counted.reason] += counted.games
-        counts = total.games, *total, total.points, forfeits.total()
-        standing = Standing(names[number], *counts, *ratings.estimate(number), dict(forfeits))
+        counts = total.games, *total, ranking.points[number], forfeits.total()
+        standing = Standing(names[number], *counts, *ratings.estimate(number), dict(forfeits), rank)
         figures = thinking[number], losses[engine.id], reported.by_engine.get(engine.id, {})
         entries.append(Entry(number, engine.entrant, standing, seats, *figures))
     forfeited = np.zeros_like(samples.outcomes)
@@ -147,14 +158,7 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
         for first, second, half_points, count in store.forfeits(run, all_builds):
             forfeited[numbers[first], numbers[second], half_points] = count
     return Summary(
-        run,
-        CompetitionResult() if all_builds else result,
-        entries,
-        samples,
-        ratings,
-        all_builds,
-        forfeited,
-        reported,
+        run, result, entries, samples, ratings, all_builds, forfeited, reported, ranking.is_by_rating
     )
 
 

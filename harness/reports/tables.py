@@ -17,6 +17,7 @@ WIDEST_CROSS_TABLE = 10
 
 def standings(summary: Summary) -> Table:
     rows = [entry.standing for entry in summary.entries]
+    decimals = 1 if all(round(s.points, 1) == s.points for s in rows) else 2
     columns = [
         *_ranked(summary.entries),
         Column("Elo", [None if s.elo is None else Cell(elo_text(s.elo), round(s.elo, 1)) for s in rows]),
@@ -26,7 +27,7 @@ def standings(summary: Summary) -> Table:
             Column(key, [count_cell(getattr(s, key)) for s in rows])
             for key in ("games", "wins", "draws", "losses")
         ),
-        Column("points", [Cell(f"{s.points:,.1f}", s.points) for s in rows]),
+        Column("points", [Cell(f"{s.points:,.{decimals}f}", s.points) for s in rows]),
         Column("forfeits", [Cell(forfeits_text(s), s.forfeits) for s in rows]),
     ]
     return presenter_of(summary).annotated(Table("Standings", columns, zero_point(summary)))
@@ -40,7 +41,8 @@ def cross_table(summary: Summary) -> Table:
     ]
     note = f"The best {len(shown)} of {len(summary.entries)}; --format json has every pairing."
     title = "Cross-table (the row's wins-draws-losses)"
-    return Table(title, [*_ranked(shown), *columns], note if len(shown) < len(summary.entries) else "")
+    rows = Column("#", [count_cell(number + 1) for number in range(len(shown))])
+    return Table(title, [rows, _names(shown), *columns], note if len(shown) < len(summary.entries) else "")
 
 
 def by_seat(summary: Summary) -> Table:
@@ -98,7 +100,7 @@ def engines(summary: Summary) -> Table:
 
 
 def _ranked(entries: Sequence[Entry]) -> list[Column]:
-    return [Column("#", [count_cell(rank + 1) for rank in range(len(entries))]), _names(entries)]
+    return [Column("#", [count_cell(entry.standing.rank) for entry in entries]), _names(entries)]
 
 
 def _names(entries: Sequence[Entry]) -> Column:

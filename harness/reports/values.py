@@ -21,6 +21,7 @@ class Standing:
     elo_low: float | None
     elo_high: float | None
     forfeits_by_reason: dict[str, int]
+    rank: int = 0  # from 1; true ties share one
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class PlayedGame:
     host: str
     played: str | None = None  # when, in ISO 8601; None for a game stored in format 1
     start: str | None = None  # the state that it began from, if not the usual one
+    stage: int = 1
 
 
 def played_game(game: StoredGame) -> PlayedGame:
@@ -71,6 +73,7 @@ def played_game(game: StoredGame) -> PlayedGame:
         info=[game.info.get(ply) for ply in range(len(game.opening), len(game.moves))],
         seed=game.seed,
         host=game.host,
+        stage=game.stage,
         played=None if game.played is None else iso_time(game.played),
         start=game.start,
     )

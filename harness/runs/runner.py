@@ -161,7 +161,7 @@ class Runner:
         self._accepted += len(group.jobs)
         if not self._is_planned:
             for slot, job in enumerate(group.jobs, group.first_slot):
-                self._store.select(slot, job.key)
+                self._store.select(slot, job.key, self._competition.stage)
 
     def save(self) -> None:
         competition = self._competition

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -68,10 +69,15 @@ class Ratings:
 
     def ranking(self) -> list[int]:
         """Best first."""
+        return [entrant for place in self.places() for entrant in place]
+
+    def places(self) -> list[list[int]]:
+        """The same, with those that are exactly level together."""
         below = self._reaches.sum(axis=1) - self._reaches.sum(axis=0)
         group_share = self._grouped @ self._share / self._grouped.sum(axis=1)
-        keys = np.round([self._played > 0, below, group_share, self._strength, self._share], 9)
-        return sorted(range(self._count), key=lambda n: tuple(-keys[:, n]))
+        keys = (-np.round([self._played > 0, below, group_share, self._strength, self._share], 9)).T.tolist()
+        ranked = sorted(range(self._count), key=keys.__getitem__)
+        return [list(level) for _, level in groupby(ranked, keys.__getitem__)]
 
     def estimate(self, entrant: int) -> Estimate:
         if entrant == self.anchor:

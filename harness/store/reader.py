@@ -25,12 +25,12 @@ _FORFEITS = tuple(sorted(map(str, FORFEITS)))
 _SLOTS_AT_ONCE = 20
 _DETAILS = """
     SELECT key, slot, first, second, one.name, two.name, winner, reason, seed, opening, moves, times, info,
-        fault, host, rules, played, start
+        fault, host, rules, played, start, coalesce(stage, 1)
     FROM {} JOIN details USING (id) JOIN engines one ON one.id = first JOIN engines two ON two.id = second
 """
 _EARLIER_SELECTION = """(
     SELECT games.id, key, selections.slot, rules, round, first, second, winner, reason, fingerprint, thinking,
-        played, opening_id
+        played, opening_id, selections.stage
     FROM selections CROSS JOIN games ON games.id = game WHERE selection = {:d}
 ) games"""
 
@@ -54,6 +54,7 @@ class StoredGame:
     played: int | None  # in Unix time; None for a game of format 1
     start: str | None = None  # the state that it began from, if not the usual one
     remark: str = ""  # on how it ended, where there is no fault
+    stage: int = 1
 
 
 class StoredEntrant(NamedTuple):
@@ -301,7 +302,7 @@ class Reader:
 
 def _stored_game(row: Sequence[Any]) -> StoredGame:
     key, slot, first, second, one, two, winner, reason, seed, opening, moves, times, info, fault = row[:14]
-    host, rules, played, start = row[14:]
+    host, rules, played, start, stage = row[14:]
     ending = json.loads(fault) if fault else ""
     return StoredGame(
         id=key[:ID_BYTES].hex(),
@@ -320,5 +321,6 @@ def _stored_game(row: Sequence[Any]) -> StoredGame:
         rules_id=rules,
         played=played,
         start=start,
+        stage=stage,
         remark=ending if isinstance(ending, str) else "",
     )

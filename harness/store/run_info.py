@@ -29,6 +29,9 @@ class RunInfo:
     voids: dict[str, int] = field(default_factory=dict)  # games played again, by their engines; all under ""
     # For each swept entrant, by name: its engine, its variant and its values. Format 1 has None.
     sweeps: dict[str, tuple[str, str, dict[str, str]]] | None = None
+    scoring: Any = (
+        None  # the points for a loss, a draw and a win, and the tiebreaks, if the order is by those
+    )
     # The store sets these two, and keeps them beside the JSON.
     number: int = 0  # from 1
     started: float = 0.0  # in Unix time

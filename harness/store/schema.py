@@ -74,6 +74,7 @@ MIGRATIONS = [
         PRIMARY KEY (selection, slot)
     ) WITHOUT ROWID;
     ALTER TABLE games ADD COLUMN played INTEGER;  -- in Unix time; NULL for a game of format 1
+    ALTER TABLE games ADD COLUMN stage INTEGER;  -- in the latest run; NULL for the first
     ALTER TABLE games ADD COLUMN trial INTEGER NOT NULL DEFAULT 0;  -- of a tuning's search, and never rated
     ALTER TABLE games ADD COLUMN opening_id INTEGER;  -- so that the tables need not read `details`
     UPDATE games SET opening_id = {_FORMAT_1_OPENING};
@@ -89,7 +90,6 @@ MIGRATIONS = [
     ALTER TABLE engines ADD COLUMN version INTEGER REFERENCES versions;
 
     -- Room that nothing fills yet, so that these need no migration of their own.
-    ALTER TABLE games ADD COLUMN stage INTEGER;  -- in the latest run
     ALTER TABLE games ADD COLUMN first_score REAL;
     ALTER TABLE games ADD COLUMN second_score REAL;
     ALTER TABLE details ADD COLUMN start TEXT;  -- the state that it began from, if not the usual one
@@ -102,7 +102,8 @@ VIEWS = {
     1: f"""
     CREATE TEMP VIEW runs (id, started, selection, format, info) AS {_FORMAT_1_RUNS};
     CREATE TEMP VIEW games AS
-        SELECT *, NULL AS played, {_FORMAT_1_TRIAL} AS trial, {_FORMAT_1_OPENING} AS opening_id FROM main.games;
+        SELECT *, NULL AS played, NULL AS stage,
+            {_FORMAT_1_TRIAL} AS trial, {_FORMAT_1_OPENING} AS opening_id FROM main.games;
     CREATE TEMP VIEW details AS SELECT *, NULL AS start FROM main.details;
     CREATE TEMP TABLE builds (id, digest, family, info);
     CREATE TEMP TABLE versions (id, identity, info);

@@ -35,7 +35,7 @@ class Writer(Reader):
         self._engine_ids: dict[bytes, int] = {}
         self._provenances: Mapping[str, Provenance] = {}
         self._unsaved: list[tuple[GameJob, GameRecord, int | None, bool]] = []
-        self._newly_selected: list[tuple[int, bytes]] = []
+        self._newly_selected: list[tuple[int, bytes, int]] = []
         self._committed_at = self._checkpointed_at = monotonic()
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
@@ -76,7 +76,7 @@ class Writer(Reader):
                 selection = run.number
             if slots is not None:
                 self._db.execute("UPDATE games SET slot = NULL WHERE slot IS NOT NULL")
-                self._select(slots)
+                self._select((slot, key, 1) for slot, key in slots)
             row = [run.number, run.started, selection, VERSION, run.to_json()]
             self._db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row)
 
@@ -93,8 +93,8 @@ class Writer(Reader):
     def add(self, job: GameJob, record: GameRecord, slot: int | None, is_trial: bool = False) -> None:
         self._unsaved.append((job, record, slot, is_trial))
 
-    def select(self, slot: int, key: bytes) -> None:
-        self._newly_selected.append((slot, key))
+    def select(self, slot: int, key: bytes, stage: int = 1) -> None:
+        self._newly_selected.append((slot, key, stage))
 
     @property
     def commit_is_due(self) -> bool:
@@ -165,8 +165,11 @@ class Writer(Reader):
             path.parent.mkdir(exist_ok=True)
             path.write_text(record.transcript, encoding="utf-8")
 
-    def _select(self, slots: Iterable[tuple[int, bytes]]) -> None:
-        update = "UPDATE games SET slot = ?1 WHERE key = ?2 AND NOT superseded AND slot IS NOT ?1"
+    def _select(self, slots: Iterable[tuple[int, bytes, int]]) -> None:
+        update = (
+            "UPDATE games SET slot = ?1, stage = nullif(?3, 1)"
+            " WHERE key = ?2 AND NOT superseded AND slot IS NOT ?1"
+        )
         self._db.executemany(update, slots)
 
     def _engine_id(self, entrant: Entrant) -> int:

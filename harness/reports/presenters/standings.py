@@ -32,9 +32,11 @@ class Presenter(Generic[Result]):
         summary = self.summary
         if not summary.games:
             return "No game has been played yet."
-        still_in, misfit = self.contenders(), causes.misfit(summary)
+        contending, misfit = set(self.contenders()), causes.misfit(summary)
+        still_in = [entry for entry in summary.by_rating if entry in contending]
         sentences = [
             self.result.headline(),
+            "" if summary.is_by_rating else f"{self._winners_text()} What the ratings show:",
             self._best(still_in[0]) if len(still_in) == 1 else self._undecided(still_in, misfit),
             causes.misfit_text(summary, *misfit) if misfit else "",
         ]
@@ -46,11 +48,21 @@ class Presenter(Generic[Result]):
             yield from map(causes.twins_text, causes.twins(self.summary)[:MOST_TWINS_SHOWN])
 
     def annotated(self, standings: Table) -> Table:
-        return standings
+        if self.summary.is_by_rating:
+            return standings
+        return standings._replace(note=f"{standings.note} The order is by points, and then by any tiebreaks.")
 
     def plotted(self) -> dict[str, Any]:
         """What the page's script draws for this format, as JSON values by the name of the plot."""
         return {}
+
+    def _winners_text(self) -> str:
+        """Where the competition has an order of its own."""
+        first, *others = self.summary.entries
+        winners = [first, *(entry for entry in others if entry.standing.rank == 1)]
+        if len(winners) > 1:
+            return f"{names(winners)} share first place."
+        return f"{first.name} {'is the champion' if self.summary.run.finished else 'leads'}."
 
     def _contending(self) -> Sequence[int]:
         return self.summary.ratings.contenders()
@@ -63,7 +75,7 @@ class Presenter(Generic[Result]):
         return sentence
 
     def _margin(self, leader: Entry) -> str:
-        second = next(entry for entry in self.summary.entries if entry is not leader)
+        second = next(entry for entry in self.summary.by_rating if entry is not leader)
         gap = self.summary.ratings.gap(leader.number, second.number)
         if gap.elo is None:
             score = self.summary.score(leader, second)
@@ -72,7 +84,7 @@ class Presenter(Generic[Result]):
 
     def _undecided(self, still_in: list[Entry], misfit: tuple[Entry, Entry] | None) -> str:
         contending = set(still_in)
-        others = [entry for entry in self.summary.entries if entry not in contending]
+        others = [entry for entry in self.summary.by_rating if entry not in contending]
         behind = f"; {names(others)} {'is' if len(others) == 1 else 'are'} clearly behind" if others else ""
         if misfit and contending.issuperset(misfit):
             return f"No one leads outright: the contenders are {names(still_in)}{behind}."

@@ -1,0 +1,252 @@
+"""Swiss, knockout and round-robin stages. The best of each go on to the next."""
+
+import math
+from collections import Counter, defaultdict, deque
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import Field
+
+from harness.competitions.base import Competition, CompetitionResult, Format, Group
+from harness.competitions.planning import in_both_seats, require_even_games, require_two, rounds_of
+from harness.competitions.round_robin import interleaved_pairings
+from harness.competitions.rounds import Rounds
+from harness.competitions.swiss_pairing import BYE, SwissPairer
+from harness.config.scoring import KNOCKOUT, ROUND_ROBIN, SWISS, StageRule
+from harness.config.setup import Setup
+from harness.entrants.entrant import Entrant
+from harness.referee.records import Result
+from harness.stats.league import TIEBREAKS, League, Places, Scoring
+
+FEWEST_EXTRA_ROUNDS = 5  # that a level knockout match may have; a longer one may have its own length again
+Play = Generator[Group | None, None, None]
+
+
+@dataclass
+class Match:
+    a: str | None = None  # None for a place that is not yet filled, or for a bye
+    b: str | None = None
+    score: list[float] = field(default_factory=lambda: [0.0, 0.0])  # in points
+    winner: str | None = None
+    settled_by: Literal["games", "extra games", "seed", "bye", ""] = ""
+
+
+@dataclass
+class Stage:
+    kind: str
+    rounds: list[list[Match]] = field(default_factory=list)  # a round-robin lists none
+    tied_at_the_cut: list[str] = field(
+        default_factory=list
+    )  # level after the stage before, with room for only some
+
+
+class StagesResult(CompetitionResult):
+    stages: list[Stage]
+    places: list[list[str]]
+    bye_points: dict[str, float] = Field(default_factory=dict)
+
+    def standing(self) -> tuple[list[list[str]], dict[str, float]]:
+        return self.places, self.bye_points
+
+
+class Stages(Competition):
+    """The n-th round between two entrants is the same whenever they meet, so their stored games are found again."""
+
+    is_a_tournament = True
+
+    def __init__(
+        self,
+        kind: str,
+        entrants: Sequence[Entrant],
+        rounds: Rounds,
+        games: int,
+        rules: Sequence[StageRule],
+        scoring: Scoring,
+    ) -> None:
+        super().__init__(entrants, rounds.warnings)
+        self.kind = kind
+        self._rounds, self._games, self._rules, self._scoring = rounds, games, rules, scoring
+        self._extra_rounds = max(FEWEST_EXTRA_ROUNDS, games // 2)
+        self._numbers = {entrant.name: number for number, entrant in enumerate(entrants)}
+        self._stages: list[Stage] = []
+        self._league = League(range(len(entrants)), scoring, games)
+        self._fallen: Places = []  # those that are out, the latest first
+        self._in_a_knockout: list[int] = []
+        self._bye_points = defaultdict[str, float](float)
+        self._rounds_met = Counter[frozenset[int]]()
+        self._awaited: deque[Match | None] = deque()  # for each round that is handed out
+        self._planned_games = self.most_games = 0
+        size = len(entrants)
+        for rule in rules:
+            size = size if rule.kind == SWISS else min(size, rule.number)
+            pairings = {SWISS: size // 2 * rule.number, KNOCKOUT: size - 1, ROUND_ROBIN: math.comb(size, 2)}[
+                rule.kind
+            ]
+            self._planned_games += pairings * games
+            self.most_games += pairings * (games + 2 * self._extra_rounds * (rule.kind == KNOCKOUT))
+
+    def groups(self) -> Iterator[Group | None]:
+        for rule in self._rules:
+            members, tied = self._qualify(len(self.entrants) if rule.kind == SWISS else rule.number)
+            self._stages.append(stage := Stage(rule.kind, tied_at_the_cut=tied))
+            self._league, self.stage = League(members, self._scoring, self._games), len(self._stages)
+            self._in_a_knockout = members if rule.kind == KNOCKOUT else []
+            if rule.kind == SWISS:
+                yield from self._swiss(stage, members, rule.number)
+            elif rule.kind == KNOCKOUT:
+                yield from self._knockout(stage, members)
+            else:
+                pairs = [
+                    (members[one], members[other], None) for one, other in interleaved_pairings(len(members))
+                ]
+                yield from self._play(pairs, self._games // 2)
+
+    def accept(self, jobs: Group, results: Sequence[Result]) -> None:
+        match = self._awaited.popleft()
+        one, other = (self._numbers[entrant.name] for entrant in jobs[0].entrants)
+        for seat, result in enumerate(results):
+            self._league.add(one, other, taken := result.half_points(seat))
+            if match:
+                match.score[0] += self._scoring.points[taken]
+                match.score[1] += self._scoring.points[2 - taken]
+
+    def expected_games(self) -> int:
+        return self._planned_games
+
+    def status(self) -> str:
+        if not self._stages:
+            return ""
+        stage = self._stages[-1]
+        if stage.kind == KNOCKOUT:
+            return f"knockout, {len(self._in_a_knockout)} still in"
+        leader = self.entrants[self._league.places()[0][0]].name
+        return f"{stage.kind}{f' round {len(stage.rounds)}' * (stage.kind == SWISS)}, {leader} leads"
+
+    def result(self) -> StagesResult:
+        places = [
+            [self.entrants[number].name for number in place] for place in [*self._places(), *self._fallen]
+        ]
+        return StagesResult(stages=self._stages, places=places, bye_points=dict(self._bye_points))
+
+    def _places(self) -> Places:
+        """Of those that are not out."""
+        return [self._in_a_knockout] if self._in_a_knockout else self._league.places()
+
+    def _order(self) -> list[int]:
+        """With no ties: the config's tiebreaks, then all the others, then the seeds."""
+        return [
+            member
+            for place in self._league.places([*self._scoring.tiebreaks, *TIEBREAKS])
+            for member in place
+        ]
+
+    def _qualify(self, count: int) -> tuple[list[int], list[str]]:
+        """The next stage's members, best first, and those among whom the cut fell."""
+        places = self._places()
+        if self._in_a_knockout:
+            rounds = len(self._stages[-1].rounds)
+            places, self._fallen = [*places, *self._fallen[:rounds]], self._fallen[rounds:]
+            order = [member for place in places for member in place]
+        else:
+            order = self._order()
+        going_on = set(order[:count])
+        self._fallen[:0] = filter(None, ([m for m in place if m not in going_on] for place in places))
+        tied = next((place for place in places if 0 < len(going_on.intersection(place)) < len(place)), [])
+        return order[:count], [self.entrants[member].name for member in tied]
+
+    def _swiss(self, stage: Stage, members: list[int], rounds: int) -> Play:
+        pairer = SwissPairer(members, rounds)
+        for _ in range(rounds):
+            pairs = pairer.next_round(self._order(), self._league.points())
+            stage.rounds.append(
+                matches := [self._match(one, None if other == BYE else other) for one, other in pairs]
+            )
+            played = [
+                (one, other, match)
+                for (one, other), match in zip(pairs, matches, strict=True)
+                if other != BYE
+            ]
+            yield from self._play(played, self._games // 2)
+            for _, _, match in played:
+                _settle(match, "games")
+            if pairs[-1][1] == BYE:
+                self._league.byes[pairs[-1][0]] += 1
+                matches[-1].score[0] = self._games * self._scoring.points[2]
+                self._bye_points[self.entrants[pairs[-1][0]].name] += matches[-1].score[0]
+
+    def _knockout(self, stage: Stage, members: list[int]) -> Play:
+        slots = [members[seed] if seed < len(members) else None for seed in bracket(len(members))]
+        stage.rounds = [[Match() for _ in range(len(slots) >> n)] for n in range(1, len(slots).bit_length())]
+        for matches in stage.rounds:
+            pairs = list(zip(slots[::2], slots[1::2], strict=True))
+            matches[:] = [self._match(one, other) for one, other in pairs]
+            open_matches = [
+                (one, other, match)
+                for (one, other), match in zip(pairs, matches, strict=True)
+                if one is not None and other is not None
+            ]
+            for extra in range(self._extra_rounds + 1):
+                yield from self._play(open_matches, 1 if extra else self._games // 2)
+                for _, _, match in open_matches:
+                    if not math.isclose(*match.score, abs_tol=1e-6):
+                        _settle(match, "extra games" if extra else "games")
+                open_matches = [each for each in open_matches if not each[2].winner]
+            for one, other, match in open_matches:
+                match.winner, match.settled_by = (
+                    self.entrants[min(one, other, key=members.index)].name,
+                    "seed",
+                )
+            slots = [self._numbers[match.winner or ""] for match in matches]
+            self._fallen.insert(0, [member for member in self._in_a_knockout if member not in slots])
+            self._in_a_knockout = [member for member in self._in_a_knockout if member in slots]
+
+    def _match(self, one: int | None, other: int | None) -> Match:
+        a, b = (None if number is None else self.entrants[number].name for number in (one, other))
+        return Match(a, b) if a and b else Match(a, b, winner=a or b, settled_by="bye")
+
+    def _play(self, pairs: Sequence[tuple[int, int, Match | None]], rounds: int) -> Play:
+        """Returns once all their results are in."""
+        for one, other, match in pairs:
+            for _ in range(rounds):
+                self._awaited.append(match)
+                number = self._rounds_met[pair := frozenset((one, other))]
+                self._rounds_met[pair] += 1
+                yield self._rounds.both_seats(self.entrants[one], self.entrants[other], number)
+        while self._awaited:
+            yield None
+
+
+def bracket(count: int) -> list[int]:
+    """Seeds from 0, filled up to a power of two, so that the best meet last and the byes are theirs."""
+    seeds = [0]
+    while len(seeds) < count:
+        seeds = [each for seed in seeds for each in (seed, 2 * len(seeds) - 1 - seed)]
+    return seeds
+
+
+def _settle(match: Match, by: Literal["games", "extra games"]) -> None:
+    ahead, behind = (round(score, 6) for score in match.score)
+    match.winner, match.settled_by = None if ahead == behind else match.a if ahead > behind else match.b, by
+
+
+def plan_stages(setup: Setup) -> Stages:
+    config, count = setup.config, len(setup.entrants)
+    require_two(setup)
+    require_even_games(setup)
+    for declaration in setup.declarations:
+        in_both_seats(setup, declaration.entrant.name, declaration.place("command"))
+    default = min(count - 1 + count % 2, (count - 1).bit_length() + 2) if config.format == SWISS else count
+    first, *later = config.stages or [StageRule(config.format, default)]
+    rounds = rounds_of(setup)
+    if first.kind != SWISS and first.number < count:
+        doubt = f"all {count} entrants play the first stage, since no stage before it picks the best {first.number}."
+        rounds.warnings.append(setup.document.located(["stages", 0], doubt))
+        first = first._replace(number=count)
+    kind = "stages" if later or first.kind == ROUND_ROBIN else first.kind
+    return Stages(kind, setup.entrants, rounds, config.games, [first, *later], config.scoring() or Scoring())
+
+
+STAGES = Format("stages", StagesResult)
+SWISS_FORMAT = Format(SWISS, StagesResult, plan_stages)
+KNOCKOUT_FORMAT = Format(KNOCKOUT, StagesResult, plan_stages)

@@ -1,0 +1,96 @@
+"""Pairs a Swiss round as a minimum-cost perfect matching (Edmonds' blossom algorithm)."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
+
+from harness.competitions.round_robin import interleaved_pairings
+
+BYE = -1
+Pair = tuple[int, int]  # the lower number first, so BYE comes first
+LARGEST_FIELD_LOOKED_AHEAD, ATTEMPTS = 40, 8
+# Each level of cost outweighs all that the lower ones can add up to in a field of 1,000.
+_NOISE, _PLACE, _POINTS, _BYE_PLACE, _REPEAT = 2**20, 2**30, 2**50, 2**87, 2**98
+_POINT_STEPS = 10_000
+
+
+class SwissPairer:
+    """In order of weight: no rematch or second bye, the bye to the lowest, like points, top half against bottom."""
+
+    def __init__(self, members: Sequence[int], rounds: int) -> None:
+        self._field = sorted([*members, *[BYE] * (len(members) % 2)])
+        self._rounds_left = rounds
+        self._met = Counter[Pair]()
+        self._chance = random.Random(0)  # makes the best matching unique, so that it is the same everywhere
+        # While each has met under half of the others, a round without a rematch exists (Dirac's theorem).
+        # In a longer Swiss, one round's choice can force a later rematch, so a way to the end is kept in hand.
+        size = len(self._field)
+        self._reserve: list[list[Pair]] = []
+        if size // 2 < rounds < size <= LARGEST_FIELD_LOOKED_AHEAD:
+            pairs = [(self._field[one], self._field[other]) for one, other in interleaved_pairings(size)]
+            self._reserve = [pairs[turn * size // 2 : (turn + 1) * size // 2] for turn in range(rounds)]
+
+    def next_round(self, order: Sequence[int], points: Mapping[int, float]) -> list[Pair]:
+        """`order` is best first, and so are the pairs. Each has its better entrant first, and BYE last."""
+        cost = _cost_by_standing(order, points)
+        pairs = self._matching(self._met, cost)
+        self._rounds_left -= 1
+        if self._reserve:
+            if (rest := self._way_on(self._met + Counter(pairs))) is not None:
+                self._reserve = rest
+            else:
+                pairs = min(self._reserve, key=lambda kept: sum(map(cost, kept)))
+                self._reserve.remove(pairs)
+        self._met.update(pairs)
+        place = {member: number for number, member in enumerate([*order, BYE])}
+        ordered = [(one, other) if place[one] < place[other] else (other, one) for one, other in pairs]
+        return sorted(ordered, key=lambda pair: (pair[1] == BYE, place[pair[0]]))
+
+    def _way_on(self, met: Counter[Pair]) -> list[list[Pair]] | None:
+        """Rounds with no rematch, to the end."""
+        for _ in range(ATTEMPTS):
+            rounds, used = list[list[Pair]](), met.copy()
+            while len(rounds) < self._rounds_left and max(used.values()) == 1:
+                rounds.append(self._matching(used, lambda _: 0))
+                used.update(rounds[-1])
+            if max(used.values()) == 1:
+                return rounds
+        return None
+
+    def _matching(self, met: Counter[Pair], cost: Callable[[Pair], int]) -> list[Pair]:
+        import rustworkx
+
+        fewest = min(met[pair] for pair in combinations(self._field, 2))
+        graph: rustworkx.PyGraph[int, int] = rustworkx.PyGraph()
+        graph.add_nodes_from(self._field)
+        graph.add_edges_from(
+            [
+                (
+                    first,
+                    second,
+                    min(met[pair] - fewest, 100) * _REPEAT + cost(pair) + self._chance.randrange(_NOISE),
+                )
+                for (first, one), (second, other) in combinations(enumerate(self._field), 2)
+                for pair in [(one, other)]
+            ]
+        )
+        matched = rustworkx.max_weight_matching(graph, True, weight_fn=lambda cost: 128 * _REPEAT - cost)
+        return sorted((self._field[min(pair)], self._field[max(pair)]) for pair in matched)
+
+
+def _cost_by_standing(order: Sequence[int], points: Mapping[int, float]) -> Callable[[Pair], int]:
+    place = {member: number for number, member in enumerate(order)}
+    level_with = Counter(points.values())
+    spread = max(points.values()) - min(points.values()) or 1
+
+    def cost(pair: Pair) -> int:
+        one, other = pair
+        if one == BYE:
+            return (len(order) - place[other]) * _BYE_PLACE
+        apart, gap = abs(place[one] - place[other]), abs(points[one] - points[other])
+        if not gap:
+            return abs(apart - level_with[points[one]] // 2) * _PLACE
+        return max(1, round(gap / spread * _POINT_STEPS)) ** 2 * _POINTS + apart * _PLACE
+
+    return cost

@@ -1,0 +1,43 @@
+"""The keys that decide a competition's order: `stages`, `points` and `tiebreaks`. Each function raises ValueError."""
+
+from typing import Any, NamedTuple
+
+from harness.config import values
+from harness.config.kinds import read_texts
+from harness.stats.league import TIEBREAKS
+
+SWISS, KNOCKOUT, ROUND_ROBIN = STAGE_KINDS = "swiss", "knockout", "round-robin"
+EVERYONE, MOST_SWISS_ROUNDS, MOST_STAGES = 10**6, 1000, 20
+
+
+class StageRule(NamedTuple):
+    kind: str
+    number: int  # of a Swiss's rounds; otherwise, how many of the best so far play in it
+
+
+def read_stages(value: Any) -> list[StageRule]:
+    stages = value if isinstance(value, list) else [value]
+    if len(stages) > MOST_STAGES:
+        raise ValueError(f"these are {len(stages)} stages, and the limit is {MOST_STAGES}")
+    return list(map(_stage, stages))
+
+
+def read_tiebreaks(value: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(values.choice(*TIEBREAKS), read_texts(value))))
+
+
+def _stage(value: Any) -> StageRule:
+    given = value if isinstance(value, dict) else {values.text(value): "all"}
+    if len(given) != 1:
+        raise ValueError("write each stage as an item of its own, as in [{swiss: 5}, {knockout: 4}]")
+    ((typed, number),) = given.items()
+    kind, is_everyone = values.choice(*STAGE_KINDS)(typed), number == "" or values.word(number) == "all"
+    if kind == SWISS:
+        if is_everyone:
+            raise ValueError("say how many pairings each entrant has in the Swiss, as in {swiss: 5}")
+        return StageRule(kind, values.whole(1, MOST_SWISS_ROUNDS)(number))
+    if not is_everyone and values.word(number) == "1":
+        raise ValueError(
+            f"the number after {kind} is how many of the best play in it; write 2 or more, or all"
+        )
+    return StageRule(kind, EVERYONE if is_everyone else values.whole(2, EVERYONE)(number))

@@ -1,0 +1,46 @@
+"""The verdict of a Swiss, a knockout, or several stages."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from harness.competitions.stages import StagesResult
+from harness.config.scoring import KNOCKOUT
+from harness.reports.presenters.standings import Presenter
+from harness.reports.table import Table
+from harness.text import listed
+
+
+class StagesPresenter(Presenter[StagesResult]):
+    def annotated(self, standings: Table) -> Table:
+        note = "The order is the competition's: by how far each got, and its place there."
+        if self.result.bye_points:
+            note += " A bye has the points of a pairing won in every game."
+        return standings._replace(note=f"{standings.note} {note}")
+
+    def warnings(self) -> Iterator[str]:
+        yield from super().warnings()
+        for number, stage in enumerate(self.result.stages, 1):
+            if stage.tied_at_the_cut:
+                yield (
+                    f"{listed(stage.tied_at_the_cut)} were level for the last places in stage {number}."
+                    " The tiebreaks that the config does not list, and then the seeds, chose among them."
+                )
+
+    def plotted(self) -> dict[str, Any]:
+        return {"stages": self.result.model_dump()["stages"]}
+
+    def _winners_text(self) -> str:
+        last = self.result.stages[-1] if self.result.stages else None
+        if last is None or last.kind != KNOCKOUT:
+            return super()._winners_text()
+        final = last.rounds[-1][0]
+        if final.winner is None:
+            return f"{listed(self.result.places[0])} are still in."
+        loser = final.b if final.winner == final.a else final.a
+        score = "-".join(f"{points:g}" for points in sorted(final.score, reverse=True))
+        how = {
+            "seed": f"the final against {loser} stayed level at {score}, and the higher seed wins",
+            "extra games": f"it beat {loser} {score} in the final, after extra games",
+        }.get(final.settled_by, f"it beat {loser} {score} in the final")
+        title = "is the champion" if self.summary.run.finished else "has won the knockout"
+        return f"{final.winner} {title}: {how}. Winning a knockout does not show who is strongest."

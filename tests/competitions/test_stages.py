@@ -1,0 +1,189 @@
+"""Swiss, knockout, `points` and `tiebreaks`."""
+
+import json
+import random
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from calibration_driver import staged
+from calibration_players import Field
+from harness.competitions.formats import load_setup, plan_tournament
+from harness.competitions.stages import bracket
+from harness.competitions.swiss_pairing import BYE, SwissPairer
+from harness.errors import ConfigError
+from harness.reports.presenters import presenter_of
+from harness.stats.league import League, Scoring
+from project import builtin
+
+
+def ordered(count):
+    """Each beats all that come before it."""
+    return Field([5000 * n for n in range(count)])
+
+
+def ranks(summary):
+    return {entry.name: entry.standing.rank for entry in summary.entries}
+
+
+def swiss_rounds(count, rounds, seed):
+    chance, pairer, points = (
+        random.Random(seed),
+        SwissPairer(range(count), rounds),
+        dict.fromkeys(range(count), 0),
+    )
+    for _ in range(rounds):
+        pairs = pairer.next_round(sorted(points, key=lambda member: -points[member]), points)
+        yield pairs, dict(points)
+        for pair in pairs:
+            points[pair[0] if BYE in pair else chance.choice(pair)] += 1
+
+
+@settings(max_examples=40)
+@given(st.integers(2, 14), st.integers(0, 99))
+def test_a_swiss_as_long_as_a_round_robin_has_no_rematch_and_no_second_bye(count, seed):
+    rounds = [pairs for pairs, _ in swiss_rounds(count, count - 1 + count % 2, seed)]
+    assert all(
+        sorted(member for pair in pairs for member in pair if member != BYE) == list(range(count))
+        for pairs in rounds
+    )
+    assert set(Counter(frozenset(pair) for pairs in rounds for pair in pairs).values()) == {1}
+
+
+def test_a_swiss_pairs_like_points_and_gives_the_bye_to_the_lowest():
+    for pairs, points in swiss_rounds(32, 3, 1):
+        assert all(points[one] == points[other] for one, other in pairs)
+    had_a_bye = set()
+    for pairs, points in swiss_rounds(25, 7, 2):
+        lucky, bye = pairs[-1]
+        assert bye == BYE and points[lucky] == min(points[member] for member in points.keys() - had_a_bye)
+        had_a_bye.add(lucky)
+    assert len(had_a_bye) == 7
+
+
+def test_rematches_that_cannot_be_avoided_are_spread_evenly():
+    met = Counter(frozenset(pair) for pairs, _ in swiss_rounds(4, 6, 0) for pair in pairs)
+    assert set(met.values()) == {2}
+
+
+def test_the_pairing_is_the_same_in_any_process():
+    program = "from competitions.test_stages import swiss_rounds; print(list(swiss_rounds(61, 4, 0)))"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", f"import sys; sys.path = {sys.path}; {program}"], text=True
+    )
+    assert printed.strip() == str(list(swiss_rounds(61, 4, 0)))
+
+
+def test_a_bracket_keeps_the_best_seeds_apart():
+    assert bracket(6) == [0, 7, 3, 4, 1, 6, 2, 5]
+
+
+@pytest.mark.parametrize("count", [2, 3, 5, 8, 11])
+def test_a_knockout_takes_any_number(count):
+    summary = staged(ordered(count), 0, 1, [("knockout", count)])
+    assert summary.games == 2 * (count - 1) and summary.entries[0].name == f"p{count - 1}"
+    byes = [match.winner for match in summary.result.stages[0].rounds[0] if match.settled_by == "bye"]
+    assert sorted(byes) == [f"p{n}" for n in range(len(byes))]
+    assert sorted(ranks(summary).values())[:4] == [1, 2, 3, 3][:count]
+    verdict = presenter_of(summary).verdict()
+    assert verdict.startswith(f"p{count - 1} is the champion") and "is best" not in verdict
+
+
+def test_a_level_match_gets_more_rounds_and_then_goes_to_the_higher_seed():
+    summary = staged(Field((0, 0), draws=1), 0, 2, [("knockout", 2)])
+    assert (
+        summary.games == 4 + 10
+        and "stayed level at 7-7, and the higher seed wins" in presenter_of(summary).verdict()
+    )
+    finals = [
+        staged(Field((0, 0)), seed, 1, [("knockout", 2)]).result.stages[0].rounds[0][0] for seed in range(8)
+    ]
+    extra = [match for match in finals if match.settled_by == "extra games"]
+    assert extra and all(abs(match.score[0] - match.score[1]) == 2 for match in extra)
+
+
+def test_the_best_go_on_and_the_rest_keep_their_order():
+    summary = staged(ordered(7), 0, 1, [("round-robin", 7), ("knockout", 4), ("round-robin", 2)])
+    assert ranks(summary) == {"p6": 1, "p5": 2, "p4": 3, "p3": 3, "p2": 5, "p1": 6, "p0": 7}
+    assert [(match.a, match.b) for match in summary.result.stages[1].rounds[0]] == [
+        ("p6", "p3"),
+        ("p5", "p4"),
+    ]
+    assert summary.games == 2 * (21 + 3 + 1)
+    level = staged(Field((0,) * 3, draws=1), 0, 1, [("round-robin", 3), ("knockout", 2)])
+    assert any("were level for the last places in stage 2" in text for text in presenter_of(level).warnings())
+
+
+def test_tiebreaks():
+    league = League(range(5), Scoring((0, 1, 3)), 1)
+    for winner, loser in [(1, 0), (0, 2), (2, 3), (4, 3)]:
+        league.add(winner, loser, 2)
+    assert league.points() == {0: 3, 1: 3, 2: 3, 3: 0, 4: 3}
+    assert league.places() == league.places(["head-to-head"]) == [[0, 1, 2, 4], [3]]
+    assert league.places(["buchholz"]) == [[0], [1, 2], [4], [3]]
+    assert league.places(["sonneborn-berger"]) == [[0, 1], [2, 4], [3]]
+    assert league.places(["sonneborn-berger", "head-to-head"]) == [[1], [0], [2, 4], [3]]
+    league.margins |= {0: 4, 4: 3}
+    assert league.places(["margin"]) == [[4], [0], [1, 2], [3]]
+
+
+def test_stages_resume_and_are_the_same_at_any_concurrency(project):
+    engines = [builtin("perfect", "minimax"), *(builtin(f"r{n}") for n in range(4))]
+    project.configure(*engines, games=4, stages=[{"swiss": 2}], points={"win": 3, "draw": 1})
+    project.run("-j", "2")
+    swiss_games = project.stored()
+    project.configure(*engines, games=4, stages=[{"swiss": 2}, {"knockout": 3}], points={"win": 3, "draw": 1})
+    assert "is the champion" in project.run("-j", "2").stdout
+    project.run("-j", "1", "--out", "alone")
+    assert project.play_of() == project.play_of("alone") and project.stored() == len(project.games())
+    assert "Nothing to play" in project.run().stderr
+    stages = [
+        json.loads(line)["stage"] for line in project.harness("export", project.out).stdout.splitlines()
+    ]
+    assert stages == [1] * swiss_games + [2] * (len(stages) - swiss_games) and swiss_games == 16
+    rows = project.json("standings", project.out, "--format", "json")["standings"]
+    assert [row["rank"] for row in rows[:3]] == [1, 2, 3]
+    assert sorted(row["points"] - 3 * row["wins"] - row["draws"] for row in rows) == [0, 0, 0, 12, 12]
+
+
+def test_points_order_a_round_robin_and_true_ties_share_a_rank(project):
+    engines = [builtin("r"), builtin("a", "minimax"), builtin("b", "minimax")]
+    project.configure(*engines[1:], games=2, openings="none")
+    project.run()
+    assert [
+        row["rank"] for row in project.json("standings", project.out, "--format", "json")["standings"]
+    ] == [1, 1]
+    engines[0] = {"name": "r", "command": "sh -c 'echo resign'"}
+    project.configure(
+        *engines, games=2, openings="none", points={"win": 3, "draw": 1}, tiebreaks=["head-to-head"]
+    )
+    assert "a and b share first place. What the ratings show:" in project.run().stdout
+    rows = project.json("standings", project.out, "--format", "json")["standings"]
+    assert [(row["engine"], row["rank"], row["points"]) for row in rows] == [
+        ("a", 1, 8),
+        ("b", 1, 8),
+        ("r", 3, 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"stages": [{"swis": 5}]}, "did you mean 'swiss'"),
+        ({"stages": ["swiss"]}, "say how many pairings"),
+        ({"stages": [{"swiss": 5, "knockout": 4}]}, "an item of its own"),
+        ({"stages": [{"round-robin": 1}]}, "how many of the best"),
+        ({"stages": ["knockout"], "format": "gauntlet"}, "`stages` says what is played"),
+        ({"format": "swiss", "games": 3}, "games must be even"),
+        ({"points": {"win": 1, "draw": 2}}, "a draw lie between"),
+        ({"tiebreaks": ["bucholz"]}, "did you mean 'buchholz'"),
+    ],
+)
+def test_bad_settings_are_explained(keys, message):
+    engines = [{"name": name, "command": "true"} for name in "ab"]
+    with pytest.raises(ConfigError, match=message):
+        plan_tournament(load_setup({"game": "tictactoe", "engines": engines, **keys}))
