@@ -30,6 +30,7 @@ const moveText = (move) => data.board.names?.[move] ?? move;
 class Viewer {
   game = null;
   ply = 0;
+  onMove = () => {}; // called whenever another position is shown
   #timer = null;
   #cursors = []; // for each plot of scores, the function that moves its cursor
   #slider = find("#controls input");
@@ -71,6 +72,7 @@ class Viewer {
     find("#move").replaceChildren(...this.#describeMove());
     markCurrent(find("#move-list"), find("#move-list div").children[ply - 1]);
     for (const moveCursor of this.#cursors) moveCursor?.();
+    this.onMove();
   }
 
   #describeMove() {
@@ -85,8 +87,10 @@ class Viewer {
   }
 
   #evidence() {
-    const { id, reason } = this.game;
+    const { id, reason, texts } = this.game;
     if (!isForfeit(reason)) return [];
+    const captioned = ([caption, text]) => [html("h3", {}, caption), html("pre", { tabindex: 0 }, text)];
+    if (texts) return [html("div", { class: "evidence" }, texts.map(captioned))];
     const evidence = find(`#forfeit-${id} .evidence`);
     if (evidence) return [evidence.cloneNode(true)];
     const command = html("code", {}, `harness replay ${data.folder} ${id}`);
