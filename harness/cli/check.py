@@ -1,5 +1,6 @@
 """`harness check`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -29,18 +30,24 @@ def check(
     ] = 10_000,
     send_legal: Annotated[bool, Option("--send-legal", help="Send the legal moves too.")] = False,
 ) -> None:
-    """Try an engine, and say what is wrong and how to fix it.
+    """Try an engine, and say what is wrong and how to fix it. With a config, try all its entrants.
 
     \b
       harness check order-chaos -- python3 bot.py
       harness check gomoku --protocol gomocup -- ./pbrain-mine
       harness check ./mygame.py
+      harness check tournament.yaml
     """
     if command:
         from harness.check.engine import check_engine
 
         time = {"move": f"{move_ms}ms", "startup": f"{startup_ms}ms"}
         check_engine(game, command, seat, {"protocol": protocol, "send_legal": send_legal, "time": time})
+    elif game.lower().endswith((".yaml", ".yml", ".json")):
+        from harness.check.entrants import check_entrants
+        from harness.cli.progress import Lines
+
+        check_entrants(Path(game), Lines())
     else:
         from harness.check.rules import check_rules
 

@@ -7,6 +7,7 @@ import textwrap
 from contextlib import suppress
 
 from harness.cli.console import note, warn
+from harness.config.declarations import FAILURE
 from harness.errors import ConfigError
 from harness.processes.faults import FORFEITS
 from harness.reports.advice import advice
@@ -40,6 +41,9 @@ def show_warnings(store: Reader, summary: Summary) -> None:
         assert game.fault is not None
         count = counted(entry.standing.forfeits_by_reason[losses.reason], "game")
         warn(f"{entry.name} forfeited {count} ({losses.reason}). In game {game.id} it {game.fault.detail}")
+        if FAILURE in dict(entry.entrant.build):
+            note(f"  `harness replay {shlex.quote(str(store.folder))} {game.id}` shows what it printed.")
+            continue
         with suppress(ConfigError):  # a user's own game may be gone
             note(f"  to ask it again: {reproduce_forfeit(store, stored_rules(store, game), game)}")
     if forfeits:

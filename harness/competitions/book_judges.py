@@ -13,7 +13,8 @@ from harness.competitions.planning import in_both_seats, rounds_of
 from harness.config import bundled
 from harness.config.document import Document
 from harness.config.entrants import read_entrants
-from harness.config.setup import Setup, validate
+from harness.config.schema import Config, validated
+from harness.config.setup import Setup
 from harness.config.shorthand import engine_entries
 from harness.errors import ConfigError
 from harness.games import Game
@@ -48,7 +49,7 @@ def _book(setup: Setup, wanted: int, plies: int) -> BookBuild:
     if len(judges) == 1:
         judges.append(judges[0].with_options(f"{judges[0].name} (2)", {}))
     document = Document({"game": game.name, "engines": [{"name": "(chance)", "builtin": "random"}]})
-    (chance,) = read_entrants(validate(document), document, game, setup.out)
+    (chance,) = read_entrants(validated(document, Config), document, game, setup.out)
     return BookBuild(game, judges, chance.entrant, rounds_of(setup), plies, wanted)
 
 

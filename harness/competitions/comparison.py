@@ -159,7 +159,7 @@ def against_revision(config: Config, document: Document, revision: str) -> Confi
             "--base plays the first entry against an earlier revision of itself, so it needs a `command`"
         )
         raise document.error(["engines", 0], problem)
-    for key in ("sweep", "variants"):
+    for key in ("sweep", "variants", "each"):
         if getattr(first, key):
             raise document.error(["engines", 0, key], "--base compares one entrant, and this makes several")
     if revision.strip().lower() in ("", WORKTREE):

@@ -1,5 +1,6 @@
 """An entrant as its config declares it, and the checks that need its files, which a build may have yet to make."""
 
+import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,13 +14,17 @@ from harness.config.document import Document, Place
 from harness.config.options_files import missing_key, read_options_file
 from harness.entrants.build import Stamp, matching_files, read_build, stamp_of
 from harness.entrants.entrant import Entrant
-from harness.entrants.launch import Command, Pairs
+from harness.entrants.launch import Breakage, Command, Pairs
 from harness.entrants.options_file import PLACEHOLDER, OptionsFile
 from harness.entrants.user_files import user_file
+from harness.errors import ConfigError
 from harness.protocols import protocol_named
 from harness.store.versions import Checkout
+from harness.text import printable
 
 WORKTREE = "worktree"
+SET_UP_WRONGLY = "cannot be started: "
+FAILURE = "whether it can be started"  # stands in a build, like a file
 
 
 class Recipe(NamedTuple):
@@ -28,6 +33,7 @@ class Recipe(NamedTuple):
     build: Command
     build_ms: int
     revision: str  # as typed, or WORKTREE; empty if it plays in the user's own folder
+    may_not_apply: bool = False  # a submission has a command of its own, and the build is the config's
 
 
 class Declaration(NamedTuple):
@@ -41,6 +47,15 @@ class Declaration(NamedTuple):
     checkout: Checkout | None = None  # what its kept copy holds
     option_places: Mapping[str, Place] = {}  # in its entry
     inherited: frozenset[str] = frozenset()  # the keys that it has from `defaults`
+
+    submission: str = ""  # its folder, if it comes of `each`
+    document: Document | None = None  # where its keys are written, if some are not in the config
+
+    def broken_by(self, breakage: Breakage) -> "Declaration":
+        """It is another entrant than any that works."""
+        entrant = self.entrant.with_launch(broken=breakage, files=(), options_file="", copy="")
+        state = hashlib.sha256(breakage.deed.replace(entrant.launch.folder, "").encode()).hexdigest()[:16]
+        return self._replace(entrant=replace(entrant, build=((FAILURE, state),)), recipe=None, checkout=None)
 
     def place(self, *inner: str | int) -> Place:
         return place_in(self.entry, self.inherited, inner)
@@ -62,7 +77,18 @@ def blaming(document: Document, place: Place, lead: str = "") -> Iterator[None]:
 
 
 def completed(declaration: Declaration, document: Document) -> Declaration:
-    """With its options file read and its build hashed. Raises ConfigError."""
+    """With its options file read and its build hashed; or else broken."""
+    try:
+        return _completed(declaration, declaration.document or document)
+    except ConfigError as error:
+        return declaration.broken_by(set_up_wrongly(error))
+
+
+def set_up_wrongly(error: ConfigError) -> Breakage:
+    return Breakage(f"{SET_UP_WRONGLY}{printable(str(error))}")
+
+
+def _completed(declaration: Declaration, document: Document) -> Declaration:
     entrant, launch = declaration.entrant, declaration.entrant.launch
     revision = declaration.recipe.revision if declaration.recipe else ""
     lead = f"at {revision}, " if revision not in ("", WORKTREE) else ""

@@ -3,7 +3,7 @@
 import math
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import product
 from pathlib import Path
@@ -11,13 +11,24 @@ from typing import Any, NamedTuple
 
 from harness.config import bundled, conditions
 from harness.config.commands import check_length, read_commands
-from harness.config.declarations import WORKTREE, Declaration, Recipe, blaming, completed, place_in
+from harness.config.declarations import (
+    SET_UP_WRONGLY,
+    WORKTREE,
+    Declaration,
+    Recipe,
+    blaming,
+    completed,
+    place_in,
+    set_up_wrongly,
+)
 from harness.config.document import Document, Place
 from harness.config.schema import ONE_PROGRAM, Config, Defaults, Engine
 from harness.config.search import SEARCH_KEYS, in_order, read_search, with_threads_of_option
+from harness.config.submissions import OWN_FILES, Overlay, Submission, entry_of, submissions_of
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import BUNDLED_COMMAND, Launch
 from harness.entrants.limits import Limits
+from harness.errors import ConfigError
 from harness.games import Game, is_bundled
 from harness.protocols import BUNDLED_PROTOCOL, DEFAULT_PROTOCOL, protocol_named, protocols_that
 from harness.text import printable, shorten, size
@@ -25,6 +36,7 @@ from harness.text import printable, shorten, size
 MOST_ENTRANTS = 1000
 MOST_SETTINGS_BYTES = 64 * 2**20  # of all entrants together
 LONGEST_LABEL = 10_000
+_NO_COMMAND = ("false",), ("false",)
 
 
 class _Setting(NamedTuple):
@@ -46,18 +58,28 @@ def read_entrants(
     config: Config, document: Document, game: Game[Any], out: Path, warnings: list[str] | None = None
 ) -> list[Declaration]:
     """Adds to `warnings` what is allowed, but may not be what was meant."""
-    _check_size(config, document)
-    declarations: dict[str, Declaration] = {}
     doubts: list[str] = []
+    folders: dict[int, list[Submission]] = {}
+    for index, engine in enumerate(config.engines):
+        if engine.each:
+            with blaming(document, ["engines", index, "each"]):
+                folders[index] = submissions_of(engine.each, document.folder, doubts)
+    _check_size(config, document, {index: len(found) for index, found in folders.items()})
+    declarations: dict[str, Declaration] = {}
     shared = _Shared(
         conditions.given_in(config.time, config.limits, []), config.sandbox, _hidden(out), config.defaults
     )
     for index, engine in enumerate(config.engines):
-        for declaration in _Entry(engine, index, shared, document, game, doubts).declarations():
+        entry = _Entry(engine, index, shared, document, game, doubts)
+        for declaration in map(entry.submitted, folders[index]) if engine.each else entry.declarations():
             if (name := declaration.entrant.name) in declarations:
                 problem = f"duplicate engine name {name!r}; give each engine a `name` of its own"
                 raise document.error(["engines", index, "name"], problem)
             declarations[name] = declaration
+    if config.on_broken == "stop" and not any(
+        each.recipe or each.submission for each in declarations.values()
+    ):
+        _require_working(declarations.values())  # otherwise the run lists them, with those that fail later
     if warnings is not None:
         warnings += dict.fromkeys(doubts)
     return list(declarations.values())
@@ -66,7 +88,14 @@ def read_entrants(
 def read_entrant(engine: Engine, game: Game[Any]) -> Entrant:
     """For an entry that is in no config, and has no sweep or variants. Raises ConfigError."""
     (declaration,) = _Entry(engine, 0, _Shared({}), Document({}), game, []).declarations()
+    _require_working([declaration])
     return declaration.entrant
+
+
+def _require_working(declarations: Iterable[Declaration]) -> None:
+    breakages = filter(None, (declaration.entrant.launch.broken for declaration in declarations))
+    if problems := dict.fromkeys(breakage.deed.removeprefix(SET_UP_WRONGLY) for breakage in breakages):
+        raise ConfigError("\n".join(problems))
 
 
 def with_defaults(engine: Engine, defaults: Defaults) -> tuple[Engine, frozenset[str]]:
@@ -92,10 +121,12 @@ def _hidden(out: Path) -> tuple[str, ...]:
     return (str(folder), str(folder.parent)) if folder.parent.name == "results" else (str(folder),)
 
 
-def _check_size(config: Config, document: Document) -> None:
+def _check_size(config: Config, document: Document, submissions: dict[int, int]) -> None:
     engines = [with_defaults(engine, config.defaults)[0] for engine in config.engines]
     counts = [
-        len(_revisions(e)) * max(1, len(e.variants)) * math.prod(map(len, e.sweep.values())) for e in engines
+        submissions.get(index)
+        or len(_revisions(e)) * max(1, len(e.variants)) * math.prod(map(len, e.sweep.values()))
+        for index, e in enumerate(engines)
     ]
     if (count := sum(counts)) > MOST_ENTRANTS:
         shown = f"{count:,}" if count < 10**12 else "over a trillion"
@@ -129,9 +160,30 @@ class _Entry:
         self._engine, self._inherited = with_defaults(engine, shared.defaults)
         self._warnings = warnings
 
+    def submitted(self, submission: Submission) -> Declaration:
+        """What is wrong with it breaks it alone."""
+        engine = self._engine.model_copy(update={"git": "", "sweep": {}, "variants": {}})
+        folder = os.path.abspath(self._document.folder / submission.folder)
+        try:
+            own, document = entry_of(submission, engine, self._index, self._document, self._warnings)
+            entry = _Entry(own, self._index, self._shared, document, self._game, self._warnings)
+            own_keys = document.keys if isinstance(document, Overlay) else ()
+            entry._inherited = self._inherited.difference(own_keys)
+            (declaration,) = entry.declarations()
+        except ConfigError as error:
+            launch = Launch(_NO_COMMAND, cwd=submission.folder, folder=str(self._document.folder))
+            lost = Declaration(Entrant(submission.name, launch), self._index, submission=folder)
+            return lost.broken_by(set_up_wrongly(error))
+        recipe = declaration.recipe
+        recipe = recipe and recipe._replace(may_not_apply="command" in own_keys and "build" not in own_keys)
+        return declaration._replace(submission=folder, document=document, recipe=recipe)
+
     def declarations(self) -> Iterator[Declaration]:
         if not self._engine.builtin and self._engine.command is None:
-            raise self._document.error(["engines", self._index], ONE_PROGRAM)
+            problem = (
+                f"no `command` is given, here or in its {OWN_FILES[0]}" if self._engine.each else ONE_PROGRAM
+            )
+            raise self._document.error(["engines", self._index], problem)
         plain = self._plain_entrant()
         self._check_protocol(plain)
         self._check_options()
@@ -257,6 +309,14 @@ class _Entry:
         if entrant.launch.pause_ms is not None and not protocol.takes_pause:
             others = protocols_that(lambda other: other.takes_pause)
             raise self._error("pause", f"this applies only to `protocol: {others}`; remove it")
+        if (
+            entrant.launch.warm
+            and protocol.is_lasting
+            and "warm" not in self._inherited
+            and not self._engine.each
+        ):
+            doubt = f"this does nothing under {protocol.name}, where an engine starts only once."
+            self._warnings.append(self._document.located(self._place("warm"), doubt))
         if entrant.launch.builtin and not protocol.is_spoken_by_bundled:
             raise self._error("protocol", f"the bundled engines do not speak {protocol.name}; leave it out")
         if refusal := protocol.refusal(game, protocols_that(lambda other: other.carries(game))):
@@ -287,7 +347,7 @@ class _Entry:
                 problem = (
                     f"an option's name may have spaces only under `protocol: {others}`; is a colon missing?"
                 )
-                raise self._document.error(["engines", self._index, *place], problem)
+                raise self._document.error(self._place(*place), problem)
             if described:
                 with self._at(*place):
                     bundled.check_option(described, key, text)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.json_schema import GenerateJsonSchema
 
 from harness.config import values
+from harness.config.document import Document
 from harness.config.kinds import (
     DURATION_SCHEMA,
     Duration,
@@ -30,6 +31,12 @@ from harness.text import suggest
 BUNDLED_ENGINES = ("random", "minimax", "alphabeta", "mcts")
 MOST_SWEPT_KEYS = 200
 ONE_PROGRAM = "an engine has either `command: ./bot` or `builtin: alphabeta`, and not both"
+_EXAMPLES = {
+    "score": "score: 600",
+    "game": "game: order-chaos",
+    "engines": "engines: [{builtin: random}, {command: ./bot}]",
+}
+Model = TypeVar("Model", bound="Section")
 _NAMING_KEYS = ("name", "anchor", "candidate", "base", "engine", "openings")  # for which `null` is a word
 
 
@@ -212,6 +219,7 @@ class Engine(Section):
     command: Annotated[Any, *kind(lambda value: value, type=["string", "array", "object"])] = Field(
         None, description="A string, a list of words, or one of those for each seat"
     )
+    each: Text = Field("", description="A pattern of folders, as in submissions/*: an entrant for each")
     protocol: Annotated[str, *choice_of(*PROTOCOLS)] | None = Field(
         None, description="Default: argv for a command, line for a builtin"
     )
@@ -254,7 +262,9 @@ class Engine(Section):
     def _has_one_program(self) -> Self:
         if self.builtin and self.command is not None:
             raise ValueError(ONE_PROGRAM)
-        for key in ("build", "git", "options_file"):
+        for key in self.model_fields_set & {"name", "git", "sweep", "variants"} if self.each else ():
+            raise error_at(key, "`each` makes one entrant of each folder, and names it; remove this")
+        for key in ("build", "git", "options_file", "each"):
             if self.builtin and getattr(self, key):
                 raise error_at(key, "this is for an engine with a `command`, not for a bundled one")
         return self
@@ -263,7 +273,7 @@ class Engine(Section):
 class Defaults(Engine):
     @model_validator(mode="after")
     def _is_for_any_engine(self) -> Self:
-        for key in self.model_fields_set & {"name", "builtin"}:
+        for key in self.model_fields_set & {"name", "builtin", "each"}:
             raise error_at(key, "this belongs in an entry of engines, as no two can share it")
         return self
 
@@ -320,6 +330,9 @@ class Config(Section):
     ] = Field(("auto", None), description="auto, none, {random: PLIES} or {file: PATH, plies: N}")
     adjudicate: Adjudicate = Field(Adjudicate.model_construct(), description="Ends games early")
     probe: Switch = Field(True, description="Ask each engine for one move first, and stop if it fails")
+    on_broken: Annotated[str, *choice_of("stop", "forfeit")] = Field(
+        "stop", description="What an entrant that fails to build or start leads to"
+    )
     sandbox: Switch = Field(False, description="Run engines under bubblewrap")
     anchor: Name | None = Field(None, description="Whose Elo is 0; default: the mean is 0")
 
@@ -327,6 +340,24 @@ class Config(Section):
         """None if the standings go by rating."""
         is_given = self.model_fields_set & {"stages", "points", "tiebreaks"}
         return Scoring(self.points.by_result(), self.tiebreaks) if is_given else None
+
+
+def validated(document: Document, model: type[Model]) -> Model:
+    """Raises ConfigError."""
+    try:
+        return model.model_validate(document.values)
+    except ValidationError as failure:
+        error = failure.errors(include_url=False)[0]
+    place, context = list(error["loc"]), error.get("ctx", {})
+    if error["type"] == "missing":
+        raise document.error(
+            place[:-1], f"the key `{place[-1]}` is missing; add a line like {_EXAMPLES[str(place[-1])]}"
+        )
+    if error["type"] == "at_key":
+        raise document.error([*place, context["key"]], context["problem"])
+    if "error" in context:
+        raise document.error(place, str(context["error"]))
+    raise document.error(place, "expected a list of engines, each on a line that starts with '- '")
 
 
 class _WithoutDefaults(GenerateJsonSchema):

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import ValidationError
 
 from harness.config.conditions import merged_into
+from harness.config.confinement import confined
 from harness.config.declarations import Declaration
 from harness.config.document import Document, Place
 from harness.config.entrants import read_entrants
-from harness.config.schema import Adjudicate, Config, Section
+from harness.config.schema import Adjudicate, Config, Section, validated
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError
@@ -29,11 +29,6 @@ from harness.text import suggest
 
 Settings = TypeVar("Settings", bound=Section)
 RESULTS = Path("results")
-_EXAMPLES = {
-    "score": "score: 600",
-    "game": "game: order-chaos",
-    "engines": "engines: [{builtin: random}, {command: ./bot}]",
-}
 
 
 @dataclass(frozen=True)
@@ -96,7 +91,7 @@ def read_setup(
 ) -> Setup:
     """From a file, or from the same keys as Python values. `amend` applies a flag. Raises ConfigError."""
     document = Document.read(source) if isinstance(source, Path) else Document(_as_text(source))
-    config = validate(document, model)
+    config = validated(document, model)
     config = amend(config, document) if amend else config
     name = config.name or (document.source.stem if document.source else "tournament")
     if out is None and ("/" in name or name in (".", "..")):
@@ -108,6 +103,8 @@ def read_setup(
         raise document.error(["game"], str(error)) from None
     warnings: list[str] = []
     declarations = read_entrants(config, document, game, out, warnings)
+    if config.sandbox and any(declaration.submission for declaration in declarations):
+        declarations = confined(declarations, config, document, game)
     openings = _openings(config, document, game)
     rules = rules_of(game).adjudicated(_adjudication(config.adjudicate))
     setup = Setup(config, document, name, out, game, rules, declarations, openings, warnings)
@@ -116,23 +113,6 @@ def read_setup(
     if config.sandbox:
         _check_sandbox(setup)
     return setup
-
-
-def validate(document: Document, model: type[Config] = Config) -> Config:
-    try:
-        return model.model_validate(document.values)
-    except ValidationError as failure:
-        error = failure.errors(include_url=False)[0]
-    place, context = list(error["loc"]), error.get("ctx", {})
-    if error["type"] == "missing":
-        raise document.error(
-            place[:-1], f"the key `{place[-1]}` is missing; add a line like {_EXAMPLES[str(place[-1])]}"
-        )
-    if error["type"] == "at_key":
-        raise document.error([*place, context["key"]], context["problem"])
-    if "error" in context:
-        raise document.error(place, str(context["error"]))
-    raise document.error(place, "expected a list of engines, each on a line that starts with '- '")
 
 
 def find_game(name: str, folder: Path) -> Game[Any]:

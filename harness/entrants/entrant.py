@@ -61,7 +61,8 @@ class Entrant:
     def description(self) -> dict[str, Any]:
         """As JSON that is safe to share: the values of `env` are left out."""
         described = self.settings() | {"env": [(key, "") for key, _ in self.launch.env]}
-        del described["hidden"], described["template"]
+        for key in ("hidden", "view", "writable", "broken", "template"):
+            del described[key]
         if (own := self.launch.own_options_file()) is not None:
             described["options_state"] = hashlib.sha256(own).hexdigest()[:16]  # as a file's is
         return described

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from harness.entrants.copies import TREE, copy_path
 from harness.entrants.options_file import PLACEHOLDER, OptionsFile
@@ -16,6 +17,13 @@ STATE = "{state}"
 BUNDLED_COMMAND = ("{python}", "-P", "-m", "harness_engines")
 _FLAG = re.compile(r"--|--?[A-Za-z][^=]*")
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+class Breakage(NamedTuple):
+    """Why an entrant cannot even be started. All text is printable."""
+
+    deed: str  # what follows its name: "failed to build: ..."
+    output: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,10 @@ class Launch:
     folder: str = field(default=".", compare=False)
     files: tuple[str, ...] = field(default=(), compare=False)
     hidden: tuple[str, ...] = field(default=(), compare=False)  # folders that a sandbox must not show
+    # For a submission's sandbox: paths, each with whether it is shown. The longer of two decides.
+    view: tuple[tuple[str, bool], ...] = field(default=(), compare=False, repr=False)
+    writable: str = field(default="", compare=False)  # a folder that a build's sandbox lets it change
+    broken: Breakage | None = field(default=None, compare=False)
     copy: str = field(default="", compare=False)  # the kept copy that it runs from, if any
     subfolder: str = field(default="", compare=False)  # its directory, from the top of that copy
 
@@ -48,6 +60,11 @@ class Launch:
         if self.copy:
             return os.path.normpath(copy_path(self.copy, TREE, self.subfolder))
         return self.users_directory
+
+    @property
+    def top(self) -> str:
+        """Of its copy, or else its directory."""
+        return copy_path(self.copy, TREE) if self.copy else self.directory
 
     @property
     def users_directory(self) -> str:

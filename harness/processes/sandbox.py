@@ -4,11 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
 from harness.entrants.build import import_roots
-from harness.entrants.copies import TREE, copy_path
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.text import decode_output
@@ -44,7 +44,7 @@ def sandbox_prefix(entrant: Entrant, directory: str, files: list[str], game_name
     for folder in emptied:
         words += ["--tmpfs", folder]
     needed = [
-        copy_path(entrant.launch.copy, TREE) if entrant.launch.copy else entrant.launch.directory,
+        entrant.launch.top,
         sys.prefix,
         sys.base_prefix,
         *import_roots(),
@@ -59,10 +59,32 @@ def sandbox_prefix(entrant: Entrant, directory: str, files: list[str], game_name
         if _is_under(path, emptied) and not _is_under(path, shown) and os.path.exists(path):
             words += ["--ro-bind", path, path]
             shown.append(path)
+    words += _view(entrant.launch.view)
+    if folder := entrant.launch.writable:
+        words += ["--bind", os.path.realpath(folder), os.path.realpath(folder)]
     for folder in entrant.launch.hidden:
         if os.path.isdir(folder):
             words += ["--tmpfs", folder]
     return [*words, "--chdir", directory, "--"]
+
+
+def _view(view: Iterable[tuple[str, bool]]) -> Iterator[str]:
+    """Each path comes after those that hold it. One that leads through a link counts only where that is hidden."""
+    decided: dict[str, bool] = {}
+    for path, is_shown in view:
+        holder = max((folder for folder in decided if _is_under(path, [folder])), key=len, default=None)
+        was_shown = None if holder is None else decided[holder]
+        real = os.path.realpath(path)
+        if is_shown == was_shown or not os.path.exists(path):
+            continue
+        if real != path:
+            if is_shown and was_shown is False:
+                yield from ("--ro-bind", real, path)
+        elif is_shown:
+            yield from ("--ro-bind", path, path)
+        else:
+            yield from ("--tmpfs", path) if os.path.isdir(path) else ("--ro-bind", os.devnull, path)
+        decided[path] = is_shown
 
 
 def writable_folders(prefix: list[str]) -> list[str]:

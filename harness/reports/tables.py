@@ -70,17 +70,15 @@ def think_times(summary: Summary) -> Table:
 
 
 def reported(summary: Summary) -> Table:
-    """It has no figures where no engine prints any."""
+    """Of the engines that print any figures."""
+    entries = [entry for entry in summary.entries if entry.reported]
     columns = [
-        Column(
-            key,
-            [_figure(entry.reported[key]) if key in entry.reported else None for entry in summary.entries],
-        )
+        Column(key, [_figure(entry.reported[key]) if key in entry.reported else None for entry in entries])
         for key in summary.reported.keys
     ]
     sample = summary.reported.sample
     note = f"From a random sample of {counted(sample, 'game')}." if sample else ""
-    return Table("Search (means of the engines' info lines)", [_names(summary.entries), *columns], note)
+    return Table("Search (means of the engines' info lines)", [_names(entries), *columns], note)
 
 
 def engines(summary: Summary) -> Table:

@@ -12,7 +12,7 @@ from harness.processes.faults import FORFEITS
 from harness.referee.records import without_adjudication
 from harness.runs.builds.notices import build_changed
 from harness.runs.builds.review import Review
-from harness.runs.execution import Options, made_ready, review_for
+from harness.runs.execution import Options, heed_broken, made_ready, review_for
 from harness.runs.runner import Observer
 from harness.runs.stored_plan import stored_jobs
 from harness.store.reader import Reader
@@ -32,7 +32,9 @@ class Forecast(NamedTuple):
 def forecast(setup: Setup, options: Options, observer: Observer) -> Forecast:
     """Builds are run, since what they make decides which games count."""
     with ExitStack() as holding:
-        return _forecast(made_ready(setup, options, observer, holding), options)
+        setup = made_ready(setup, options, observer, holding)
+        heed_broken(setup, options, observer)
+        return _forecast(setup, options)
 
 
 def _forecast(setup: Setup, options: Options) -> Forecast:

@@ -15,7 +15,7 @@ from harness.entrants.build import package_folders
 from harness.referee.records import Answer
 from harness.runs.builds.notices import build_changed
 from harness.runs.builds.review import Review, review_builds, with_origins
-from harness.runs.probe import first_moves, probe
+from harness.runs.probe import breakage_text, complaints, first_moves, probe, refusal
 from harness.runs.runner import Observer, Runner
 from harness.runs.stored_plan import stored_jobs
 from harness.store.builds import hash_of
@@ -50,9 +50,10 @@ def conducted(
     """Plays what the store in `setup.out` lacks. The folder stays ours while the caller reads the results."""
     with ExitStack() as holding:
         setup = made_ready(setup, options, observer, holding)
-        draft = plan(setup)  # a bad config must not touch the folder
         for warning in setup.warnings:
             observer.warn(warning)
+        heed_broken(setup, options, observer)
+        draft = plan(setup)  # a bad config must not touch the folder
         holding.enter_context(locked(setup.out))
         if any(entrant.launch.copy for entrant in setup.entrants):
             hide_from_git(setup.out)
@@ -79,6 +80,17 @@ def made_ready(setup: Setup, options: Options, observer: Observer, holding: Exit
 
         setup = prepared(setup, observer, options.jobs or usable_cores(), holding)
     return with_origins(setup)
+
+
+def heed_broken(setup: Setup, options: Options, observer: Observer) -> None:
+    """Warns of those that cannot be started; or raises ConfigError with them, and with those that fail the probe."""
+    broken = [entrant for entrant in setup.entrants if entrant.launch.broken]
+    if broken and setup.config.on_broken == "stop":
+        tried = setup.entrants if setup.config.probe and not options.cluster else broken
+        with closing(LocalWorkers(options.jobs or usable_cores(), Settings())) as workers:
+            raise refusal(complaints(setup, tried, workers)[0])
+    for entrant in broken:
+        observer.warn(f"{breakage_text(entrant).splitlines()[0]}. It loses its games, which keep the output.")
 
 
 def review_for(setup: Setup, draft: Competition, options: Options, store: Reader) -> Review:
@@ -125,7 +137,10 @@ def _play(
                 for entrant in competition.probed():
                     if entrant.launch.env:
                         write_env(setup.out, entrant)
-                probe(setup, competition.probed(), workers, ledger, then_quit=bool(options.cluster))
+                for warning in probe(
+                    setup, competition.probed(), workers, ledger, then_quit=bool(options.cluster)
+                ):
+                    observer.warn(warning)
                 check_copies()
             return workers
 

@@ -1,7 +1,7 @@
 """Asks each engine for one move before the first game, so that a typo does not come out as twenty losses."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from harness.config.setup import Setup
@@ -14,30 +14,67 @@ from harness.referee.reproduce import lone_move, shell_command
 from harness.runs.builds.ledger import Ledger
 from harness.runs.other_protocols import other_protocol
 from harness.store.folder import env_path
+from harness.text import listed
 from harness.workers.base import Workers
 from harness.workers.messages import Question
 
 SEED = 1
 STARVED_RETRIES = 2
+MOST_DIAGNOSED = 5  # trying the other protocols takes seconds
 
 
 def probe(
     setup: Setup, entrants: Sequence[Entrant], workers: Workers, ledger: Ledger, then_quit: bool
-) -> None:
-    """Raises ConfigError for the first engine that fails."""
-    questions = first_moves(setup, entrants, then_quit)
-    answers = workers.ask(questions, STARVED_RETRIES)
+) -> list[str]:
+    """Raises ConfigError with all that fail; but where those are to forfeit, returns a warning for each."""
+    found, answers = complaints(setup, [e for e in entrants if not e.launch.broken], workers, then_quit)
     ledger.note(use for answer in answers for use in answer.files)
     ledger.require_no_conflicts()
+    if found and setup.config.on_broken == "stop":
+        raise refusal(found, "`probe: false` lets it forfeit instead.")
+    return [
+        f"{text.splitlines()[0]}. It plays, and forfeits each game in which it does so."
+        for text in found.values()
+    ]
+
+
+def complaints(
+    setup: Setup, entrants: Sequence[Entrant], workers: Workers, then_quit: bool = False
+) -> tuple[dict[str, str], list[Answer]]:
+    """By the name of each that is broken, or that fails when it is asked."""
+    found = {entrant.name: breakage_text(entrant) for entrant in entrants if entrant.launch.broken}
+    questions = first_moves(setup, entrants, then_quit)
+    answers = workers.ask(questions, STARVED_RETRIES)
     for question, answer in zip(questions, answers, strict=True):
-        if answer.reason in FORFEITS:
-            raise ConfigError(_complaint(setup, question, answer, other_protocol(workers, question, answer)))
+        if answer.reason in FORFEITS and question.entrant.name not in found:
+            advice = other_protocol(workers, question, answer) if len(found) < MOST_DIAGNOSED else None
+            found[question.entrant.name] = _complaint(setup, question, answer, advice)
+    return found, answers
+
+
+def refusal(found: Mapping[str, str], remedy: str = "") -> ConfigError:
+    if len(found) > 1:
+        remedy = (
+            f"{len(found)} entrants are broken: {listed(list(found), 50)}. `on_broken: forfeit` plays on."
+        )
+    return ConfigError(
+        ("\n\n" if len(found) > 1 else "\n").join([*found.values(), f"No game was played. {remedy}".strip()])
+    )
+
+
+def breakage_text(entrant: Entrant) -> str:
+    assert entrant.launch.broken is not None
+    deed, output = entrant.launch.broken
+    return "\n".join(
+        [f"engine {entrant.name} {deed}", *["Its output:", textwrap.indent(output, "    ")] * bool(output)]
+    )
 
 
 def first_moves(setup: Setup, entrants: Sequence[Entrant], then_quit: bool) -> list[Question]:
     return [
         Question(setup.rules, entrant, history, SEED, then_quit and not entrant.launch.builtin)
         for entrant in entrants
+        if not entrant.launch.broken
         for seat in ((0,) if entrant.launch.commands[0] == entrant.launch.commands[1] else (0, 1))
         if entrant.launch.commands[seat] and (history := _moves_until(setup.game, seat)) is not None
     ]
@@ -63,11 +100,8 @@ def _complaint(setup: Setup, question: Question, answer: Answer, advice: str | N
         lines += ["Its stderr:", textwrap.indent(fault.stderr, "    ")]
     if advice:
         lines.append(advice)
+    if entrant.launch.view:  # a command would run a stranger's program outside the sandbox
+        return "\n".join(lines)
     env_file = env_path(setup.out.absolute(), entrant.digest)
     command = shell_command(lone_move(entrant, setup.game, question.history, SEED), env_file=str(env_file))
-    lines += [
-        "To ask it again:",
-        f"    {command}",
-        "No game was played. `probe: false` lets it forfeit instead.",
-    ]
-    return "\n".join(lines)
+    return "\n".join([*lines, "To ask it again:", f"    {command}"])

@@ -20,7 +20,7 @@ class WriteBack:
         self._declaration = declaration = next(
             each for each in setup.declarations if each.entrant.name == name
         )
-        if declaration.swept or declaration.variant:
+        if declaration.swept or declaration.variant or declaration.submission:
             problem = (
                 f"{name} is one of several that this entry makes, so --write has no place for its values"
             )

@@ -29,6 +29,7 @@ from harness.processes.sandbox import require_sandbox
 from harness.referee.game import HOST, ask_for_move, play_game
 from harness.referee.pool import EnginePool
 from harness.referee.records import Answer, GameJob, GameRecord, Rules, rules_of
+from harness.referee.walkover import walkover
 from harness.workers.messages import (
     BuildJob,
     Dismissal,
@@ -119,6 +120,8 @@ def _messages(channel: socket.socket) -> Iterator[Any]:
 
 def _reply(task: Task, engines: EnginePool, log: bool) -> Reply:
     entrants = task.entrants if isinstance(task, GameJob) else (task.entrant,)
+    if isinstance(task, GameJob) and (record := walkover(task)):
+        return record
     try:
         oversight = engines.supervisor.oversight
         for entrant in entrants:

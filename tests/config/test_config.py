@@ -16,8 +16,7 @@ from harness.competitions.comparison import plan_comparison
 from harness.competitions.formats import config_model, load_setup, plan_tournament
 from harness.competitions.tuning import plan_tuning
 from harness.config.document import Document
-from harness.config.schema import json_schema
-from harness.config.setup import validate
+from harness.config.schema import Config, json_schema, validated
 from harness.text_files import decode
 from project import builtin
 from shared_files import ROOT
@@ -218,7 +217,7 @@ def test_any_mangled_config_is_read_or_refused_with_a_message(edits):
     for place, cut, piece in edits:
         text = text[:place] + piece + text[place + cut :]
     try:
-        assert validate(Document.parse(decode(text.encode(), "t.yaml"), Path("t.yaml"))).engines
+        assert validated(Document.parse(decode(text.encode(), "t.yaml"), Path("t.yaml")), Config).engines
     except ConfigError as error:
         assert re.match(r"t\.yaml, line \d+: ", str(error))
 

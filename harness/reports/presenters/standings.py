@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from harness.competitions.base import CompetitionResult
+from harness.config.declarations import FAILURE
 from harness.reports import causes
 from harness.reports.more_games import more_games_text
 from harness.reports.summary import Entry, Summary
@@ -26,7 +27,9 @@ class Presenter(Generic[Result]):
     def contenders(self) -> list[Entry]:
         """Those not shown to be behind, in the order of the standings. One alone is the best."""
         numbers = self._contending() if self.summary.games else range(len(self.summary.entries))
-        return [entry for entry in self.summary.entries if entry.number in numbers]
+        still_in = [entry for entry in self.summary.entries if entry.number in numbers]
+        # It takes no statistics to rule out one that cannot be started.
+        return [entry for entry in still_in if FAILURE not in dict(entry.entrant.build)] or still_in
 
     def verdict(self) -> str:
         summary = self.summary

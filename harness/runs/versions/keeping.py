@@ -42,7 +42,7 @@ class Order(NamedTuple):
     @property
     def key(self) -> str:
         top, making = self.source.parts[0].repository.top, [self.subfolder, self.build, self.env]
-        return _hash([top, sorted(self.source.files.items()), making if self.build else self.subfolder])
+        return digest([top, sorted(self.source.files.items()), making if self.build else self.subfolder])
 
 
 class Kept(NamedTuple):
@@ -58,7 +58,8 @@ class Kept(NamedTuple):
 class Draft:
     """A copy that is written, and not yet built. It is built where it will stay, as a binary may hold its path."""
 
-    def __init__(self, order: Order, holding: ExitStack) -> None:
+    def __init__(self, order: Order, revision: str, holding: ExitStack) -> None:
+        self._revision = revision  # in words
         self.name = f"{order.key}-{uuid.uuid4().hex[:8]}"
         os.makedirs(copy_path(self.name), mode=0o700)
         holding.enter_context(held(self.name))
@@ -70,14 +71,13 @@ class Draft:
         self._tree = copy_path(self.name, TREE)
         self._directory = os.path.normpath(os.path.join(self._tree, order.subfolder))
         os.makedirs(self._directory, exist_ok=True)  # git keeps no empty folder
-        self._stamps = _stamps(self._tree)
+        self._stamps = stamps_under(self._tree)
 
-    def finish(self, revision: str, uses: Sequence[FileUse] | None) -> None:
+    def finish(self, uses: Sequence[FileUse] | None) -> None:
         """`uses` is what the build was seen to read. With None, any file may matter."""
-        files, tracked, now = self.order.source.files, self.order.source.tracked, _stamps(self._tree)
+        files, tracked, now = self.order.source.files, self.order.source.tracked, stamps_under(self._tree)
         products = {path for path, stamp in now.items() if stamp != self._stamps.get(path)}
-        read = {os.path.join(self._directory, label) for use in uses or () for label, _ in use.read}
-        read = {form(path) for path in read for form in (os.path.normpath, os.path.realpath)}
+        read = _paths_read(self._directory, uses or ())
         # A file that was moved or linked is read under its new name, and a stale binary is only overwritten.
         used = {os.path.relpath(path, self._tree) for path in read} | products | (files.keys() - now.keys())
         overwritten = {
@@ -88,25 +88,37 @@ class Draft:
             for path, blob in files.items()
             if (uses is None or path in used) and path not in overwritten
         }
-        outside = self._outside(read, uses or ())
+        outside = read_outside(self._directory, uses or (), copies_folder())
         if self.order.build:
-            sources[BUILD_COMMAND] = SOURCE_MARK + _hash(self.order.build)
+            sources[BUILD_COMMAND] = SOURCE_MARK + digest(self.order.build)
         sources |= {path: SOURCE_MARK + state for path, state in outside.items()}
         top, size = self.order.source.parts[0].repository.top, _size(self._tree)
-        Manifest(top, revision, size, sources, outside, frozenset(products)).save(self.name)
-
-    def _outside(self, read: set[str], uses: Sequence[FileUse]) -> dict[str, str]:
-        """Less what it wrote itself, and what tools keep in the hidden folders of a home."""
-        written = {
-            os.path.join(self._directory, label) for use in uses for label in [*use.made, *use.updated]
-        }
-        passed_over = (f"{copies_folder()}/", os.path.expanduser("~/."), *map(os.path.realpath, written))
-        states = {path: file_state(path) for path in sorted(read) if not path.startswith(passed_over)}
-        return {path: state for path, state in states.items() if state != ABSENT}
+        Manifest(top, self._revision, size, sources, outside, frozenset(products)).save(self.name)
 
     def _drop_if_unfinished(self) -> None:
         if manifest_of(self.name) is None:
             _remove(self.name)
+
+
+def read_outside(directory: str, uses: Sequence[FileUse], top: str) -> dict[str, str]:
+    """What a build read outside `top`. Less what it wrote itself, and what tools keep in a home's hidden folders."""
+    written = {
+        os.path.realpath(os.path.join(directory, label))
+        for use in uses
+        for label in [*use.made, *use.updated]
+    }
+    paths = sorted(set(map(os.path.realpath, _paths_read(directory, uses))) - written)
+    states = {
+        path: file_state(path)
+        for path in paths
+        if not path.startswith((f"{top}/", os.path.expanduser("~/.")))
+    }
+    return {path: state for path, state in states.items() if state != ABSENT}
+
+
+def _paths_read(directory: str, uses: Sequence[FileUse]) -> set[str]:
+    paths = (os.path.join(directory, label) for use in uses for label, _ in use.read)
+    return {form(path) for path in paths for form in (os.path.normpath, os.path.realpath)}
 
 
 def find_copy(order: Order, holding: ExitStack) -> str | None:
@@ -163,7 +175,7 @@ def _files_under(top: str) -> Iterator[str]:
         yield from (os.path.join(folder, name) for name in names)
 
 
-def _stamps(tree: str) -> dict[str, Stamp | None]:
+def stamps_under(tree: str) -> dict[str, Stamp | None]:
     """Of regular files: a link counts as what it leads to."""
     return {path[len(tree) + 1 :]: stamp_of(path) for path in _files_under(tree) if not os.path.islink(path)}
 
@@ -176,5 +188,5 @@ def _size(folder: str) -> int:
     return total
 
 
-def _hash(value: object) -> str:
+def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

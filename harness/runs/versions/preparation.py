@@ -1,36 +1,31 @@
 """Before any game: copies each revision that is to play, and runs each build."""
 
 import os
-import shlex
-import textwrap
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
-from itertools import zip_longest
 from pathlib import Path
 
 from harness.config.declarations import WORKTREE, Declaration, blaming, completed
 from harness.config.document import Document
 from harness.config.entrants import with_defaults
-from harness.config.setup import Setup, validate
-from harness.entrants.build import matching_files, read_build
+from harness.config.schema import validated
+from harness.config.setup import Setup
+from harness.entrants.build import matching_files
 from harness.entrants.copies import FOLDER_VARIABLE, copies_folder
-from harness.entrants.entrant import Entrant
-from harness.entrants.launch import Launch
-from harness.entrants.limits import Limits
 from harness.errors import ConfigError, HarnessError
-from harness.processes.building import Built
 from harness.processes.oversight import known_obstacle
+from harness.runs.builds.snapshots import take_snapshot
 from harness.runs.runner import Observer
+from harness.runs.versions.building import Builds, key_of
 from harness.runs.versions.git import GitError, Repository
 from harness.runs.versions.keeping import Draft, Order, find_copy, kept_copies
 from harness.runs.versions.sources import Source, changes_since, source_at, working_source
+from harness.store.builds import hash_of
 from harness.store.versions import Checkout, Commit
-from harness.text import duration, listed, size
+from harness.text import listed, size
 from harness.text_files import decode
-from harness.workers.local import LocalWorkers
-from harness.workers.messages import BuildJob, Settings
 
 
 def prepared(setup: Setup, observer: Observer, jobs: int, holding: ExitStack) -> Setup:
@@ -44,7 +39,7 @@ class _Preparation:
         self._repository = cache(Repository.around)
         self._revision = cache(self._read_revision)
         self._copies: dict[str, str] = {}  # by the key of their order
-        self._drafts: dict[str, tuple[Draft, str]] = {}  # by name, each with its revision in words
+        self._drafts: dict[str, Draft] = {}  # by name
 
     def declarations(self) -> list[Declaration]:
         placed: dict[tuple[int, str], Declaration] = {}  # the entrants of a sweep share a copy
@@ -57,14 +52,29 @@ class _Preparation:
                 entrant = declaration.entrant.with_launch(copy=launch.copy, subfolder=launch.subfolder)
                 declaration = declaration._replace(entrant=entrant, checkout=placed[key].checkout)
             declarations.append(declaration)
-        self._build(declarations)
-        if self._drafts:
+        builds = Builds(self._drafts, self._setup.document, self._observer, self._jobs)
+        builds.run(declarations)
+        for draft in self._drafts.values():
+            if not draft.order.build:
+                draft.finish(None if known_obstacle() else ())
+        if self._drafts and not builds.failures:
             kept = kept_copies()
             self._observer.note(
                 f"Kept copies now take {size(sum(copy.size for copy in kept))}; `harness copies` lists or drops them."
             )
-        document = self._setup.document
-        return [completed(each, document) if each.recipe else each for each in declarations]
+        return [self._completed(each, builds) for each in declarations]
+
+    def _completed(self, declaration: Declaration, builds: Builds) -> Declaration:
+        if declaration.recipe is None:
+            return declaration
+        if (breakage := builds.failures.get(key_of(declaration))) is None:
+            return completed(declaration, self._setup.document)
+        broken = declaration.broken_by(breakage)
+        if not declaration.submission:
+            return broken
+        # A resubmission that fails in another way has its new output kept.
+        files = ("its files", hash_of(take_snapshot((declaration.submission,))))
+        return broken._replace(entrant=replace(broken.entrant, build=(files, *broken.entrant.build)))
 
     def _in_a_copy(self, declaration: Declaration) -> Declaration:
         launch, recipe = declaration.entrant.launch, declaration.recipe
@@ -98,7 +108,7 @@ class _Preparation:
         if blob is None or WORKTREE not in now.engines[entry].git:
             return
         with suppress(ConfigError, IndexError):
-            then = validate(Document.parse(decode(repository.content(blob.id), ""), config), type(now))
+            then = validated(Document.parse(decode(repository.content(blob.id), ""), config), type(now))
             old, new = (with_defaults(each.engines[entry], each.defaults)[0] for each in (then, now))
             if old.name == new.name and old.options != new.options:
                 self._setup.warnings.append(
@@ -140,8 +150,8 @@ class _Preparation:
         if (key := order.key) not in self._copies:
             try:
                 if (name := find_copy(order, self._holding)) is None:
-                    draft = Draft(order, self._holding)
-                    self._drafts[name := draft.name] = draft, revision
+                    draft = Draft(order, revision, self._holding)
+                    self._drafts[name := draft.name] = draft
             except OSError as error:
                 raise HarnessError(
                     f"cannot keep a copy in {copies_folder()}: {error.strerror} ({error.filename})."
@@ -149,74 +159,6 @@ class _Preparation:
                 ) from None
             self._copies[key] = name
         return self._copies[key]
-
-    def _build(self, declarations: Sequence[Declaration]) -> None:
-        """Builds in one folder take turns."""
-        by_folder: dict[str, dict[object, Declaration]] = {}
-        for each in declarations:
-            launch = each.entrant.launch
-            if each.recipe and each.recipe.build and (not launch.copy or launch.copy in self._drafts):
-                by_folder.setdefault(launch.directory, {}).setdefault((each.recipe.build, launch.env), each)
-        made: list[tuple[Declaration, object]] = []
-        for turn in zip_longest(*(builds.values() for builds in by_folder.values())):
-            self._run_builds(builds := list(filter(None, turn)))
-            for earlier, files in made:
-                if read_build(earlier.entrant) != files:
-                    problem = (
-                        f"another entry's build in the same folder overwrites what {earlier.engine} plays with;"
-                        " give each its own output, or `git: worktree` for a copy of its own"
-                    )
-                    raise self._setup.document.error(earlier.place("build"), problem)
-            shared = [each for each in builds if len(by_folder[each.entrant.launch.directory]) > 1]
-            made += [(each, read_build(each.entrant)) for each in shared]
-        for each in declarations:
-            if each.recipe and not each.recipe.build and each.entrant.launch.copy in self._drafts:
-                draft, revision = self._drafts[each.entrant.launch.copy]
-                draft.finish(revision, None if known_obstacle() else ())
-
-    def _run_builds(self, declarations: Sequence[Declaration]) -> None:
-        self._observer.note(f"Building {listed([each.engine for each in declarations])}.")
-        jobs = [BuildJob(_builder(each, number)) for number, each in enumerate(declarations)]
-        with closing(LocalWorkers(min(self._jobs, len(jobs)), Settings())) as workers:
-            results: list[Built] = workers.complete(jobs)
-        failures = []
-        for declaration, job, built in zip(declarations, jobs, results, strict=True):
-            if built.failure:
-                failures.append(_complaint(declaration, built))
-            elif declaration.entrant.launch.copy:
-                draft, revision = self._drafts[declaration.entrant.launch.copy]
-                is_unseen = workers.was_void(job) or any(use.unseen for use in built.files)
-                draft.finish(revision, None if is_unseen else built.files)
-        if failures:
-            raise ConfigError("\n".join([*failures, "No game was played."]))
-
-
-def _builder(declaration: Declaration, number: int) -> Entrant:
-    launch, recipe = declaration.entrant.launch, declaration.recipe
-    assert recipe is not None
-    command = ("sh", "-c", f"exec {shlex.join(recipe.build)} 2>&1")  # its words name no files of a build
-    place = {key: getattr(launch, key) for key in ("env", "cwd", "folder", "copy", "subfolder")}
-    builder = Entrant(
-        declaration.engine,
-        Launch((command, None), **place),
-        Limits(move_ms=recipe.build_ms, memory=0),
-        salt=str(number),
-    )
-    return replace(builder, build=read_build(builder))
-
-
-def _complaint(declaration: Declaration, built: Built) -> str:
-    assert declaration.recipe is not None
-    words, launch = declaration.recipe.build, declaration.entrant.launch
-    typed = words[2] if words[:2] == ("sh", "-c") and len(words) == 3 else shlex.join(words)
-    lines = [
-        f"the build of {declaration.engine} failed after {duration(built.seconds)}: `{typed}` {built.failure}."
-    ]
-    if built.output:
-        lines += ["Its output:", textwrap.indent(built.output, "    ")]
-    if launch.copy:
-        lines.append("It ran in a copy, which lacks .git and all that git ignores but `files` does not list.")
-    return "\n".join(lines)
 
 
 def _is_under(path: str, folder: str) -> bool:

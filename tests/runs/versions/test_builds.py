@@ -31,7 +31,7 @@ def test_failed_builds_show_their_output_and_play_nothing(project):
     flood = r"printf 'first\033[2J\n'; yes | head -c 3000000; echo last >&2; exit 3"
     project.configure(built("one", "cc -o bot bad.c", cwd="one"), built("two", flood, cwd="two"))
     stderr = project.run(status=2).stderr
-    assert "the build of one failed" in stderr and "bad.c:1:" in stderr and "missing" in stderr
+    assert "engine one failed to build" in stderr and "bad.c:1:" in stderr and "missing" in stderr
     assert "exited with status 3" in stderr and r"first\x1b[2J" in stderr and "    last" in stderr
     assert "bytes are left out" in stderr and len(stderr) < 60_000
     assert not project.out.exists()

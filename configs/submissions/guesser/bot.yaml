@@ -1,0 +1,2 @@
+command: sh bot.sh
+send_legal: true

@@ -1,0 +1,2 @@
+command: "{python} bot.py"
+warm: true

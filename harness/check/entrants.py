@@ -1,0 +1,72 @@
+"""`harness check CONFIG`: builds and tries every entrant, and lists all that are broken."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from harness.competitions.formats import config_model, plan_tournament
+from harness.competitions.planning import rounds_of
+from harness.config.setup import Setup, read_setup
+from harness.config.shorthand import lone_entrant
+from harness.entrants.entrant import Entrant
+from harness.errors import HarnessError
+from harness.processes.faults import FORFEITS
+from harness.referee.records import GameJob, GameRecord
+from harness.runs.execution import Options, made_ready
+from harness.runs.probe import complaints
+from harness.runs.runner import Observer
+from harness.text import counted, listed, printable
+from harness.workers.cores import usable_cores
+from harness.workers.local import LocalWorkers
+from harness.workers.messages import Settings
+
+
+def check_entrants(path: Path, observer: Observer) -> None:
+    """Stores nothing. Raises HarnessError if any is broken."""
+    setup = read_setup(
+        path, None, config_model(), lambda config, _: config.model_copy(update={"on_broken": "forfeit"})
+    )
+    with ExitStack() as holding:
+        setup = made_ready(setup, Options(), observer, holding)
+        if len(setup.entrants) > 1:
+            plan_tournament(setup)
+        for warning in setup.warnings:
+            observer.warn(warning)
+        threads = max(entrant.limits.threads for entrant in setup.entrants)
+        count = setup.config.concurrency or max(1, usable_cores() // threads)
+        with closing(LocalWorkers(count, Settings())) as workers:
+            found, _ = complaints(setup, setup.entrants, workers)
+            jobs = list(
+                _trial_games(setup, [entrant for entrant in setup.entrants if entrant.name not in found])
+            )
+            records: list[GameRecord] = workers.complete([job for job, _ in jobs])
+    for (job, seat), record in zip(jobs, records, strict=True):
+        if record.fault and record.reason in FORFEITS and record.winner != seat:
+            name, moves = job.entrants[seat].name, counted(len(record.moves.split()), "move")
+            when = f"as {setup.game.seats[seat]} after {moves}"
+            lines = [f"engine {name} forfeited a game {when} ({record.reason}): {record.fault.detail}"]
+            lines += ["Its stderr:", textwrap.indent(record.fault.stderr, "    ")] * bool(record.fault.stderr)
+            found.setdefault(name, "\n".join(lines))
+    for entrant in setup.entrants:
+        text = found.get(entrant.name, entrant.name).replace("\n", "\n      ")
+        print("FAIL " if entrant.name in found else "ok   ", printable(text, keep="\n\t"))
+    if found:
+        broken = [entrant.name for entrant in setup.entrants if entrant.name in found]
+        raise HarnessError(
+            f"{len(broken)} of {counted(len(setup.entrants), 'entrant')} failed: {listed(broken, 50)}"
+        )
+    print(
+        f"\nEach of the {counted(len(setup.entrants), 'entrant')} played a whole game from each seat that it takes."
+    )
+
+
+def _trial_games(setup: Setup, entrants: Sequence[Entrant]) -> Iterator[tuple[GameJob, int]]:
+    """Against random moves, each with the entrant's seat."""
+    rounds = rounds_of(setup)
+    chance = lone_entrant({"name": "(chance)", "builtin": "random", "time": {"move": "1m"}}, setup.game)
+    for entrant in entrants:
+        if entrant.launch.commands[0]:
+            yield rounds.job(entrant, chance, 0), 0
+        if entrant.launch.commands[1]:
+            yield rounds.job(chance, entrant, 0), 1

@@ -1,0 +1,111 @@
+"""What the sandbox shows a submission: its own folder and what the config names for it, and none of its rivals."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from harness.config.declarations import Declaration
+from harness.config.document import Document
+from harness.config.entrants import with_defaults
+from harness.config.schema import Config, Engine
+from harness.config.submissions import root_of
+from harness.entrants.build import declared_files, matching_files, package_folders
+from harness.entrants.copies import copies_folder
+from harness.entrants.user_files import user_file
+from harness.games import Game
+from harness.games.plugins import files_of
+
+
+def confined(
+    declarations: Sequence[Declaration], config: Config, document: Document, game: Game[Any]
+) -> list[Declaration]:
+    roots = [root_of(engine.each, document.folder) for engine in config.engines if engine.each]
+    rivals = [*roots, *_elsewhere(declarations, roots), copies_folder()]
+    # A repository holds them all again.
+    rivals += [
+        str(folder / ".git") for root in [*rivals, str(document.folder)] for folder in Path(root).parents
+    ]
+    hidden = _forms([*rivals, *filter(_may_be_hidden, [str(document.folder)])])
+    tools = [
+        sys.prefix,
+        sys.base_prefix,
+        *map(str, package_folders()),
+        game.name.partition(":")[0],
+        *files_of(game)[1],
+    ]
+    common = dict.fromkeys(_forms(filter(os.path.isabs, tools)), True)
+    submissions = set(_forms(each.submission for each in declarations if each.submission))
+
+    def with_view(declaration: Declaration) -> Declaration:
+        engine, _ = with_defaults(config.engines[declaration.entry], config.defaults)
+        named = _named_by(engine, os.path.join(declaration.submission, engine.cwd))
+        shared = [path for path in named if submissions.isdisjoint(map(str, Path(path, "file").parents))]
+        view = common | dict.fromkeys(_forms(shared), True) | dict.fromkeys(hidden, False)
+        view |= dict.fromkeys(_forms([declaration.submission]), True)
+        return declaration._replace(entrant=declaration.entrant.with_launch(view=tuple(sorted(view.items()))))
+
+    return [with_view(each) if each.submission else each for each in declarations]
+
+
+def _elsewhere(declarations: Iterable[Declaration], roots: list[str]) -> Iterator[str]:
+    """The submissions that are links, and the other entrants."""
+    for declaration in declarations:
+        launch = declaration.entrant.launch
+        if declaration.submission:
+            if not _is_in(real := os.path.realpath(declaration.submission), _forms(roots)):
+                yield real
+        elif not launch.builtin:
+            yield from filter(_may_be_hidden, [launch.directory])
+            with suppress(ValueError):
+                files = map(os.path.abspath, declared_files(declaration.entrant).values())
+                own = (path for path in files if os.path.isfile(path) and user_file(path))
+                yield from (
+                    path
+                    for path in own
+                    if not (_may_be_hidden(launch.directory) and _is_in(path, [launch.directory]))
+                )
+
+
+def _named_by(engine: Engine, directory: str) -> Iterator[str]:
+    """The config's own words, not the submission's: a runner, a library, or headers that all of them use."""
+    given = engine.command.values() if isinstance(engine.command, dict) else [engine.command or []]
+    words = [
+        word for command in given for word in (command if isinstance(command, list) else _split(command))
+    ]
+    words += [word for text in engine.build for word in _split(text)]
+    words += [part for _, value in engine.env.items() for part in value.split(os.pathsep)]
+    words += engine.options.values()
+    with suppress(ValueError):
+        words += [name for pattern in engine.files for name in matching_files(pattern, directory)]
+    for word in filter(lambda word: isinstance(word, str), words):
+        for name in (word, word.partition("=")[2], word[2:] * word.startswith(("-I", "-L"))):
+            if name.startswith(("/", "../")) and os.path.exists(
+                path := os.path.abspath(os.path.join(directory, name))
+            ):
+                yield from filter(None, [user_file(path) and path])
+
+
+def _split(text: str) -> list[str]:
+    with suppress(ValueError):
+        return shlex.split(text)
+    return []
+
+
+def _may_be_hidden(folder: str) -> bool:
+    """A home holds interpreters and compilers too."""
+    return (
+        not _is_in(os.path.expanduser("~"), [folder]) and user_file(os.path.join(folder, "file")) is not None
+    )
+
+
+def _is_in(path: str, folders: Iterable[str]) -> bool:
+    return any(Path(path).is_relative_to(folder) for folder in folders)
+
+
+def _forms(paths: Iterable[str]) -> list[str]:
+    forms = (form(path) for path in dict.fromkeys(paths) for form in (os.path.abspath, os.path.realpath))
+    return [path for path in dict.fromkeys(forms) if os.path.exists(path)]

@@ -1,0 +1,115 @@
+"""`each`: an entry that stands for every folder of a pattern, each of which may say how it is built and started."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.config import values
+from harness.config.document import Document, Place
+from harness.config.schema import Engine, validated
+from harness.text import listed, printable, shorten
+
+OWN_FILES = ("bot.yaml", "bot.yml")
+OWN_KEYS = ("command", "build", "protocol", "cwd", "env", "restart", "warm", "send_legal")
+_DEBRIS = ("__MACOSX", "__pycache__")
+# The C library obeys these in the sandbox's own launcher, before anything is confined.
+_LOADERS_VARIABLE = re.compile(r"(LD|GCONV|GLIBC|MALLOC)_.*|LOCPATH|NLSPATH")
+
+
+class Submission(NamedTuple):
+    name: str
+    folder: str  # from the config's
+
+
+class Overlay(Document):
+    """A config, with the keys that a submission's own file sets in one of its entries."""
+
+    def __init__(self, config: Document, entry: int, own: Document, keys: Sequence[str]) -> None:
+        super().__init__(config.values, config.source)
+        self._config, self._entry, self._own, self.keys = config, entry, own, keys
+
+    def located(self, place: Place, problem: str) -> str:
+        if list(place[:2]) == ["engines", self._entry] and place[2:3] and place[2] in self.keys:
+            return self._own.located(place[2:], problem)
+        return self._config.located(place, problem)
+
+
+def submissions_of(pattern: str, folder: Path, warnings: list[str]) -> list[Submission]:
+    """By name. Raises ValueError."""
+    pattern = _with_a_wildcard(pattern, folder)
+    if "**" in pattern:
+        raise ValueError("each submission is one folder; write a * for each level, as in submissions/*/hw3")
+    matches = sorted(os.path.normpath(match) for match in glob.glob(pattern, root_dir=folder))
+    matches = [match for match in matches if not set(_DEBRIS).intersection(match.split("/"))]
+    if files := [match for match in matches if not (folder / match).is_dir()]:
+        warnings.append(f"each submission is a folder, so these are left out: {printable(listed(files))}.")
+    if not (found := [match for match in matches if match not in files]):
+        raise ValueError(f"no folder in {folder} matches {pattern!r}")
+    # In students/*/hw3, the part that varies names it.
+    varying = [
+        place - len(parts)
+        for parts in [pattern.split("/")]
+        for place, part in enumerate(parts)
+        if glob.has_magic(part)
+    ]
+    return [
+        Submission(_name("/".join(match.split("/")[place] for place in varying)), match) for match in found
+    ]
+
+
+def root_of(pattern: str, folder: Path) -> str:
+    """The folder that holds all the submissions."""
+    parts = _with_a_wildcard(pattern, folder).split("/")
+    return os.path.abspath(folder / "/".join([*takewhile(lambda part: not glob.has_magic(part), parts), "."]))
+
+
+def entry_of(
+    submission: Submission, entry: Engine, index: int, config: Document, warnings: list[str]
+) -> tuple[Engine, Document]:
+    """With what its own file says. Raises ConfigError."""
+    top = config.folder / submission.folder
+    settings = {"name": submission.name, "cwd": os.path.join(submission.folder, entry.cwd)}
+    path = next((top / name for name in OWN_FILES if os.path.lexists(top / name)), None)
+    if path is None:
+        return entry.model_copy(update=settings), config
+    shown = Path(os.path.relpath(path))
+    if not (path.is_file() and path.resolve().is_relative_to(top.resolve())):
+        raise Document({}).error([], f"{shown} is not a file inside the submission")
+    own = Document.read(shown)
+    if isinstance(own.values, dict) and (ignored := list(_not_its_own(own.values))):
+        warnings.append(
+            own.located(
+                ignored[:1], f"a submission may set only {listed(OWN_KEYS, 9)}; ignoring {listed(ignored)}."
+            )
+        )
+        own.values = {key: value for key, value in own.values.items() if key not in ignored}
+    given = validated(own, Engine)
+    settings |= {key: getattr(given, key) for key in given.model_fields_set - {"cwd", "env"}}
+    if "cwd" in given.model_fields_set:
+        if not (top / given.cwd).resolve().is_relative_to(top.resolve()) or os.path.isabs(given.cwd):
+            raise own.error(["cwd"], "this must be a folder inside the submission")
+        settings["cwd"] = os.path.join(submission.folder, given.cwd)
+    for key in filter(_LOADERS_VARIABLE.fullmatch, given.env):
+        raise own.error(["env", key], f"set this in the command instead, as in: env {key}=... ./bot")
+    overlay = Overlay(config, index, own, list(given.model_fields_set))
+    return entry.model_copy(update={**settings, "env": given.env | entry.env}), overlay
+
+
+def _not_its_own(given: dict[str, object]) -> Iterator[str]:
+    """An unknown key is left to be an error."""
+    for key in given:
+        if (spelt := key.lower().replace("-", "_")) in Engine.model_fields and spelt not in OWN_KEYS:
+            yield key
+
+
+def _with_a_wildcard(pattern: str, folder: Path) -> str:
+    pattern = os.path.normpath(os.path.expanduser(pattern))
+    return pattern if glob.has_magic(pattern) else f"{pattern}/*"
+
+
+def _name(folder: str) -> str:
+    return values.name(shorten(printable(folder.strip()) or "_", 200))

@@ -1,0 +1,119 @@
+"""Runs the builds of a config, several at once."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import zip_longest
+
+from harness.config.declarations import Declaration
+from harness.config.document import Document
+from harness.entrants.build import read_build
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Breakage, Launch
+from harness.entrants.limits import Limits
+from harness.processes.building import Built
+from harness.runs.runner import Observer
+from harness.runs.versions.in_place import SubmissionBuild
+from harness.runs.versions.keeping import Draft
+from harness.text import listed, printable
+from harness.workers.local import LocalWorkers
+from harness.workers.messages import BuildJob, Settings
+
+SUBMISSION_MEMORY = 4 * 2**30  # for its build, unless it may play with more
+Key = tuple[str, object]  # a folder, and how it is built
+
+
+def key_of(declaration: Declaration) -> Key:
+    launch = declaration.entrant.launch
+    return launch.directory, (declaration.recipe and declaration.recipe.build, launch.env)
+
+
+class Builds:
+    """`drafts` are the new copies by name; any other copy is built already."""
+
+    def __init__(
+        self, drafts: Mapping[str, Draft], document: Document, observer: Observer, jobs: int
+    ) -> None:
+        self._drafts, self._document, self._observer, self._jobs = drafts, document, observer, jobs
+        self._submissions: dict[Key, SubmissionBuild] = {}
+        self.failures: dict[Key, Breakage] = {}
+
+    def run(self, declarations: Sequence[Declaration]) -> None:
+        """Builds in one folder take turns. Raises ConfigError if one undoes another."""
+        by_folder: dict[str, list[Declaration]] = {}
+        distinct = {
+            key_of(each): each for each in reversed(declarations) if each.recipe and each.recipe.build
+        }
+        for key, each in reversed(distinct.items()):
+            if self._is_needed(each):
+                by_folder.setdefault(key[0], []).append(each)
+        made: list[tuple[Declaration, object]] = []
+        for turn in zip_longest(*by_folder.values()):
+            self._run_at_once(builds := list(filter(None, turn)))
+            for earlier, files in made:
+                if read_build(earlier.entrant) != files:
+                    problem = (
+                        f"another entry's build in the same folder overwrites what {earlier.engine} plays with;"
+                        " give each its own output, or `git: worktree` for a copy of its own"
+                    )
+                    raise self._document.error(earlier.place("build"), problem)
+            made += [
+                (each, read_build(each.entrant)) for each in builds if len(by_folder[key_of(each)[0]]) > 1
+            ]
+
+    def _is_needed(self, declaration: Declaration) -> bool:
+        if copy := declaration.entrant.launch.copy:
+            return copy in self._drafts
+        if declaration.submission:
+            self._submissions[key_of(declaration)] = build = SubmissionBuild(declaration)
+            if build.is_current:
+                return False
+            build.clean()
+        return True
+
+    def _run_at_once(self, declarations: Sequence[Declaration]) -> None:
+        self._observer.note(f"Building {listed([each.engine for each in declarations])}.")
+        jobs = [BuildJob(_builder(each, number)) for number, each in enumerate(declarations)]
+        with closing(LocalWorkers(min(self._jobs, len(jobs)), Settings())) as workers:
+            results: list[Built] = workers.complete(jobs)
+        for declaration, job, built in zip(declarations, jobs, results, strict=True):
+            assert declaration.recipe is not None
+            is_seen = not (workers.was_void(job) or any(use.unseen for use in built.files))
+            submission, has_failed = self._submissions.get(key_of(declaration)), bool(built.failure)
+            if has_failed and submission and declaration.recipe.may_not_apply and is_seen:
+                has_failed = submission.read_any_of_its_files(built.files)
+            uses = built.files if is_seen and not has_failed else None
+            if has_failed:
+                self.failures[key_of(declaration)] = _breakage(declaration, built)
+            elif copy := declaration.entrant.launch.copy:
+                self._drafts[copy].finish(uses)
+            if submission:
+                submission.record(uses)
+
+
+def _builder(declaration: Declaration, number: int) -> Entrant:
+    entrant, recipe = declaration.entrant, declaration.recipe
+    assert recipe is not None
+    command = ("sh", "-c", f"exec {shlex.join(recipe.build)} 2>&1")  # its words name no files of a build
+    kept = ("cwd", "folder", "copy", "subfolder", "sandbox", "hidden", "view")
+    launch = Launch(
+        (command, None),
+        env=tuple(({"MAKEFLAGS": "B"} if declaration.submission else {}).items()) + entrant.launch.env,
+        writable=declaration.submission or entrant.launch.top,
+        **{key: getattr(entrant.launch, key) for key in kept},
+    )
+    memory = entrant.limits.memory and max(entrant.limits.memory, SUBMISSION_MEMORY)
+    limits = Limits(move_ms=recipe.build_ms, memory=memory if declaration.submission else 0)
+    builder = Entrant(declaration.engine, launch, limits, salt=str(number))
+    return replace(builder, build=read_build(builder))
+
+
+def _breakage(declaration: Declaration, built: Built) -> Breakage:
+    assert declaration.recipe is not None
+    words = declaration.recipe.build
+    typed = words[2] if words[:2] == ("sh", "-c") and len(words) == 3 else shlex.join(words)
+    deed = f"failed to build: `{printable(typed)}` {built.failure}"
+    if declaration.entrant.launch.copy:
+        deed += ". It ran in a copy, which lacks .git, and what git ignores unless `files` lists it"
+    return Breakage(deed, built.output)
