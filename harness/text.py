@@ -9,6 +9,8 @@ JOINERS = "\u200c\u200d"  # unprintable to Python, yet part of emoji and of some
 
 def printable(text: str, keep: str = "") -> str:
     """Spells out control characters, so that an engine's output cannot steer a terminal."""
+    if text.isprintable():
+        return text
     keep += JOINERS
     return "".join(c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text)
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Sequence
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness.games.base import Game, GameError, IllegalMove, MalformedMove, Outcome
@@ -28,6 +29,7 @@ _NO_MATERIAL = Outcome(None, remark="insufficient material")
 _REPETITION = Outcome(None, remark="threefold repetition")
 _STALEMATE = Outcome(None, remark="stalemate")
 _EMPTY_SQUARES = str.maketrans({str(count): " " * count for count in range(1, 9)})
+_LINES_THROUGH = [reduce(or_, rays) for rays in chess.BB_RAYS]  # by square
 _HOME_RANKS = (chess.BB_RANK_1 | chess.BB_RANK_2, chess.BB_RANK_8 | chess.BB_RANK_7)
 # Where a random opening puts each piece: in its own half and towards the centre, for white and for black.
 _DEVELOPMENT = {
@@ -101,10 +103,12 @@ class Chess(Game[Position]):
         if outcome is not None:
             raise IllegalMove("the game is already over")
         parsed = move_named(move)
-        if not board.is_legal(parsed):
+        if not board.is_pseudo_legal(parsed):
             raise IllegalMove(_why_not(board, parsed))
         board = board.copy(stack=False)
         board.push(parsed)
+        if board.was_into_check():  # quicker than looking for pins beforehand
+            raise IllegalMove("its king would be in check")
         return position_of(board, seen if board.halfmove_clock else ())
 
     def parse_move(self, state: Position, text: str) -> str:
@@ -160,8 +164,9 @@ def position_of(board: chess.Board, earlier: tuple[Hashable, ...] = ()) -> Posit
         board.castling_rights,
         board.ep_square if board.ep_square and board.has_legal_en_passant() else -1,
     )
-    can_move = any(board.generate_legal_moves())
-    if not can_move and board.is_check():
+    is_check = board.is_check()
+    can_move = (not is_check and _has_a_free_pawn(board)) or any(board.generate_legal_moves())
+    if is_check and not can_move:
         outcome: Outcome | None = _MATES[board.turn]
     elif board.halfmove_clock >= 100:
         outcome = _FIFTY_MOVES
@@ -175,12 +180,18 @@ def position_of(board: chess.Board, earlier: tuple[Hashable, ...] = ()) -> Posit
     return Position(board, (*earlier, key), outcome)
 
 
+def _has_a_free_pawn(board: chess.Board) -> bool:
+    """One that can step forward and is on no line with its king, so is not pinned. It spares listing moves."""
+    own = board.occupied_co[board.turn]
+    king = (board.kings & own).bit_length() - 1
+    pawns = board.pawns & own & ~_LINES_THROUGH[king]
+    return bool((pawns << 8 if board.turn else pawns >> 8) & ~board.occupied)
+
+
 def _why_not(board: chess.Board, move: chess.Move) -> str:
     piece, source = board.piece_at(move.from_square), chess.square_name(move.from_square)
     if piece is None or piece.color != board.turn:
         return f"{chess.COLOR_NAMES[board.turn]} has no piece on {source}"
-    if board.is_pseudo_legal(move):
-        return "its king would be in check"
     if not move.promotion and board.is_pseudo_legal(
         chess.Move(move.from_square, move.to_square, chess.QUEEN)
     ):

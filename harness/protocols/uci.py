@@ -95,10 +95,14 @@ class UciConnection(Connection):
 
     def _read_until(self, word: bytes, deadline: float, others: list[bytes]) -> bytes | None:
         """The line that starts with the word, or None at the deadline. The protocol says to ignore the rest."""
+        process = self.process
         while (line := self.read_line(deadline)) is not None:
             if word in line and _first_word(line) == word:
                 return line
             others.append(line)
+            if process.output and word not in process.output:  # they need not be taken one by one
+                *whole, process.output = process.output.split(b"\n")
+                others += whole
         return None
 
     def _move_in(self, state: Any, answer: bytes) -> str:

@@ -2,6 +2,8 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from harness.games import GameError, IllegalMove, MalformedMove, load_game
 from harness.games.base import replay
@@ -29,6 +31,7 @@ def test_it_keeps_the_promises_of_a_game(game):
     [
         (None, "f2f3 e7e5 g2g4 d8h4", (1, "checkmate")),
         ("7k/8/6K1/8/8/8/8/5Q2 w - - 0 1", "f1f7", (None, "stalemate")),
+        ("7k/5Kp1/8/6P1/8/8/1B6/1B6 w - - 0 1", "b2a1", (None, "stalemate")),  # the pawn is pinned
         (None, SHUFFLE + "g1f3 g8f6 f3g1", None),
         (None, SHUFFLE * 2, (None, "threefold repetition")),
         # The first of the three differs, by a right to castle or by a capture en passant that is legal.
@@ -124,3 +127,20 @@ def test_without_the_extra_the_message_names_it():
     code = "import sys; sys.modules['chess'] = None; from harness.cli import main; main()"
     answer = subprocess.run([sys.executable, "-c", code, "position", "chess"], capture_output=True, text=True)
     assert (answer.returncode, "pip install '.[chess]'" in answer.stderr) == (2, True)
+
+
+@settings(max_examples=8)
+@given(st.randoms(use_true_random=True))
+def test_the_short_cuts_agree_with_the_library(chance):
+    state = CHESS.parse_state("r3k2r/1pp2p1p/8/3pP2q/1bB5/8/P2P1P2/R3K2R w KQkq d6 0 1")
+    while CHESS.outcome(state) is None and state.board.fullmove_number < 30:
+        board = state.board
+        for move in board.generate_pseudo_legal_moves():
+            try:
+                after = CHESS.play(state, move.uci())
+            except IllegalMove:
+                assert not board.is_legal(move)
+            else:
+                assert board.is_legal(move)
+                assert any(after.board.legal_moves) or CHESS.outcome(after)
+        state = CHESS.play(state, chance.choice(CHESS.legal_moves(state)))
