@@ -19,7 +19,7 @@ KO_RULES = ("positional", "situational", "simple")
 class Position:
     """Immutable by agreement. `points` runs row by row from the top left."""
 
-    __slots__ = ("banned", "passes", "plies", "points", "seen", "turn")
+    __slots__ = ("banned", "passes", "placements", "plies", "points", "seen", "turn")
 
     def __init__(self, points: str, turn: int, passes: int, plies: int, seen: tuple[str, ...]) -> None:
         self.points = points
@@ -28,6 +28,7 @@ class Position:
         self.plies = plies
         self.seen = seen  # what no move may bring back
         self.banned: Sequence[str] = ()  # the moves that would, in a state that was read from text
+        self.placements: list[tuple[str, bool]] | None = None  # worked out when first needed
 
 
 class Go(Game[Position]):
@@ -80,9 +81,13 @@ class Go(Game[Position]):
 
     def position(self, points: str, turn: int, passes: int = 0) -> Position:
         """With no past. Raises GameError."""
+        checked = set[int]()
         for point, stone in enumerate(points):
-            if stone != EMPTY and self._captives(points, point):
-                raise GameError(f"the stone on {self.names[point]} has no liberty")
+            if stone != EMPTY and point not in checked:
+                group, border = self.region(points, point)
+                if EMPTY not in border:
+                    raise GameError(f"the stone on {self.names[point]} has no liberty")
+                checked |= group
         return Position(points, turn, passes, 0, (self._situation(points, turn),))
 
     def turn(self, state: Position) -> int:
@@ -113,6 +118,8 @@ class Go(Game[Position]):
         )
 
     def parse_move(self, state: Position, text: str) -> str:
+        if text in self.point_named:
+            return text
         move = text.upper()
         if move == "PASS":
             return PASS
@@ -199,20 +206,26 @@ class Go(Game[Position]):
             raise IllegalMove(f"{move} is forbidden by {rule}: it brings back an earlier position")
         return points
 
-    def _placements(self, state: Position) -> Iterable[tuple[str, bool]]:
+    def _placements(self, state: Position) -> list[tuple[str, bool]]:
         """The empty points that are no suicide, each with whether ko bans it."""
-        seen = set(state.seen)
-        for point, name in enumerate(self.names):
-            if state.points[point] == EMPTY and (points := self._placed(state, point)):
-                yield name, name in state.banned or self._situation(points, 1 - state.turn) in seen
+        if state.placements is None:
+            seen = set(state.seen)
+            state.placements = [
+                (name, name in state.banned or self._situation(points, 1 - state.turn) in seen)
+                for point, name in enumerate(self.names)
+                if state.points[point] == EMPTY and (points := self._placed(state, point))
+            ]
+        return state.placements
 
     def _placed(self, state: Position, point: int) -> str | None:
         """None for a suicide."""
         points = f"{state.points[:point]}{STONES[state.turn]}{state.points[point + 1 :]}"
+        enemy, has_liberty = STONES[1 - state.turn], False
         for beside in self._neighbours[point]:
-            if points[beside] == STONES[1 - state.turn]:
-                points = emptied(points, self._captives(points, beside))
-        return None if self._captives(points, point) else points
+            if points[beside] == enemy and (captives := self._captives(points, beside)):
+                points = emptied(points, captives)
+            has_liberty = has_liberty or points[beside] == EMPTY
+        return points if has_liberty or not self._captives(points, point) else None
 
     def _captives(self, points: str, point: int) -> Sequence[int]:
         """The stone's group, if it has no liberty."""

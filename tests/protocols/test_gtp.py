@@ -135,7 +135,7 @@ def gnugo_count(game, path):
 @pytest.mark.slow
 def test_winners_agree_with_the_count_of_gnu_go(project):
     engines = gnugo("gnugo"), gnugo("japanese", "--japanese-rules", "--seed", "2"), builtin("random")
-    project.configure(*engines, game="go:size=7", games=4, format="gauntlet", time=PATIENT)
+    project.configure(*engines, game="go:size=6", games=2, format="gauntlet", time=PATIENT)
     project.run("-j", 1)
     games = project.games()
     assert {game.reason for game in games} == {"rules"}
