@@ -1,6 +1,5 @@
 """Finds out whether an engine that failed speaks another of our protocols."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from harness.entrants.entrant import Entrant
@@ -8,12 +7,13 @@ from harness.entrants.launch import STATE
 from harness.games import GameError, load_game
 from harness.processes.faults import FORFEITS, Cause, Phase, Reason
 from harness.protocols import PROTOCOLS, protocol_named, protocols_that
-from harness.referee.records import Answer, Rules, rules_of
+from harness.referee.records import Answer, rules_of
 from harness.workers.base import Workers
 from harness.workers.messages import Question
 
 PATIENCE_MS = 3000
 _UNGREETED = (Cause.LATE, Cause.UNFLUSHED, Cause.REFUSED, Cause.NOT_A_MOVE)
+_EXPLAINED = (Cause.CANNOT_START, Cause.UNFLUSHED, Cause.MEMORY, Cause.ILLEGAL, Cause.FORBIDDEN)
 
 
 def was_never_ready(answer: Answer) -> bool:
@@ -21,64 +21,58 @@ def was_never_ready(answer: Answer) -> bool:
     return fault is not None and fault.phase == Phase.START_UP and fault.cause in _UNGREETED
 
 
-def other_protocol(workers: Workers, question: Question, answer: Answer) -> str | None:
+def other_protocol(workers: Workers, question: Question, failure: Answer) -> str | None:
     """A sentence or two that name it, and say what to do."""
     launch = question.entrant.launch
-    if not _may_speak_another(question.entrant, answer):
+    if not _may_speak_another(question.entrant, failure):
         return None
     game = load_game(question.rules.name)
     others = [protocol_named(name) for name in PROTOCOLS if name != launch.protocol]
-    fitting = {other.name: question for other in others if other.carries(game)}
-    if name := _first_that_works(workers, fitting):
-        return (
-            f"It plays under {name}, though not under {launch.protocol}."
-            f" Use --protocol {name}, or give it `protocol: {name}` in a config."
-        )
-    foreign: dict[str, Question] = {}
+    others.sort(key=lambda other: other.home_game is None)  # a game's own protocol is the likeliest
     for other in others:
-        if other.home_game and other.name not in fitting and launch.commands[0]:
+        if other.carries(game) and _speaks(workers, question, other.name, failure):
+            return (
+                f"It plays under {other.name}, though not under {launch.protocol}."
+                f" Use --protocol {other.name}, or give it `protocol: {other.name}` in a config."
+            )
+    if _thought_too_long(failure):  # each try would be another wait, for what is most likely a slow engine
+        return None
+    for other in others:
+        refusal = other.refusal(game, protocols_that(lambda protocol: protocol.carries(game)))
+        if refusal and other.home_game and launch.commands[0]:
             with suppress(GameError):  # chess is an extra
-                rules: Rules = rules_of(load_game(other.home_game))
-                foreign[other.name] = question._replace(rules=rules, history=())
-    if name := _first_that_works(workers, foreign):
-        return f"It speaks {name}, but {protocol_named(name).refusal(game, protocols_that(lambda p: p.carries(game)))}."
+                at_home = question._replace(rules=rules_of(load_game(other.home_game)), history=())
+                if _speaks(workers, at_home, other.name, failure):
+                    return f"It speaks {other.name}, but {refusal}."
     return None
 
 
-def _may_speak_another(entrant: Entrant, answer: Answer) -> bool:
+def _may_speak_another(entrant: Entrant, failure: Answer) -> bool:
     launch = entrant.launch
-    if launch.builtin or answer.reason in (Reason.ILLEGAL, Reason.MEMORY) or answer.declared_options:
+    if (
+        launch.builtin
+        or failure.declared_options
+        or failure.fault is None
+        or failure.fault.cause in _EXPLAINED
+    ):
         return False
     if any(STATE in word for command in launch.commands for word in command or ()):
         return False
-    if answer.fault is not None and answer.fault.cause == Cause.CANNOT_START:
-        return False
-    # Otherwise it knew this protocol's greeting.
-    return (
-        not protocol_named(launch.protocol).is_lasting
-        or answer.reason is Reason.CRASH
-        or was_never_ready(answer)
-    )
+    knew_the_greeting = failure.reason is not Reason.CRASH and not was_never_ready(failure)
+    return not (protocol_named(launch.protocol).is_lasting and knew_the_greeting)
 
 
-def _first_that_works(workers: Workers, by_protocol: dict[str, Question]) -> str | None:
-    # The protocols that a game has of its own come first, as they are the likeliest.
-    for name in sorted(by_protocol, key=lambda name: protocol_named(name).home_game is None):
-        question = by_protocol[name]
-        answers: Sequence[Answer] = workers.ask(
-            [question._replace(entrant=_under(question.entrant, name))], 0
-        )
-        if answers[0].reason not in FORFEITS or _is_only_slow(answers[0], name):
-            return name
-    return None
+def _speaks(workers: Workers, question: Question, protocol: str, failure: Answer) -> bool:
+    (answer,) = workers.ask([question._replace(entrant=_under(question.entrant, protocol))], 0)
+    if answer.reason not in FORFEITS:
+        return True
+    # No engine gets through the greeting of a game's own protocol by chance, however long it then thinks.
+    has_greeting = protocol_named(protocol).home_game is not None
+    return has_greeting and _thought_too_long(answer) and not _thought_too_long(failure)
 
 
-def _is_only_slow(answer: Answer, protocol: str) -> bool:
-    """It went through the greeting of a game's own protocol, which no engine does by chance."""
-    is_late = (
-        answer.fault is not None and answer.fault.phase == Phase.MOVE and answer.reason is Reason.TIMEOUT
-    )
-    return is_late and protocol_named(protocol).home_game is not None
+def _thought_too_long(answer: Answer) -> bool:
+    return answer.fault is not None and answer.fault.phase == Phase.MOVE and answer.reason is Reason.TIMEOUT
 
 
 def _under(entrant: Entrant, protocol: str) -> Entrant:
@@ -89,6 +83,6 @@ def _under(entrant: Entrant, protocol: str) -> Entrant:
         tuple(pair for pair in pairs if f"{{{pair[0]}}}" in commands)
         for pairs in (launch.options, launch.search)
     )
-    return entrant.with_launch(protocol=protocol, options=options, search=search).with_limits(
+    return entrant.with_launch(protocol=protocol, options=options, search=search, warm=False).with_limits(
         startup_ms=PATIENCE_MS, move_ms=1, margin_ms=PATIENCE_MS, game_ms=0, increment_ms=0, threads=1
     )

@@ -122,6 +122,7 @@ def read_back(project):
     return list(iter(lambda: pgn.read_game(text), None))
 
 
+@pytest.mark.slow
 def test_stockfish_plays_from_an_epd_and_its_pgn_reads_back_whole(project):
     project.write("book.epd", BLACK_TO_MOVE + "\n")
     engine = stockfish("sf", 1, options={"Hash": 1}, sweep={"search.nodes": [50, 500]})
@@ -169,5 +170,7 @@ def test_the_protocol_that_stockfish_speaks_is_named(project):
     command, patient = program("stockfish"), ("--move-ms", 200)
     refused = project.harness("match", "chess", command, "random", *patient, status=2).stderr
     assert "Use --protocol uci" in refused
-    checked = " ".join(project.harness("check", "tictactoe", "--", command, status=1).stdout.split())
+    checked = " ".join(
+        project.harness("check", "tictactoe", "--move-ms", 60_000, "--", command, status=1).stdout.split()
+    )
     assert "It speaks uci, but uci is for chess" in checked

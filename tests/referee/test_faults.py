@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import signal
 import subprocess
 
 import pytest
@@ -37,7 +39,7 @@ OWN_FAULTS = {
     "gtp": {**NEVER_READY, "refuse": ("crash", {})},
 }
 PROTOCOLS = list(OWN_FAULTS)
-LASTING = ["line", "uci", "gtp"]
+SLOW = [pytest.param(protocol, marks=pytest.mark.slow) for protocol in ("uci", "gtp")]
 
 
 def configure(project, protocol, *engines, **keys):
@@ -154,7 +156,7 @@ def test_a_game_clock_runs_out_unless_the_increment_refills_it(project):
     assert clocks[:2] == [30_000, pytest.approx(90_000 - game.times_ms[0], abs=2)]
 
 
-@pytest.mark.parametrize("protocol", LASTING)
+@pytest.mark.parametrize("protocol", ["line", *SLOW])
 def test_only_an_engine_that_thinks_off_turn_is_suspended(project, protocol):
     engines = [rogue(f"{habit} note-resumptions", protocol) for habit in ("ponder", "wait")]
     game = {"line": "tictactoe", "uci": "chess", "gtp": "go:size=5"}[protocol]
@@ -168,15 +170,46 @@ def test_only_an_engine_that_thinks_off_turn_is_suspended(project, protocol):
     assert project.processes() == []
 
 
-def test_a_starved_timeout_is_replayed_once_and_then_marked(project):
-    engine = rogue("starve", time={**PATIENT, "move": "500ms", "margin": "0"})
-    project.configure(builtin("good"), engine, games=2, probe=False)
+@pytest.mark.parametrize("protocol", ["line", *SLOW])
+def test_a_starved_timeout_is_replayed_once_and_then_marked(project, protocol):
+    engine = rogue("starve", protocol, time={**PATIENT, "move": "500ms", "margin": "0"})
+    configure(project, protocol, engine, probe=False)
     one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     warnings = project.harness("run", "t.yaml", "-j", "2", wrapper=one_core).stderr
     assert warnings.startswith("warning: 2 games at once will want 2 cores")
     assert [(game.reason, game.starved) for game in project.games()] == [("timeout", True)] * 2
     attempts = len((project.folder / "starts").read_text().split())
     assert attempts >= 4 if "void and played again" in warnings else attempts == 4
+
+
+@pytest.mark.parametrize("protocol", SLOW)
+def test_an_interruption_a_lost_worker_and_a_changed_build_spoil_no_game_of_chess_or_go(project, protocol):
+    def thinking_run():
+        for name in ("waiting", "go"):
+            (project.folder / name).unlink(missing_ok=True)
+        shutil.rmtree(project.out, ignore_errors=True)
+        run = project.start("run", "t.yaml", "-j", "1")
+        wait_until((project.folder / "waiting").exists)
+        return run
+
+    project.write("weights", "1")
+    configure(project, protocol, rogue("wait", protocol, files=["weights"]), probe=False)
+    run = thinking_run()
+    run.send_signal(signal.SIGINT)
+    project.finish(run, 130)
+    assert project.processes() == []
+
+    run = thinking_run()
+    project.write("weights", "22")
+    project.write("go", "")
+    project.finish(run, 1)
+    assert project.stored() == 0
+
+    run = thinking_run()
+    project.processes("rogue.py wait")[0].parent().kill()
+    project.write("go", "")
+    assert "1 game was void" in project.finish(run).stderr
+    assert [game.reason for game in project.games()] == ["rules"] * 2
 
 
 def test_a_fault_from_before_causes_still_loads():
