@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from harness.protocols.figures import message_figures, note_message, uci_figures
@@ -78,3 +80,21 @@ def test_search_reaches_an_engine_under_each_protocol_and_messages_are_stored():
     for record in played("gomoku:size=5", [(gomocup | {"restart": True}, other) for other in (argv, line)]):
         assert record.reason == "rules"
         assert record.info.startswith('{"0":"depth 3 score 0 nodes 77","1":"nodes 77","2":"depth 3 score 1 ')
+
+
+HELPED = """
+from harness_engines.bot import run
+
+def choose(state, depth):
+    print("info depth", depth, "nodes", state.search["nodes"])
+    return state.legal_moves[0]
+
+run(choose, options={"depth": 1})
+"""
+
+
+def test_search_reaches_a_bot_of_the_python_helper():
+    search = {"nodes": "77", "depth": "3"}
+    bot = {"command": [sys.executable, "-c", HELPED], "protocol": "line", "search": search, "time": PATIENT}
+    (record,) = played("tictactoe", [(bot, {"builtin": "random", "search": search, "time": PATIENT})])
+    assert record.info.startswith('{"0":"depth 3 nodes 77"')
