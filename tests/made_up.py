@@ -42,9 +42,12 @@ def run_of(engines, most_games, game="tictactoe", finished=False):
 
 
 def store_round_robin(
-    folder, engines, games, *, played=None, crashes=(), game="tictactoe", scripts=GAMES, info=None
+    folder, engines, games, *, played=None, crashes=(), game="tictactoe", scripts=GAMES, info=None, beats=None
 ):
-    """Earlier engines win more. Only the first `played` games are stored; the slots in `crashes` are forfeits."""
+    """Earlier engines win more. Only the first `played` games are stored; the slots in `crashes` are forfeits.
+
+    `beats` has, by name, those against whom an engine wins every game.
+    """
     rules = load_game(game)
     identity = rules_of(rules)
     pairings = list(interleaved_pairings(len(engines)))
@@ -60,6 +63,9 @@ def store_round_robin(
             job = make_job(identity, engines[first], engines[second], (), seed)
             lead = job.key[0] / 255 - 0.5 + (second - first) / len(engines) / 2
             winner = None if abs(lead) < 0.05 else int(lead < 0)
+            for seat, (one, other) in enumerate([(first, second), (second, first)]):
+                if engines[other].name in (beats or {}).get(engines[one].name, ()):
+                    winner = seat
             moves, reason, fault = scripts[winner], Reason.RULES, None
             if slot in crashes:
                 winner, moves, reason, fault = 1, "", Reason.CRASH, Fault("exited", "", "oh dear", False)

@@ -27,21 +27,33 @@ _SCORES = {0: "1-0", 1: "0-1", None: "draw"}
 def games(
     folder: Folder,
     engine: Annotated[str | None, Option(metavar="NAME", help="Only this engine's games.")] = None,
+    opponent: Annotated[str | None, Option(metavar="NAME", help="Only those against this one.")] = None,
     lost: Annotated[bool, Option("--lost", help="Only those that the engine, or anyone, lost.")] = False,
+    forfeited: Annotated[
+        bool, Option("--forfeited", help="Only those that the engine, or anyone, forfeited.")
+    ] = False,
     reason: Annotated[Reason | None, Option(case_sensitive=False, help="Only those that ended so.")] = None,
     run: Run = None,
 ) -> None:
     """List games, with the ids that `replay` takes."""
-    from harness.store.reader import Reader
+    from harness.processes.faults import FORFEITS
+    from harness.store.search import GameFilter, Searcher
 
-    with Reader(folder, run) as store:
+    reasons: set[str] | None = {reason} if reason else None
+    if forfeited:
+        reasons = {each for each in FORFEITS if reason in (None, each)}
+    result = "lost" if lost or (forfeited and engine) else ""
+    wanted = GameFilter(engine or "", opponent or "", result, reasons)
+    with Searcher(folder, run) as store:
         names, (first, second) = store.player_names(), store.run().seats
-        if engine is not None and engine not in names:
-            raise ConfigError(f"{folder} has no engine named {engine!r}; {suggest(engine, names)}")
+        for name in (engine, opponent):
+            if name is not None and name not in names:
+                raise ConfigError(f"{folder} has no engine named {name!r}; {suggest(name, names)}")
         width = max(map(len, [*names, first, second]))
         line = f"{{:16}}  {{:{width}}}  {{:{width}}}  {{:6}}  {{:>5}}  {{}}"
         found = 0
-        for found, game in enumerate(store.games(engine, lost, [reason] if reason else []), 1):
+        games = filter(None, (store.game_in_slot(slot) for slot, _, _ in store.slots(wanted)))
+        for found, game in enumerate(games, 1):
             if found == 1:
                 print(line.format("id", first, second, "result", "moves", "reason"))
             detail = game.fault.detail if game.fault else game.remark

@@ -1,0 +1,73 @@
+"""Finding games: the store's search, and `harness games`."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness.store.search import RESULTS, GameFilter, Searcher
+from made_up import engine, store_round_robin
+
+NAMES = ["a", "b'); --", "c"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """The last name is that of many versions, as in a tuning."""
+    folder = tmp_path_factory.mktemp("search")
+    engines = [*map(engine, NAMES[:2]), *(engine(NAMES[2], n=str(n)) for n in range(10))]
+    store_round_robin(folder, engines, 2, crashes=range(0, 132, 5))
+    return folder
+
+
+def passes(game, wanted):
+    def fits(seat):
+        results = (
+            ["draw"] if game.winner is None else [str(game.winner), ["lost", "won"][game.winner == seat]]
+        )
+        return (
+            wanted.engine in ("", game.players[seat])
+            and wanted.opponent in ("", game.players[1 - seat])
+            and wanted.result in ("", *results)
+        )
+
+    return (wanted.reasons is None or game.reason in wanted.reasons) and (fits(0) or fits(1))
+
+
+names = st.sampled_from(["", *NAMES, "nobody"])
+reasons = st.none() | st.sets(st.sampled_from(["rules", "crash", "timeout"]))
+
+
+@given(
+    st.builds(GameFilter, names, names, st.sampled_from(list(RESULTS)), reasons, st.booleans()), st.booleans()
+)
+def test_the_pages_of_a_search_hold_each_match_once(folder, wanted, newest_first):
+    with Searcher(folder) as store:
+        expected = [game for game in store.games() if passes(game, wanted)]
+        found = []
+        while page := store.page(wanted, 25, found[-1].number if found else None, newest_first):
+            found += page
+        rows = [(g.id, g.slot + 1, g.players, g.winner, g.reason, len(g.moves)) for g in expected]
+        assert found == (rows[::-1] if newest_first else rows)
+        assert store.matches(wanted) == len(expected)
+        assert [slot for slot, _, _ in store.slots(wanted)] == [game.slot for game in expected]
+
+
+def test_games_takes_an_opponent_and_forfeited(project, folder):
+    def listed(*flags):
+        return [line.split()[0] for line in project.harness("games", folder, *flags).stdout.splitlines()[1:]]
+
+    def ids(condition):
+        return [game.id for game in games if condition(game)]
+
+    with Searcher(folder) as store:
+        games = list(store.games())
+    assert listed("--engine", "a", "--opponent", NAMES[1]) == ids(lambda g: set(g.players) == set(NAMES[:2]))
+    assert listed("--opponent", "a", "--lost") == ids(
+        lambda g: g.winner is not None and g.players[g.winner] == "a"
+    )
+    assert listed("--forfeited") == ids(lambda game: game.reason == "crash")
+    own = listed("--engine", "a", "--forfeited")
+    assert own == ids(lambda game: game.reason == "crash" and game.players[0] == "a")
+    assert 0 < len(own) < len(ids(lambda game: game.reason == "crash" and "a" in game.players))
+    assert not listed("--forfeited", "--reason", "rules")
+    assert "no engine named 'x'" in project.harness("games", folder, "--opponent", "x", status=2).stderr
