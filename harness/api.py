@@ -11,6 +11,7 @@ from harness.competitions.formats import load_setup, plan_tournament
 from harness.reports.advice import advice
 from harness.reports.page import write_report
 from harness.reports.presenters import presenter_of
+from harness.reports.stopped import reported_if_stopped
 from harness.reports.summary import Summary, summarise
 from harness.reports.values import Pairing, PlayedGame, Standing, played_game
 from harness.runs.execution import Options, conducted
@@ -53,7 +54,11 @@ def run(
         config if isinstance(config, Mapping) else Path(config), None if out is None else Path(out)
     )
     options = Options(jobs, cluster=cluster)
-    with conducted(setup, plan_tournament, options, _Warner()), Reader(setup.out) as store:
+    with (
+        reported_if_stopped(setup.out),
+        conducted(setup, plan_tournament, options, _Warner()),
+        Reader(setup.out) as store,
+    ):
         summary = summarise(store)
         write_report(store, summary)
     return _results(setup.out, summary)

@@ -30,20 +30,27 @@ def write(folder):
 
 
 @contextmanager
-def opened(browser, folder, anchor="", **settings):
-    address = (folder / "report.html").as_uri()
+def opened(browser, folder, anchor="", name="report.html", **settings):
+    address = (folder / name).as_uri()
+    with visited(browser, address, anchor, offline=True, **settings) as page:
+        yield page
+
+
+@contextmanager
+def visited(browser, address, rest="", expected=(), **settings):
+    """`expected` has words of the complaints that the test provokes."""
     complaints = []
-    with browser.new_context(offline=True, **settings) as context:
+    with browser.new_context(**settings) as context:
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.on("request", lambda request: request.url.startswith(address) or complaints.append(request.url))
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(str(error)))
-        page.goto(address + anchor)
+        page.goto(address + rest)
         assert not complaints
         yield page
         settle(page)
-    assert not complaints
+    assert not [text for text in complaints if not any(word in text for word in expected)]
 
 
 def settle(page):

@@ -13,6 +13,7 @@ from harness.cli.console import note
 from harness.cli.progress import watching
 from harness.config.setup import Setup
 from harness.errors import HarnessError
+from harness.reports.stopped import reported_if_stopped
 from harness.runs.execution import Kind, Options, conducted
 from harness.text import listed, printable
 
@@ -40,15 +41,17 @@ def played(setup: Setup, plan: Callable[[Setup], Kind], options: Options) -> Ite
 
         logging.disable()  # Dask logs tracebacks for the faults that we explain
     with ExitStack() as holding:
-        try:
-            with watching() as observer:
-                competition = holding.enter_context(conducted(setup, plan, options, observer))
-        except KeyboardInterrupt:
-            again = "without --fresh" if options.fresh else "as it is"
-            note(
-                f"Interrupted. The finished games are in {setup.out}; run the command again, {again}, to play the rest."
-            )
-            raise
+        with reported_if_stopped(setup.out):
+            try:
+                with watching() as observer:
+                    competition = holding.enter_context(conducted(setup, plan, options, observer))
+            except KeyboardInterrupt:
+                again = "without --fresh" if options.fresh else "as it is"
+                note(
+                    f"Interrupted. The finished games are in {setup.out}; run the command again, {again}, to play the"
+                    " rest."
+                )
+                raise
         yield competition
 
 

@@ -1,14 +1,36 @@
 """`harness report`."""
 
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
 from harness.cli.arguments import Folder, Run
+from harness.cli.console import note
 from harness.text import printable
 
 
-def report(folder: Folder, run: Run = None) -> None:
+def report(
+    folder: Folder,
+    run: Run = None,
+    per_engine: Annotated[
+        Path | None,
+        Option(
+            metavar="OUT", help="Instead, write OUT/NAME.html for each entrant, with nothing of its rivals'."
+        ),
+    ] = None,
+) -> None:
     """Write DIR/report.html, one page that needs no network."""
     from harness.reports.page import write_report
+    from harness.reports.page.per_engine import write_engine_pages
     from harness.reports.summary import summarise
-    from harness.store.reader import Reader
+    from harness.store.search import Searcher
 
-    with Reader(folder, run) as store:
-        print(printable(str(write_report(store, summarise(store)))))
+    with Searcher(folder, run) as store:
+        if per_engine is None:
+            print(printable(str(write_report(store, summarise(store)))))
+            return
+        for name, path in write_engine_pages(store, summarise(store), per_engine):
+            print(printable(str(path)))
+            if path.stem != name:
+                note(f"{name!r} cannot name a file of its own, so its page is {path.name}")

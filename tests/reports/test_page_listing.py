@@ -1,10 +1,15 @@
-"""Which games the HTML report holds, and how its file is written."""
+"""Which games the HTML report holds, how it shortens names, and how its file is written."""
+
+from collections import Counter
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from browser import write
 from harness.errors import HarnessError
 from harness.reports.page import listing
+from harness.reports.page.labels import short_names
 from harness.reports.summary import summarise
 from harness.store.reader import Reader
 from made_up import engine, store_round_robin
@@ -38,6 +43,13 @@ def test_the_list_grows_to_show_every_pairing(tmp_path):
     assert len({frozenset(game.players) for game in games}) == len(games) == 1225
 
 
+def test_every_pairing_has_a_game_however_long_they_are_and_their_openings_vary(tmp_path):
+    games, _, note = listed(tmp_path, 12, 10, most_moves=50)
+    assert len({frozenset(game.players) for game in games}) == len(games) == 66
+    assert "one game of every pairing" in note
+    assert max(Counter(game.seed for game in games).values()) < 20
+
+
 def test_a_field_too_large_for_that_still_shows_every_engine(tmp_path):
     games, _, note = listed(tmp_path, 70, 2)
     assert len({name for game in games for name in game.players}) == 70
@@ -61,3 +73,23 @@ def test_a_file_that_cannot_be_written_is_explained_and_leaves_no_draft(tmp_path
     with pytest.raises(HarnessError, match="cannot use the results"):
         write(tmp_path)
     assert not list(tmp_path.glob(".report*"))
+
+
+def test_long_names_keep_the_part_that_differs():
+    swept = [f"my-experimental-engine[depth=4,weights.mixed=-1,weights.four={n}]" for n in (1, 0.5)]
+    handed_in = [f"submissions-of-the-autumn-term-section-b-{name}" for name in ("ada", "brook")]
+    assert short_names([*swept, *handed_in, "ab[depth=1]", "ab[depth=2]"]) == {
+        swept[0]: "my-exper…weights.four=1]",
+        swept[1]: "my-exper…weights.four=0.5]",
+        handed_in[0]: "submissi…-section-b-ada",
+        handed_in[1]: "submissi…-section-b-brook",
+    }
+
+
+@given(
+    st.sets(st.lists(st.sampled_from(["x" * 30, "a", "b", "[", ",", "=", "]", "…"]), min_size=1).map("".join))
+)
+def test_no_two_names_are_shortened_alike(names):
+    labels = short_names(sorted(names))
+    assert len({labels.get(name, name) for name in names}) == len(names)
+    assert all(0 < len(label) < len(name) for name, label in labels.items())

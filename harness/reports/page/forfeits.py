@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from harness.games import Game
 from harness.processes.faults import FORFEITS
-from harness.referee.records import Fault
 from harness.reports.moves import reproduce_forfeit
 from harness.reports.summary import Summary
 from harness.store.reader import Reader, StoredGame
@@ -35,8 +34,8 @@ def grouped(
     for game in islice((game for game in games if game.reason in FORFEITS), MOST_EXPLAINED):
         assert game.winner is not None and game.fault is not None
         title = f"Against {game.players[game.winner]}, it {game.fault.detail}"
-        texts = _texts(game.fault, reproduce_forfeit(store, rules, game) if rules else "")
-        cases.setdefault((game.players[1 - game.winner], game.reason), []).append(Case(game.id, title, texts))
+        case = Case(game.id, title, evidence(store, game, rules))
+        cases.setdefault((game.players[1 - game.winner], game.reason), []).append(case)
     totals = {entry.name: entry.standing.forfeits_by_reason for entry in summary.entries}
     return [
         Group(engine, reason, _extent(len(shown), totals.get(engine, {}).get(reason)), shown)
@@ -44,7 +43,11 @@ def grouped(
     ]
 
 
-def _texts(fault: Fault, command: str) -> list[tuple[str, str]]:
+def evidence(store: Reader, game: StoredGame, rules: Game[Any] | None) -> list[tuple[str, str]]:
+    """What a forfeit printed and, given the rules, the command that asks for it again; each with its caption."""
+    fault = game.fault
+    assert fault is not None
+    command = reproduce_forfeit(store, rules, game) if rules else ""
     texts = {"Its stdout": fault.output, "The end of its stderr": fault.stderr, "To ask it again": command}
     return [(caption, text) for caption, text in texts.items() if text]
 

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 from harness.processes.faults import FORFEITS
+from harness.reports.page.document import Contents
+from harness.reports.page.replays import Replays
 from harness.reports.summary import Summary
 from harness.store.reader import Reader, StoredGame
 from harness.text import counted
@@ -13,6 +16,8 @@ from harness.text import counted
 USUAL_GAMES = 1000  # exceeded only to show every pairing, and the forfeits
 MOST_PAIRINGS = 2000
 MOST_FORFEITS = 300
+MOST_NEEDED_MOVES = 120_000  # in the games that show those
+_CHOICES_OF_OPENING = 40
 _MOST_SEATINGS_READ = 40_000  # pairings are interleaved, so each comes up early in a run
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
@@ -23,7 +28,23 @@ class Listing(NamedTuple):
     note: str
 
 
+def with_listing(contents: Contents, listing: Listing, replays: Replays) -> Contents:
+    games = [replays.of(game) for game in sorted(listing.games, key=lambda game: game.slot or 0)]
+    choices = contents.data["choices"]
+    players = (name for game in listing.games for name in game.players)  # a tuning's trials have their own
+    data = {
+        **contents.data,
+        "choices": {**choices, "names": list(dict.fromkeys([*choices["names"], *players]))},
+        "seats": choices["seats"],
+        "board": replays.board(),
+        "games": games,
+        "leftOut": listing.left_out,
+    }
+    return replace(contents, data=data, games_note=listing.note)
+
+
 def list_games(store: Reader, summary: Summary, most_moves: int) -> Listing:
+    """`most_moves` limits those that are needed for no pairing or forfeit."""
     pairings = summary.pairing_count
     forfeits = sum(entry.standing.forfeits for entry in summary.entries)
     has_trials = summary.run.rated_from > 0  # of which the summary knows nothing
@@ -32,15 +53,19 @@ def list_games(store: Reader, summary: Summary, most_moves: int) -> Listing:
         chain(
             _one_of_each_forfeit(store, summary),
             _one_of_each_pairing(store, summary.run.rated_from, wanted_pairings),
-            store.forfeit_slots(MOST_FORFEITS) if forfeits or has_trials else (),
+            telling_forfeits(store, summary),
         )
     )
     games: dict[int, StoredGame] = {}
     moves = 0
     for slot in chain(needed, _spread(store)):
-        if moves >= most_moves or len(games) >= max(USUAL_GAMES, len(needed)):
+        if slot in games:
+            continue
+        if moves >= (MOST_NEEDED_MOVES if slot in needed else most_moves):
             break
-        if slot not in games and (game := store.game_in_slot(slot)):
+        if len(games) >= max(USUAL_GAMES, len(needed)):
+            break
+        if game := store.game_in_slot(slot):
             games[slot] = game
             moves += len(game.moves)
 
@@ -58,6 +83,13 @@ def list_games(store: Reader, summary: Summary, most_moves: int) -> Listing:
     return Listing(list(games.values()), total - len(games), note)
 
 
+def telling_forfeits(store: Reader, summary: Summary) -> list[int]:
+    """Their slots: one of each kind, and then the earliest."""
+    if not (summary.run.rated_from or any(entry.standing.forfeits for entry in summary.entries)):
+        return []
+    return list(dict.fromkeys([*_one_of_each_forfeit(store, summary), *store.forfeit_slots(MOST_FORFEITS)]))
+
+
 def _one_of_each_forfeit(store: Reader, summary: Summary) -> Iterator[int]:
     """So that an engine that always crashes does not crowd out another's rare fault."""
     examples = {
@@ -72,13 +104,14 @@ def _one_of_each_forfeit(store: Reader, summary: Summary) -> Iterator[int]:
 
 
 def _one_of_each_pairing(store: Reader, from_slot: int, wanted: int) -> Iterator[int]:
-    met: set[tuple[int, int]] = set()
-    for slot, first, second in store.seatings(from_slot, _MOST_SEATINGS_READ):
-        if (first, second) not in met and (second, first) not in met:
-            met.add((first, second))
-            yield slot
-            if len(met) == wanted:
-                return
+    """Every pairing starts with the same opening, so each gives another of its games."""
+    slots: dict[frozenset[int], list[int]] = {}
+    for read, (slot, *pair) in enumerate(store.seatings(from_slot, _MOST_SEATINGS_READ)):
+        if len(slots) >= wanted and read >= wanted * _CHOICES_OF_OPENING:
+            break
+        slots.setdefault(frozenset(pair), []).append(slot)
+    for place, its_slots in enumerate(list(slots.values())[:wanted]):
+        yield its_slots[int(place * _GOLDEN_RATIO % 1 * len(its_slots))]
 
 
 def _spread(store: Reader) -> Iterator[int]:

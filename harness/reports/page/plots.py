@@ -9,12 +9,13 @@ from harness.reports.summary import Summary
 from harness.store.run_info import RunInfo
 
 
-def figures(summary: Summary) -> dict[str, Any]:
+def results(summary: Summary) -> dict[str, Any]:
     anchor = summary.ratings.anchor
     return {
         "entrants": [
             {
                 "name": entry.name,
+                "rank": entry.standing.rank,
                 "elo": entry.standing.elo,
                 "low": entry.standing.elo_low,
                 "high": entry.standing.elo_high,
@@ -23,7 +24,6 @@ def figures(summary: Summary) -> dict[str, Any]:
             for entry in summary.entries
         ],
         "pairings": _pairings(summary),
-        "sweeps": _sweeps(summary),
     }
 
 
@@ -36,7 +36,7 @@ def _pairings(summary: Summary) -> list[int]:
     return counts
 
 
-def _sweeps(summary: Summary) -> list[dict[str, Any]]:
+def sweeps(summary: Summary) -> list[dict[str, Any]]:
     """One for each swept option of each engine. Its entrants that differ in nothing else share a series."""
     points: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for rank, entry in sorted(enumerate(summary.entries), key=lambda ranked: ranked[1].number):

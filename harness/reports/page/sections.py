@@ -1,16 +1,73 @@
-"""The page's heading, and which tables it shows."""
+"""What a page says of a run, apart from its list of games."""
 
 import os
-import time
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
+from harness.games import Game
 from harness.reports import tables
+from harness.reports.advice import advice
+from harness.reports.history import notable_history
+from harness.reports.page import forfeits, plots
+from harness.reports.page.document import Contents, date_text
+from harness.reports.page.labels import short_names
 from harness.reports.presenters import presenter_of
 from harness.reports.summary import Summary
-from harness.reports.table import Table
+from harness.reports.table import Cell, Column, Table
+from harness.reports.wording import zero_point
+from harness.store.reader import Reader, StoredGame
 from harness.text import counted
 
+_BEYOND_ANY_ELO = 10**9
 
-def facts(summary: Summary) -> list[str]:
+
+def public_contents(summary: Summary) -> Contents:
+    """What every entrant may see: names and results. Nothing that an engine printed or was set up with."""
+    names = [entry.name for entry in summary.entries]
+    data = {
+        "choices": {"seats": summary.run.seats, "names": names},
+        "labels": list(short_names(names).items()),
+        **(plots.results(summary) if summary.games else {}),
+        **{key: plot for key, plot in presenter_of(summary).plotted().items() if key == "stages"},
+    }
+    shown = {"standings": _with_bounds_in_place(tables.standings(summary), summary)}
+    if summary.games:
+        seats = tables.by_seat(summary)
+        shown["seats"] = seats._replace(note=f"Wins-draws-losses. {seats.note}")
+        shown["times"] = tables.think_times(summary)._replace(
+            note="For one move. Under the argv protocol, start-up counts."
+        )
+    return Contents(summary.run.name, _facts(summary), "", data, tables=shown, zero_point=zero_point(summary))
+
+
+def full_contents(
+    store: Reader, summary: Summary, games: Sequence[StoredGame], rules: Game[Any] | None
+) -> Contents:
+    """The forfeits among `games` are explained."""
+    public, presenter = public_contents(summary), presenter_of(summary)
+    data = {**public.data, **presenter.plotted(), "folder": shlex.quote(str(store.folder))}
+    shown = {**public.tables, "engines": tables.engines(summary)}
+    if summary.games:
+        data["sweeps"] = plots.sweeps(summary)
+    if summary.reported.keys:
+        shown["search"] = tables.reported(summary)
+    if history := notable_history(store, summary):
+        data["history"], shown["history"] = history.as_json()["versions"], history.table()
+    return replace(
+        public,
+        verdict=presenter.verdict(),
+        data=data,
+        warnings=advice(summary),
+        tables=shown,
+        history_notes=history.notes if history else (),
+        forfeits=forfeits.grouped(store, summary, games, rules),
+        run=summary.run,
+    )
+
+
+def _facts(summary: Summary) -> list[str]:
     run, distinct = summary.run, summary.samples.distinct_games
     game, colon, settings = run.game.partition(":")
     games = counted(summary.games, presenter_of(summary).game_noun)
@@ -19,7 +76,7 @@ def facts(summary: Summary) -> list[str]:
         run.kind,
         counted(len(summary.entries), "engine"),
         games,
-        f"run {run.number}, {time.strftime('%Y-%m-%d %H:%M %Z', time.localtime(run.started))}",
+        f"run {run.number}, {date_text(run.started)}",
     ]
     if distinct < summary.games:
         found.append(f"{distinct:,} distinct")
@@ -28,14 +85,23 @@ def facts(summary: Summary) -> list[str]:
     return found
 
 
-def page_tables(summary: Summary) -> dict[str, Table]:
-    seats = tables.by_seat(summary)
-    return {
-        "standings": tables.standings(summary),
-        "seats": seats._replace(note=f"Wins-draws-losses. {seats.note}"),
-        "times": tables.think_times(summary)._replace(
-            note="For one move. Under the argv protocol, start-up counts."
-        ),
-        "search": tables.reported(summary),
-        "engines": tables.engines(summary),
-    }
+def _with_bounds_in_place(standings: Table, summary: Summary) -> Table:
+    """An entrant with no finite Elo sorts above or below all that have one, as the ratings rank it."""
+    keys: dict[str, float] = {}
+    side = _BEYOND_ANY_ELO
+    for rank, standing in enumerate(entry.standing for entry in summary.by_rating):
+        if standing.elo is not None:
+            keys[standing.engine], side = round(standing.elo, 1), -_BEYOND_ANY_ELO
+        elif standing.games:
+            keys[standing.engine] = side - rank
+
+    def placed(column: Column) -> Column:
+        cells = list(column.cells)
+        for row, entry in enumerate(summary.entries):
+            cell = cells[row]
+            if entry.name in keys and (cell is None or entry.standing.elo is None):
+                cells[row] = Cell(cell.text if cell else "\N{EN DASH}", keys[entry.name])
+        return column._replace(cells=cells)
+
+    columns = [placed(each) if each.title in ("Elo", "95% interval") else each for each in standings.columns]
+    return standings._replace(columns=columns)

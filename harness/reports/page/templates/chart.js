@@ -19,9 +19,11 @@ function ticks([low, high], count, leastStep = 0) {
 const scale = ([low, high], from, to) => (value) => from + ((value - low) / (high - low)) * (to - from);
 const countTicks = (span, width) => ticks(span, width / 90, 1).map((count) => [count, brief(count)]);
 
+const textWidth = (text) => 7.5 * text.length; // at most, for figures
+
 /** For evenly spaced labels: as many of them as there is room for. */
 function spacedTicks(labels, width) {
-  const room = 7 * Math.max(...labels.map((label) => label.length)) + 12;
+  const room = Math.max(...labels.map(textWidth)) + 12;
   const stride = Math.ceil((room * labels.length) / width);
   return labels.map((label, place) => [place, label]).filter(([place]) => place % stride === 0);
 }
@@ -34,7 +36,8 @@ function chart({ label, height = 230, xSpan, ySpan, marks, onPick, ...axes }) {
   const { xTitle, xTicks = countTicks, yText = brief, yStep, yTicks = ticks(ySpan, height / 40, yStep) } = axes;
   const node = svg("svg", { class: "chart", height, role: "img", "aria-label": label });
   const draw = (width) => {
-    const [left, right, bottom] = [50, width - 14, height - (xTitle ? 38 : 20)];
+    const left = Math.max(50, ...yTicks.map((tick) => textWidth(yText(tick)) + 10));
+    const [right, bottom] = [width - 14, height - (xTitle ? 38 : 20)];
     const [x, y] = [scale(xSpan, left, right), scale(ySpan, bottom, 8)];
     const rows = yTicks.map((tick) => [
       svg("line", { class: tick ? "grid" : "zero", x1: left, x2: right, y1: y(tick), y2: y(tick) }),

@@ -3,6 +3,7 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const find = (selector) => document.querySelector(selector);
+const findAll = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 /** Attributes that start with "on" are listeners. Styles go through the CSSOM, as the page's policy demands. */
 function filled(node, attributes, children) {
@@ -25,7 +26,9 @@ const isPlainKey = (event) => !(event.altKey || event.ctrlKey || event.metaKey);
 
 const PLAIN = new Intl.NumberFormat("en", { maximumSignificantDigits: 9 });
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-const figure = (number) => PLAIN.format(number || 0); // never -0
+const SCIENTIFIC = new Intl.NumberFormat("en", { notation: "scientific", maximumSignificantDigits: 6 });
+const isTiny = (number) => number && Math.abs(number) < 1e-4;
+const figure = (number) => (isTiny(number) ? SCIENTIFIC.format(number).toLowerCase() : PLAIN.format(number || 0)); // never -0
 const brief = (number) => (Math.abs(number) < 1e5 ? figure(number) : COMPACT.format(number));
 const signed = (number) => (number > 0 ? "+" : "") + brief(number);
 const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -33,7 +36,14 @@ const duration = (ms) => (ms < 1000 ? `${+ms.toPrecision(3)}ms` : `${+(ms / 1000
 const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
 /** The names of a sweep differ at their ends, so they wrap after a comma instead of being cut. */
-const wrappable = (name, longest = 80) => shortened(name, longest).split(/(?<=,)/).flatMap((part) => [part, html("wbr")]);
+const wrappable = (text) => text.split(/(?<=,)/).flatMap((part) => [part, html("wbr")]);
+
+/** A long name less what it shares with others. */
+const labelOf = (name) => data.labels?.find(([full]) => full === name)?.[1] ?? name;
+const nameNodes = (name) => wrappable(labelOf(name));
+
+/** The harness's messages mark commands with backticks. */
+const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
 
 function markCurrent(parent, node) {
   parent.querySelector("[aria-current]")?.removeAttribute("aria-current");

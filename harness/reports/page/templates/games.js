@@ -1,126 +1,193 @@
-// The list of games: its filters, its keys, and links to a game.
+// The list of games, and which of them is replayed. It shows what the address says.
 
-const ROWS_AT_ONCE = 100;
 const REPLAY_KEYS = { ArrowLeft: "back", ArrowRight: "forward", Home: "start", End: "end", p: "play", P: "play" };
 const LIST_KEYS = { ArrowUp: -1, ArrowDown: 1 };
 
 class GameList {
-  #games = data.games.map((game) => ({ ...game, moves: game.moves.split(" ").filter(Boolean) }));
-  #matching = [];
+  #source;
+  #filters;
   #viewer = new Viewer();
   #body = find("#game-list tbody");
-  #filters = Object.fromEntries([...document.querySelectorAll("#filters select")].map((node) => [node.name, node]));
+  #box = find("#finder .scroll");
+  #wanted = null; // the filters that the rows are of
+  #rows = [];
+  #shownId = null;
+  #turn = 0; // counts what was asked for, so that a late answer does not undo a later one
 
-  constructor() {
-    const [first, second] = data.seats;
-    const named = (values) => [...new Set(values)].map((value) => [value, value]);
-    const names = named([...data.entrants.map(({ name }) => name), ...this.#games.flatMap((game) => game.players)]);
-    const choices = {
-      engine: names,
-      opponent: names,
-      result: Object.entries({ 0: `${first} won`, 1: `${second} won`, draw: "draw", won: "engine won", lost: "engine lost" }),
-      reason: named(this.#games.map((game) => game.reason).sort()),
-    };
-    for (const [name, select] of Object.entries(this.#filters)) {
-      select.append(...[["", "any"], ...choices[name]].map(([value, text]) => html("option", { value }, text)));
-      select.onchange = () => this.#filter();
-    }
-    const titles = ["Game", first, second, "Result", "Moves", "Reason"];
-    find("#game-list thead").append(html("tr", {}, titles.map((title) => html("th", { scope: "col" }, title))));
-    find("#more").onclick = () => this.#extend(this.#body.rows.length + ROWS_AT_ONCE);
+  constructor(source) {
+    this.#source = source;
+    this.#filters = new Filters(source.reasons);
+    find("#more").onclick = () => this.#attempt(() => this.#extend());
+    find("#filters input").onkeydown = ({ key, target }) => key === "Enter" && this.#attempt(() => this.#goTo(target.value));
     find("#browser").hidden = false;
     document.addEventListener("keydown", (event) => this.#press(event));
-    // By the click too, since following the same link twice changes no hash.
-    document.addEventListener("click", ({ target }) => this.#follow(target.closest("a")?.hash ?? ""));
-    addEventListener("hashchange", () => this.#follow(location.hash));
-    this.#filter();
-    this.#follow(location.hash);
   }
 
-  showPairing(engine, opponent) {
-    this.#setFilters({ engine, opponent });
-    find("#games").scrollIntoView();
-    find("#viewer").focus({ preventScroll: true });
+  /** With no game in the address, the first of the list. */
+  show() {
+    const turn = ++this.#turn;
+    return this.#attempt(async () => {
+      const wanted = this.#filters.show(address.state);
+      const { game, move } = address.state;
+      const isListed = !game || this.#rows.some(({ id }) => id === game);
+      if (!isListed || JSON.stringify(wanted) !== JSON.stringify(this.#wanted)) {
+        const page = await this.#source.page(wanted, { upTo: game });
+        if (turn !== this.#turn) return;
+        this.#wanted = wanted;
+        this.#box.scrollTop = 0;
+        this.#list(page);
+      }
+      await this.#open(game || this.#rows[0]?.id, move, turn);
+    });
   }
 
-  #setFilters(values) {
-    for (const [name, select] of Object.entries(this.#filters)) select.value = values[name] ?? "";
-    this.#filter();
+  /** After the store has changed. Rows that the reader has scrolled to, and the game that is shown, stay. */
+  async refresh(isAnotherRun) {
+    const [wanted, turn] = [this.#filters.show(address.state), this.#turn];
+    const page = await this.#source.page(wanted);
+    if (turn !== this.#turn) return;
+    const wouldShift = this.#rows.length > ROWS_AT_ONCE || (wanted.order === "newest" && this.#box.scrollTop > 0);
+    this.#wanted = wanted;
+    if (isAnotherRun || !(wouldShift || this.#body.matches(":active"))) this.#list(page);
+    else {
+      this.#count(page);
+      if (page.matches > this.#rows.length && wanted.order !== "newest") find("#more").hidden = false;
+    }
+    if (isAnotherRun && !address.state.game) this.#close();
+    if (this.#shownId === null) await this.#attempt(() => this.#open(address.state.game || this.#rows[0]?.id, "", turn));
   }
 
-  #filter() {
-    const { engine, opponent, result, reason } = this.#filters;
-    for (const option of result.querySelectorAll("[value=won], [value=lost]")) option.disabled = !engine.value;
-    if (result.selectedOptions[0].disabled) result.value = "";
-    const fitsSeat = ({ players, winner }, seat) =>
-      ["", players[seat]].includes(engine.value) &&
-      ["", players[1 - seat]].includes(opponent.value) &&
-      ["", ...(winner === null ? ["draw"] : [`${winner}`, winner === seat ? "won" : "lost"])].includes(result.value);
-    this.#matching = this.#games.filter(
-      (game) => ["", game.reason].includes(reason.value) && (fitsSeat(game, 0) || fitsSeat(game, 1)),
-    );
-    const count = `${figure(this.#matching.length)} of ${counted(this.#games.length, "listed game")}`;
-    const hint = data.leftOut && !this.#matching.length ? "; there may be some among those left out" : "";
-    find("#matches").textContent = count + hint;
-    find("#viewer").hidden = !this.#matching.length;
-    this.#body.replaceChildren();
-    this.#extend(ROWS_AT_ONCE);
-    this.#choose(0);
+  /** A link to a game keeps the filters if they show it. */
+  stateFor(game) {
+    return { ...(this.#rows.some(({ id }) => id === game) && this.#wanted), game };
   }
 
-  #extend(length) {
-    const start = this.#body.rows.length;
-    this.#body.append(...this.#matching.slice(start, length).map((game, index) => this.#row(game, start + index)));
-    find("#more").hidden = this.#body.rows.length === this.#matching.length;
+  async #attempt(action) {
+    const turn = this.#turn;
+    try {
+      await action();
+    } catch (error) {
+      if (turn !== this.#turn) return;
+      this.#close();
+      find("#missing").replaceChildren(...prose(error.message));
+      find("#missing").hidden = false;
+    }
   }
 
-  #row({ number, players, winner, moves, reason }, index) {
+  #list(page) {
+    const titles = ["Game", ...(data.choices?.seats ?? ["first", "second"]), "Result", "Moves", "Reason"];
+    const hadFocus = this.#body.contains(document.activeElement);
+    find("#game-list thead").replaceChildren(html("tr", {}, titles.map((title) => html("th", { scope: "col" }, title))));
+    this.#rows = page.games;
+    this.#body.replaceChildren(...page.games.map((game) => this.#row(game)));
+    find("#more").hidden = !page.hasMore;
+    this.#count(page);
+    this.#mark(hadFocus);
+  }
+
+  #count({ matches }) {
+    const record = this.#wanted.scope ? "" : recordText(this.#wanted.engine, this.#wanted.opponent);
+    find("#matches").textContent = [this.#source.countText(matches), record].filter(Boolean).join(". ");
+  }
+
+  async #extend() {
+    const last = this.#rows.at(-1);
+    const page = await this.#source.page(this.#wanted, { after: last.number });
+    if (last !== this.#rows.at(-1)) return;
+    this.#rows = [...this.#rows, ...page.games];
+    this.#body.append(...page.games.map((game) => this.#row(game)));
+    find("#more").hidden = !page.hasMore;
+  }
+
+  #row({ id, number, players, winner, length, reason }) {
+    const choose = ({ currentTarget }) => {
+      currentTarget.querySelector("button").focus({ preventScroll: true });
+      address.go({ ...this.#wanted, game: id });
+    };
     return html(
       "tr",
-      { onclick: () => this.#choose(index, true) },
+      { onclick: choose },
       html("td", {}, html("button", { tabindex: -1, "aria-label": `Replay game ${number}` }, figure(number))),
-      players.map((name, seat) => html("td", { class: seat === winner ? "winner" : "", title: name }, wrappable(name))),
+      players.map((name, seat) => html("td", { class: seat === winner ? "winner" : "", title: name }, nameNodes(name))),
       html("td", {}, ["1-0", "0-1"][winner] ?? "draw"),
-      html("td", {}, moves.length),
+      html("td", {}, length),
       html("td", { class: isForfeit(reason) || reason === "disputed" ? "bad" : "muted" }, reason),
     );
   }
 
-  /** The list is one stop for Tab: its chosen row. */
-  #choose(index, focus = false) {
-    if (!this.#matching[index]) return;
-    if (index >= this.#body.rows.length) this.#extend(index + ROWS_AT_ONCE);
-    const row = this.#body.rows[index];
-    this.#body.querySelector("[aria-current] button")?.setAttribute("tabindex", -1);
+  /** The list is one stop for Tab: its chosen row, or else its first. Returns the former. */
+  #mark(focus) {
+    const row = this.#body.rows[this.#rows.findIndex(({ id }) => id === this.#shownId)];
+    const button = (row ?? this.#body.rows[0])?.querySelector("button");
+    this.#body.querySelector("[tabindex='0']")?.setAttribute("tabindex", -1);
     markCurrent(this.#body, row);
-    row.querySelector("button").tabIndex = 0;
-    if (focus) row.querySelector("button").focus({ preventScroll: true });
+    button?.setAttribute("tabindex", 0);
+    if (focus) button?.focus({ preventScroll: true });
+    return row;
+  }
+
+  async #open(id, move, turn) {
+    if (!id) return this.#close();
+    const viewer = this.#viewer;
+    const found = id === this.#shownId ? null : await this.#source.game(id);
+    if (turn !== this.#turn) return;
+    viewer.onMove = () => {};
+    [find("#viewer").hidden, find("#missing").hidden] = [false, true];
+    if (found) {
+      Object.assign(data, { board: found.board, seats: found.seats });
+      viewer.open({ ...found.game, moves: splitMoves(found.game) });
+      this.#shownId = found.game.id;
+    }
+    viewer.seek(/^\d+$/.test(move) ? +move : Infinity);
+    viewer.onMove = () =>
+      address.amend({ section: "", game: viewer.game.id, move: viewer.ply < viewer.game.moves.length ? `${viewer.ply}` : "" });
     // Only the list scrolls, so that the board stays where it is.
-    const box = find("#finder .scroll");
-    const room = 2 * row.offsetHeight;
+    const row = this.#mark(this.#body.contains(document.activeElement));
+    if (!row) return;
+    const [box, room] = [this.#box, 2 * row.offsetHeight];
     box.scrollTop = clamp(box.scrollTop, row.offsetTop + room - box.clientHeight, row.offsetTop - room);
-    this.#viewer.open(this.#matching[index]);
   }
 
-  #follow(hash) {
-    const game = this.#games.find(({ id }) => hash === `#game-${id}`);
-    if (!game) return;
-    if (!this.#matching.includes(game)) this.#setFilters({});
-    this.#choose(this.#matching.indexOf(game));
-    find("#viewer").scrollIntoView();
-    find("#viewer").focus({ preventScroll: true });
+  #close() {
+    this.#viewer.onMove = () => {};
+    if (this.#shownId !== null) this.#viewer.seek(Infinity); // which stops its playing
+    this.#shownId = null;
+    find("#viewer").hidden = find("#missing").hidden = true;
+    this.#mark(false);
   }
 
-  /** The keys that scroll a page are taken only from within the list or the replay. */
+  /** An id may be all digits too, but is longer than any game's number. */
+  async #goTo(text) {
+    let game = text.trim();
+    const scope = this.#wanted?.scope ?? "";
+    if (/^[\d,]{1,11}$/.test(game) && /\d/.test(game)) {
+      const number = +game.replaceAll(",", "");
+      const [row] = number ? (await this.#source.page({ scope }, { after: number - 1 })).games : [];
+      if (row?.number !== number) throw new Error(this.#source.whereElse(figure(number)));
+      game = row.id;
+    }
+    if (game) address.go({ scope, ...this.stateFor(game) });
+  }
+
+  async #step(by) {
+    const index = this.#rows.findIndex(({ id }) => id === (address.state.game || this.#shownId)) + by;
+    if (index >= this.#rows.length - 1 && !find("#more").hidden) await this.#extend();
+    if (!this.#rows[index]) return;
+    address.amend({ section: "", game: this.#rows[index].id, move: "" });
+    this.show();
+  }
+
+  /** The keys that scroll a page are taken only from within the list or the replay. A filter keeps all but two. */
   #press(event) {
     const { key, target } = event;
-    if (!isPlainKey(event) || !this.#matching.length || target.matches("select, pre")) return;
-    const isInside = target.closest("#browser") !== null;
-    if (!isInside && !(target === document.body && /^(ArrowLeft|ArrowRight|p)$/i.test(key))) return;
-    const chosen = this.#matching.indexOf(this.#viewer.game);
-    if (key in REPLAY_KEYS) this.#viewer.actions[REPLAY_KEYS[key]]();
-    else if (key in LIST_KEYS) this.#choose(chosen + LIST_KEYS[key], this.#body.contains(target));
-    else return;
+    if (!isPlainKey(event) || this.#shownId === null || target.matches("pre, [type=search]")) return;
+    const isSideways = key === "ArrowLeft" || key === "ArrowRight";
+    const isOurs = target.closest("#browser")
+      ? isSideways || !target.matches("select")
+      : target === document.body && (isSideways || REPLAY_KEYS[key] === "play");
+    if (!isOurs || !(key in REPLAY_KEYS || key in LIST_KEYS)) return;
     event.preventDefault();
+    if (key in REPLAY_KEYS) this.#viewer.actions[REPLAY_KEYS[key]]();
+    else this.#attempt(() => this.#step(LIST_KEYS[key]));
   }
 }

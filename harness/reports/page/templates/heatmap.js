@@ -1,7 +1,7 @@
 // The cross-table: a table while its figures fit, and beyond that a picture with a pixel for each pairing.
 
-const MOST_TABLED = 16;
-const MOST_WITH_RECORDS = 7;
+const MOST_TABLED = 64;
+const MOST_NUMBERED = 7; // columns; more are headed by names
 
 /** Ranks count from 0. Null if the two have not met. */
 function pairing(row, column) {
@@ -18,14 +18,21 @@ const percent = (share) => `${Math.round(100 * share)}%`;
 const strength = (share) => Math.abs(2 * share - 1) ** 0.7; // of the colour; most leads are small
 
 function pairingText(row, column) {
-  const [one, other] = [row, column].map((rank) => `${data.entrants[rank].name} (#${rank + 1})`);
+  const [one, other] = [row, column].map((rank) => `${data.entrants[rank].name} (#${data.entrants[rank].rank})`);
   const met = pairing(row, column);
   if (met) return `${one} scored ${percent(met.share)} against ${other}: ${met.record.join("-")}`;
   return row === column ? one : `${one} has not met ${other}`;
 }
 
+/** Empty for two that have not met, or are not both rated. */
+function recordText(...names) {
+  const [row, column] = names.map((name) => data.entrants?.findIndex((entrant) => entrant.name === name) ?? -1);
+  return Math.min(row, column) >= 0 && pairing(row, column) ? pairingText(row, column) : "";
+}
+
 function heatTable(onChoose) {
   const ranks = range(data.entrants.length);
+  const isDense = ranks.length > MOST_NUMBERED;
   const cell = (row, column) => {
     const met = pairing(row, column);
     if (!met) return html("td", { class: "muted" }, row === column ? "" : "·");
@@ -35,15 +42,17 @@ function heatTable(onChoose) {
     const attributes = { title, "aria-label": title, style: { background }, onclick: () => onChoose(row, column) };
     return html("td", {}, html("button", attributes, percent(met.share), html("small", {}, met.record.join("-"))));
   };
-  const heading = (rank) => {
+  const heading = (rank, scope) => {
     const { name } = data.entrants[rank];
-    return html("th", { scope: "row", title: name }, html("span", { class: "muted" }, rank + 1), wrappable(name));
+    const label = html("div", {}, html("span", { class: "muted" }, rank + 1), nameNodes(name));
+    return html("th", { scope, title: name }, scope === "col" && !isDense ? `vs ${rank + 1}` : label);
   };
+  const line = (row) => html("tr", {}, heading(row, "row"), ranks.map((column) => cell(row, column)));
   const table = html(
     "table",
-    { class: ranks.length > MOST_WITH_RECORDS ? "heat dense" : "heat" },
-    html("thead", {}, html("tr", {}, html("td"), ranks.map((rank) => html("th", { scope: "col" }, `vs ${rank + 1}`)))),
-    html("tbody", {}, ranks.map((row) => html("tr", {}, heading(row), ranks.map((column) => cell(row, column))))),
+    { class: isDense ? "heat dense" : "heat" },
+    html("thead", {}, html("tr", {}, html("td"), ranks.map((rank) => heading(rank, "col")))),
+    html("tbody", {}, ranks.map(line)),
   );
   return html("div", { class: "scroll" }, table);
 }
@@ -63,15 +72,17 @@ function paintPairings(size) {
   return canvas;
 }
 
+let pointedAt = null; // a row and a column, which outlast a live page's redrawing
+
 function heatPicture(onChoose) {
   const size = data.entrants.length;
   const side = `${100 / size}%`;
   const cursor = html("i", { hidden: "", style: { width: side, height: side } });
-  const hint = "Best first, from the top left. Point at a cell, or use the arrow keys and Enter.";
+  const hint = "Best first, from the top left. Point at a cell, use the arrow keys and Enter, or name two engines under Games.";
   const readout = html("p", { class: "readout", role: "status" }, hint);
   let [row, column] = [0, 0];
   const moveTo = (...place) => {
-    [row, column] = place.map((rank) => clamp(Math.floor(rank), 0, size - 1));
+    [row, column] = pointedAt = place.map((rank) => clamp(Math.floor(rank), 0, size - 1));
     Object.assign(cursor.style, { top: `${(100 * row) / size}%`, left: `${(100 * column) / size}%` });
     cursor.hidden = false;
     readout.textContent = pairingText(row, column);
@@ -96,6 +107,7 @@ function heatPicture(onChoose) {
     paintPairings(size),
     cursor,
   );
+  if (pointedAt) moveTo(...pointedAt);
   return html("div", {}, picture, readout);
 }
 

@@ -4,8 +4,9 @@ const SERIES_COLOURS = 6;
 const eloText = (elo) => signed(Math.round(elo));
 const eloSpan = (entrants, ...included) => {
   const known = entrants.flatMap(({ elo, low, high }) => [elo, low, high]).filter((elo) => elo !== null);
+  const padded = known.flatMap((elo) => [elo - 1, elo + 1]); // or rounding errors would set equals apart
   const hasBound = entrants.some(({ low, high }) => (low === null) !== (high === null));
-  return extent(known.length ? [...known, ...included] : [0], hasBound ? 0.25 : 0.06);
+  return extent(known.length ? [...padded, ...included] : [0], hasBound ? 0.25 : 0.06);
 };
 
 function ratingText({ elo, low, high }) {
@@ -35,7 +36,7 @@ function ratingPlot(entrants) {
     html(
       "div",
       { title: ratingTitle(entrant) },
-      html("span", { class: "who" }, wrappable(entrant.name)),
+      html("span", { class: "who" }, nameNodes(entrant.name)),
       html(
         "span",
         { class: "track" },

@@ -1,0 +1,139 @@
+"""A page for each entrant, which can be handed to its author: it has nothing of a rival but its results."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from harness.errors import ConfigError, HarnessError
+from harness.games import Game, GameError
+from harness.processes.faults import FORFEITS, Reason
+from harness.referee.records import Fault
+from harness.reports.moves import states_of
+from harness.reports.page import forfeits
+from harness.reports.page.document import Contents, write_page
+from harness.reports.page.listing import MOST_NEEDED_MOVES, Listing, with_listing
+from harness.reports.page.replays import Replays
+from harness.reports.page.sections import public_contents
+from harness.reports.summary import Entry, Summary
+from harness.store.reader import StoredGame
+from harness.store.search import GameFilter, Searcher
+from harness.text import counted
+
+MOST_GAMES = 2000
+_LONGEST_STEM = 180  # bytes; a file's name may have 255, its draft's included
+_UNSAFE = re.compile(r'^\.|[\x00-\x1f\x7f/\\:*?"<>|\ud800-\udfff]')
+
+
+def write_engine_pages(store: Searcher, summary: Summary, out: Path) -> Iterator[tuple[str, Path]]:
+    """Each entrant's name and its page, as they are written. Raises HarnessError."""
+    if out.resolve() == store.folder.resolve():
+        raise ConfigError(f"{out} holds every entrant's results; give --per-engine a folder of its own")
+    replays, public = Replays(summary.run), public_contents(summary)
+    files = file_names([entry.name for entry in summary.entries])
+    for entry in summary.entries:
+        contents = _contents_for(entry, store, summary, public, replays)
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+            write_page(out / files[entry.name], contents)
+        except OSError as error:
+            raise HarnessError(f"cannot write {out / files[entry.name]}: {error.strerror}") from None
+        yield entry.name, out / files[entry.name]
+
+
+def file_names(names: Sequence[str]) -> dict[str, str]:
+    """NAME.html where that is a plain file's name, even on a disk that ignores case. Else it ends in a hash."""
+    stems = {
+        name: _UNSAFE.sub("_", name).encode()[:_LONGEST_STEM].decode(errors="ignore") or "_" for name in names
+    }
+    files, taken = {}, set()
+    for name in sorted(names, key=lambda name: (stems[name] != name, name)):
+        hashes = (hashlib.sha256(f"{number} {name!a}".encode()).hexdigest()[:6] for number in count())
+        options = chain([name] * (stems[name] == name), (f"{stems[name]}-{each}" for each in hashes))
+        stem = next(stem for stem in options if _folded(stem) not in taken)
+        taken.add(_folded(stem))
+        files[name] = f"{stem}.html"
+    return files
+
+
+def _folded(stem: str) -> str:
+    return unicodedata.normalize("NFKC", stem).casefold()
+
+
+def _contents_for(
+    entry: Entry, store: Searcher, summary: Summary, public: Contents, replays: Replays
+) -> Contents:
+    name = entry.entrant.name
+    listing = _list_games(store, name)
+    games = [_without_rivals_text(game, name, replays.rules) for game in listing.games]
+    lost = [game for game in games if _loser(game) == name]
+    groups = forfeits.grouped(store, summary, lost, rules=None)  # a command to ask again is of this machine
+    contents = replace(
+        public,
+        title=f"{entry.name} in {public.title}",
+        verdict=_record(entry, summary),
+        data={**public.data, "own": entry.name},
+        forfeits=groups,
+    )
+    contents = with_listing(contents, listing._replace(games=games), replays)
+    explained = {case.id for group in groups for case in group.cases}
+    for game in contents.data["games"]:
+        if game["id"] not in explained:
+            game["texts"] = []
+    return contents
+
+
+def _record(entry: Entry, summary: Summary) -> str:
+    standing = entry.standing
+    forfeited = f", {standing.forfeits:,} of them by forfeit" if standing.forfeits else ""
+    return (
+        f"{'So far: ' * (not summary.run.finished)}{entry.name} ranks {standing.rank} of {len(summary.entries)}."
+        f" Of {counted(standing.games, 'game')} it won {standing.wins:,}, drew {standing.draws:,} and lost"
+        f" {standing.losses:,}{forfeited}."
+    )
+
+
+def _list_games(store: Searcher, name: str) -> Listing:
+    """If not all fit: its forfeits, a game against each opponent, and then the earliest."""
+    forfeited = store.slots(GameFilter(name, result="lost", reasons=FORFEITS))
+    rows = list(store.slots(GameFilter(name)))
+    by_opponent = {frozenset(pair): slot for slot, *pair in reversed(rows)}
+    slots = [slot for slot, _, _ in forfeited][: forfeits.MOST_EXPLAINED]
+    games: list[StoredGame] = []
+    moves = 0
+    for slot in dict.fromkeys([*slots, *by_opponent.values(), *(slot for slot, _, _ in rows)]):
+        if len(games) == MOST_GAMES or moves >= MOST_NEEDED_MOVES:
+            break
+        if game := store.game_in_slot(slot):
+            games.append(game)
+            moves += len(game.moves)
+    extent = "every game" if len(games) == len(rows) else f"{len(games):,} of the {len(rows):,} games"
+    return Listing(games, len(rows) - len(games), f"This page lists {extent} of {name}, and no others.")
+
+
+def _without_rivals_text(game: StoredGame, name: str, rules: Game[Any] | None) -> StoredGame:
+    """A remark may quote either engine, and a fault's sentence the one that lost."""
+    fault = game.fault
+    if fault and _loser(game) != name:
+        fault = Fault("resigned" if game.reason == Reason.RESIGN else "forfeited", "", "", starved=False)
+    return replace(game, fault=fault, remark="", info=_own_info(game, name, rules))
+
+
+def _loser(game: StoredGame) -> str | None:
+    return None if game.winner is None else game.players[1 - game.winner]
+
+
+def _own_info(game: StoredGame, name: str, rules: Game[Any] | None) -> dict[int, str]:
+    """Without the rules it is not known who made a move, so none is shown."""
+    if rules is None or not game.info:
+        return {}
+    seats = [seat for seat, player in enumerate(game.players) if player == name]
+    try:
+        states = states_of(rules, game)
+        return {ply: line for ply, line in game.info.items() if rules.turn(states[ply]) in seats}
+    except (GameError, HarnessError):
+        return {}
