@@ -22,6 +22,7 @@ from harness.cli import (
     requests,
     run,
     runs,
+    serve,
     standings,
     tune,
 )
@@ -46,6 +47,7 @@ for command in (
     requests.requests,
     export.export,
     report.report,
+    serve.serve,
     copies.copies,
     init.init,
     check.check,

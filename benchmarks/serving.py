@@ -1,0 +1,177 @@
+"""`harness serve`: how soon it answers on a million games, and how much watching slows a run.
+
+    python benchmarks/serving.py --instant PATH [--store FOLDER]
+
+The large store holds made-up games; with --store it is kept for the next time. Each answer's time is also given
+as a ratio to a bare scan of the games from Python. The run is watched by a real page in Chromium, which needs
+playwright, on the same machine.
+"""
+
+import argparse
+import json
+import shutil
+import sqlite3
+import struct
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from itertools import combinations, count, islice
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+from playwright.sync_api import Browser, sync_playwright
+
+from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Launch
+from harness.games import load_game
+from harness.processes.faults import Reason
+from harness.referee.records import Fault, GameRecord, make_job, rules_of
+from harness.store.run_info import RunInfo
+from harness.store.writer import Writer
+from measuring import HARNESS, instant_engines, project, run, side_by_side
+
+ENTRANTS = 10
+GAMES = {0: "X00 O03 X01 O04 X02", 1: "X00 O03 X01 O04 X08 O05"}  # by the winning seat
+QUERIES = {
+    "the page": "",
+    "the first games": "games",
+    "the last games": "games?order=newest",
+    "a pairing's": "games?engine=e3&opponent=e7&result=lost",
+    "the rarest": "games?engine=e9&reason=forfeit",
+    "none, in any run": "games?engine=e1&result=draw&scope=all",
+    "an engine's, in any run": "games?engine=e1&scope=all",
+    "the runs": "runs",
+}
+
+
+def make_store(folder: Path, games: int) -> None:
+    """A round-robin at tic-tac-toe, whose last game is its only forfeit."""
+    game = load_game("tictactoe")
+    rules = rules_of(game)
+    entrants = [Entrant(f"e{number}", Launch((("bot",), ("bot",)), "line")) for number in range(ENTRANTS)]
+    info = RunInfo(
+        kind="round-robin",
+        name="large",
+        game=game.name,
+        rules_identity=rules.identity,
+        seats=list(game.seats),
+        seed=1,
+        openings="none",
+        openings_digest="",
+        entrants=[entrant.digest.hex() for entrant in entrants],
+        anchor=None,
+        most_games=games,
+        config="",
+        command="",
+        version="",
+    )
+    pairs = list(combinations(entrants, 2))
+    schedule = ((seed, seated) for seed in count() for pair in pairs for seated in (pair, pair[::-1]))
+    thinking = struct.pack("<4f", 3, 3, 1, 1) * 2
+    folder.mkdir(parents=True, exist_ok=True)
+    with Writer(folder) as store:
+        store.begin(info, entrants, None)
+        store.confirm()
+        for slot, (seed, (first, second)) in enumerate(islice(schedule, games)):
+            job = make_job(rules, first, second, (), seed)
+            winner = job.key[0] % 2
+            moves, reason, fault = GAMES[winner], Reason.RULES, None
+            if slot == games - 1:
+                winner, moves, reason, fault = 1, "", Reason.CRASH, Fault("exited", "", "", False)
+            times = struct.pack("<f", 1) * len(moves.split())
+            record = GameRecord(job.key, winner, reason, moves, times, thinking, None, fault, slot, "", None)
+            store.add(job, record, slot)
+            if slot % 50_000 == 0:
+                store.commit(info)
+        info.finished = True
+        store.commit(info)
+
+
+@contextmanager
+def served(folder: Path) -> Iterator[tuple[str, psutil.Process]]:
+    command = [*HARNESS, "serve", str(folder), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            assert server.stdout
+            yield server.stdout.readline().strip(), psutil.Process(server.pid)
+        finally:
+            server.terminate()
+
+
+def time_answers(folder: Path) -> None:
+    began = time.perf_counter()
+    with closing(
+        sqlite3.connect(f"{(folder / 'games.sqlite').resolve().as_uri()}?immutable=1", uri=True)
+    ) as db:
+        games = sum(1 for _ in db.execute("SELECT * FROM games"))
+    scan = time.perf_counter() - began
+    print(f"{games:,} games; the slowest of three answers")
+    fetch = build_opener(ProxyHandler({})).open
+    began = time.perf_counter()
+    with served(folder) as (address, _):
+        print(f"  {'start-up, with the tables':28}{time.perf_counter() - began:6.2f} s")
+        last = json.load(fetch(f"{address}games?order=newest"))["games"][0]["id"]
+        for name, query in (QUERIES | {"a replay": f"games/{last}"}).items():
+            seconds = 0.0
+            for _ in range(3):
+                began = time.perf_counter()
+                fetch(address + query).read()
+                seconds = max(seconds, time.perf_counter() - began)
+            print(f"  {name:28}{seconds:6.2f} s  {seconds / scan:.2f}x a scan", flush=True)
+
+
+def time_run(config: dict[str, object], browser: Browser | None, shares: list[float]) -> float:
+    """The watching begins on a small first run in the same folder, so the start-up of neither is counted."""
+    with project(config | {"games": 2}) as folder, ExitStack() as watching:
+        run(folder)
+        (folder / "t.yaml").write_text(json.dumps(config))
+        if browser is None:
+            return run(folder).seconds
+        address, server = watching.enter_context(served(folder / "results/t"))
+        page = watching.enter_context(browser.new_page(viewport={"width": 1280, "height": 2400}))
+        page.goto(f"{address}#games&order=newest")
+        page.wait_for_selector("#game-list button")
+        before = sum(server.cpu_times()[:2])
+        seconds = run(folder).seconds
+        shares.append((sum(server.cpu_times()[:2]) - before) / seconds)
+        if "run 2" not in page.inner_text(".facts"):
+            raise SystemExit("the page did not follow the run")
+        return seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--instant", type=Path, help="without it, only the answers are timed")
+    parser.add_argument("--store", type=Path)
+    parser.add_argument("--stored", type=int, default=1_000_000, help="games in the large store")
+    parser.add_argument("--played", type=int, default=60_000, help="games in the watched run")
+    parser.add_argument("--repeats", type=int, default=4)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.store or Path(scratch)
+        if not (folder / "games.sqlite").exists():
+            make_store(folder, options.stored)
+        time_answers(folder)
+    if not options.instant:
+        return
+    engines = instant_engines(options.instant, "line")
+    config = {"game": "order-chaos", "games": options.played, "engines": engines}
+    shares: list[float] = []
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        contenders = {
+            "unwatched": partial(time_run, config, None, shares),
+            "watched": partial(time_run, config, browser, shares),
+        }
+        side_by_side(f"A run of {options.played:,} games on every core", "s", options.repeats, contenders)
+    print(f"  the server used at most {max(shares):.1%} of one core")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+"""`harness serve`."""
+
+import os
+from typing import Annotated
+
+from typer import Option
+
+from harness.cli.arguments import Folder
+from harness.cli.console import note, warn
+
+LOOPBACK = "127.0.0.1"
+
+
+def serve(
+    folder: Folder,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, metavar="N", help="0 takes any. [default: 8642, if it is free]")
+    ] = None,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets other machines in.")
+    ] = LOOPBACK,
+) -> None:
+    """Show the report live, with every stored game and run."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the other cores are the run's
+    from harness.reports.server import Server
+
+    server = Server(folder, host or LOOPBACK, port)
+    if server.lack:
+        warn(f"{server.lack}. The page will wait for a run.")
+    if not server.hosts.is_private:
+        warn("whoever can reach this port sees all the results, the config, and every engine's output.")
+    print(server.address, flush=True)
+    note(f"Serving {folder} until Ctrl-C.")
+    server.run()
