@@ -30,6 +30,8 @@ CONDITIONS = {
     "partly opening, 8 openings": Field((), luck="partly opening", openings=8),
     "deterministic, 12 openings": Field((), play="deterministic", openings=12),
     "deterministic, no openings": Field((), play="deterministic", openings=1),
+    "dice, no openings": Field((), luck="seed", play="dice", openings=1),
+    "dice, dealt, no openings": Field((), luck="dealt", play="dice", openings=1),
     "mixed, 12 openings": Field((), play="mixed", openings=12),
     "mixed, no openings": Field((), play="mixed", openings=1),
 }
@@ -67,7 +69,7 @@ def grid() -> Iterator[tuple[str, Cell]]:
         for gain in (0, 80):
             pair = replace(players, elos=(gain, 0))
             yield f"compare; gain {gain}; {condition}", Cell("compare", pair, 1000, gain=80)
-        if players.openings > 1:
+        if players.openings > 1 or players.play == "dice":
             # Half of the openings go to the search.
             pair = replace(players, elos=(0, 0), openings=2 * players.openings)
             for rounds in (9, 60):
@@ -121,8 +123,9 @@ def main() -> None:
         )
         faults = figures.faults()
         failed |= bool(faults)
+        margins = f" (margins missed: {row['margin_misses']:.1%})" if "margin_misses" in row else ""
         rates = f"{row['misses']:8.1%}{row['wrong']:8.1%}{row['shown']:7.0%}"
-        print(f"{runs:5}{rates}{sizes}  {name}{'  FAILS' * bool(faults)}", flush=True)
+        print(f"{runs:5}{rates}{sizes}  {name}{margins}{'  FAILS' * bool(faults)}", flush=True)
         if arguments.save:
             arguments.save.write_text(json.dumps(results, indent=1))
     raise SystemExit(failed)

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from calibration_driver import chain, comparison, staged, tournament, tuning
 from calibration_players import Field, name_of
 from harness.reports.standings_output import as_json
 from harness.reports.summary import Summary
-from harness.stats.elo import elo_of
+from harness.stats.elo import ELO_PER_LOGIT, elo_of
 
 Format = Literal[
     "round-robin",
@@ -43,6 +45,7 @@ class Figures:
     """Each list has an entry for each run."""
 
     misses: list[float] = field(default_factory=list)  # the share of its intervals that miss the truth
+    margin_misses: list[float] = field(default_factory=list)  # likewise, where the games have scores
     wrong: list[bool] = field(default_factory=list)  # whether its verdict is
     shown: list[float] = field(default_factory=list)  # the share of its intervals that are not withheld
     games: list[int] = field(default_factory=list)
@@ -55,6 +58,8 @@ class Figures:
             ("misses", self.misses, MOST_MISSES, statistics.pvariance(self.misses)),
             ("wrong", self.wrong, MOST_WRONG, MOST_WRONG * (1 - MOST_WRONG)),
         ]
+        if missed := self.margin_misses:
+            bounds.append(("margins missed", missed, MOST_MISSES, statistics.pvariance(missed)))
         return [
             f"{name}: {statistics.fmean(values):.1%}"
             for name, values, bound, variance in bounds
@@ -64,13 +69,16 @@ class Figures:
     def add_intervals(self, rows: list[dict[str, Any]], truths: list[float]) -> None:
         ends = [(row["elo_low"], row["elo_high"]) for row in rows]
         self.shown.append(statistics.fmean(pair != (None, None) for pair in ends))
-        self.misses.append(
-            statistics.fmean(
-                (low is not None and truth < low) or (high is not None and truth > high)
-                for (low, high), truth in zip(ends, truths, strict=True)
-            )
-        )
+        self.misses.append(_share_missed(rows, truths, "elo"))
         self.widths += [high - low for low, high in ends if low is not None and high is not None]
+
+
+def _share_missed(rows: list[dict[str, Any]], truths: list[float], figure: str) -> float:
+    ends = [(row[f"{figure}_low"], row[f"{figure}_high"]) for row in rows]
+    return statistics.fmean(
+        (low is not None and truth < low) or (high is not None and truth > high)
+        for (low, high), truth in zip(ends, truths, strict=True)
+    )
 
 
 def measure(cell: Cell, runs: int) -> Figures:
@@ -95,9 +103,13 @@ def _tournament(cell: Cell, seed: int, figures: Figures) -> Summary:
         )
     printed = as_json(summary)
     rows = sorted(printed["standings"], key=lambda row: int(row["engine"][1:]))
-    truths = players.true_elos(summary.samples.outcomes.sum(axis=2))
+    truths = players.true_elos(games := summary.samples.outcomes.sum(axis=2))
     rated = [number for number, row in enumerate(rows) if row["elo"] is not None]
     figures.add_intervals(rows, (truths - truths[rated or slice(None)].mean()).tolist())
+    if summary.scored_games:
+        met = (games + games.T) / np.maximum((games + games.T).sum(axis=1, keepdims=True), 1)
+        leads = (np.array(players.elos) - met @ np.array(players.elos)) / ELO_PER_LOGIT
+        figures.margin_misses.append(_share_missed(rows, leads.tolist(), "margin"))
     figures.wrong.append(_is_wrong(players, printed))
     return summary
 

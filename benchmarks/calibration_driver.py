@@ -28,7 +28,7 @@ from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
 from harness.workers.base import Workers
 
-RULES = Rules("tictactoe", "tictactoe")
+RULES = Rules("made-up", "made-up")
 
 
 class NumberedOpenings:
@@ -145,4 +145,4 @@ def _entrants(players: Field) -> list[Entrant]:
 
 
 def _rounds(players: Field, seed: int) -> Rounds:
-    return Rounds(RULES, NumberedOpenings(players.openings), seed)
+    return Rounds(RULES, NumberedOpenings(players.openings), seed, players.play == "dice")

@@ -15,9 +15,10 @@ from harness.referee.records import Fault, GameJob, GameRecord, short_hash
 from harness.stats.elo import ELO_PER_LOGIT, expected_score
 from harness.stats.samples import Array
 
-Luck = Literal["independent", "seed", "opening", "partly opening"]
+Luck = Literal["independent", "seed", "opening", "partly opening", "dealt"]
 # Random players never repeat a game, unless it is short. In a mixed field every other one is deterministic.
-Play = Literal["random", "short", "short losses", "deterministic", "mixed"]
+Play = Literal["random", "short", "short losses", "deterministic", "mixed", "dice"]
+# Under "dealt" most luck is the seat's, as in duplicate bridge. "Dice" games are short, and have scores.
 MANY = 10**9  # openings
 _THINKING = struct.pack("<4f", 1, 1, 1, 1) * 2
 _CRASH = Fault("exited", "", "", False)
@@ -77,6 +78,8 @@ def referee_of(players: Field, seed: int) -> Callable[[GameJob], GameRecord]:
         fresh = chance.random()
         if luck == "seed":
             return kept.setdefault((owner, job.seed, seat), fresh)
+        if luck == "dealt" and kept.setdefault(job.seed, chance.random()) < 0.8:
+            return kept.setdefault((job.seed, seat), fresh)
         if luck == "opening" or (luck == "partly opening" and chance.random() < 0.7):
             return kept.setdefault((owner, job.opening), fresh)
         return fresh
@@ -88,7 +91,8 @@ def referee_of(players: Field, seed: int) -> Callable[[GameJob], GameRecord]:
         follows_opening = players.openings > 1 or all(fixed)
         lucks: list[Luck] = ["opening" if one and follows_opening else players.luck for one in fixed]
         first, second = (-math.log(-math.log(uniform(job, lucks[n], seated[n], n))) for n in (0, 1))
-        winner: int | None = int(players.lead(*seated) / ELO_PER_LOGIT + first < second)
+        first += players.lead(*seated) / ELO_PER_LOGIT
+        winner: int | None = int(first < second)
         if (
             players.draws
             and uniform(job, "opening" if all(fixed) else players.luck, seated, 0) < players.draws
@@ -100,12 +104,15 @@ def referee_of(players: Field, seed: int) -> Callable[[GameJob], GameRecord]:
                 winner, reason, fault = 1 - seat, Reason.CRASH, _CRASH
         if all(fixed):
             fingerprint = short_hash(f"{job.opening} {seated} {winner}")
+        elif players.play == "dice":  # as the referee marks a game in which chance moved
+            fingerprint = short_hash(f"{job.opening} {winner} {job.seed}")
         elif players.play == "short" or (
             players.play == "short losses" and winner is not None and seated[winner] != 0
         ):
             fingerprint = short_hash(f"{job.opening} {winner}")
         else:
             fingerprint = chance.getrandbits(63)
-        return GameRecord(job.key, winner, reason, "", b"", _THINKING, None, fault, fingerprint, "", None)
+        record = GameRecord(job.key, winner, reason, "", b"", _THINKING, None, fault, fingerprint, "", None)
+        return record._replace(scores=(first, second)) if players.play == "dice" else record
 
     return play

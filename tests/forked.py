@@ -86,6 +86,7 @@ def _become(arguments, folder, environment, streams):
         descriptor = os.open(path, os.O_WRONLY | os.O_APPEND if number else os.O_RDONLY)
         os.dup2(descriptor, number)
         os.close(descriptor)
+    sys.stdin = open(0, closefd=False)  # noqa: SIM115
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from __future__ import annotations
 import os
 import sys
 
-from harness.games import MalformedMove, is_bundled
+from harness.games import CHANCE, MalformedMove, is_bundled
+from harness.games.base import mover_name, parsed, possible_moves
 from harness_engines.options import Schema, UsageError
 from harness_engines.player import Player, Request
 from harness_engines.program import COMMON_HELP, SWITCHES, Arguments, exit_status, run_player
@@ -47,26 +48,35 @@ class State:
 
     @property
     def text(self) -> str:
-        """On a grid, the cells row by row (X, O or a space), then a letter for the seat. In chess, a FEN."""
+        """On a grid, the cells row by row (X, O or a space), then a letter for the seat. In chess, a FEN.
+
+        In a game with hidden information it is the seat's observation.
+        """
         if self._position is None:
             return self._turn.request.state
         return self._turn.game.state_text(self._position)
 
     @property
     def seat(self) -> str:
-        """The name of the seat to move, such as `order` or `white`."""
-        game, position = self._rules()
-        return game.seats[game.turn(position)]
+        """The name of the seat to move, such as `order` or `white`; or `chance`."""
+        return self._turn.request.seat or mover_name(*self._rules())
 
     @property
     def legal_moves(self) -> list[str]:
         if self._position is None and self._turn.request.legal:
             return list(self._turn.request.legal)
+        return list(possible_moves(*self._rules()))
+
+    @property
+    def chances(self) -> list[tuple[str, float]]:
+        """Where chance is to move, its moves with their probabilities; otherwise empty."""
         game, position = self._rules()
-        return list(game.legal_moves(position))
+        return list(game.chances(position)) if not self.over and game.turn(position) == CHANCE else []
 
     @property
     def over(self) -> bool:
+        if self._position is None and self._turn.request.legal:
+            return False
         game, position = self._rules()
         return game.outcome(position) is not None
 
@@ -80,7 +90,7 @@ class State:
     def play(self, move: str) -> State:
         """The state after a move. Raises ValueError, saying why, if the move is not legal."""
         game, position = self._rules()
-        return State(self._turn, game.play(position, game.parse_move(position, move)))
+        return State(self._turn, game.play(position, parsed(game, position, move)))
 
     @property
     def random(self) -> Random:

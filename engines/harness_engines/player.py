@@ -31,6 +31,7 @@ class Request:
         move_ms: float | None = None,
         clock_ms: float | None = None,
         legal: list[str] | None = None,
+        seat: str | None = None,
     ) -> None:
         self.game_name = game_name or infer_game(state)
         self.state = state
@@ -39,6 +40,7 @@ class Request:
         self.move_ms = move_ms
         self.clock_ms = clock_ms
         self.legal = legal
+        self.seat = seat  # given only where `state` is an observation
 
     def seconds_left(self, cap_ms: int, least: float = LEAST_SECONDS) -> float:
         """How long thinking may go on from now, net of a safety margin. A cap of 0 is none."""
@@ -95,6 +97,10 @@ class Player:
 
     def position(self, request: Request, *, may_be_over: bool = False) -> tuple[Game[Any], Any]:
         """The game and the state that a request is about."""
+        if request.seat is not None:
+            raise UsageError(
+                "this game has hidden information, so an engine has only its observation, its seat and its legal moves"
+            )
         if request.game_name is None:
             raise UsageError(
                 f"no bundled game has a state of {len(request.state)} characters; "

@@ -51,11 +51,14 @@ def read_request(
         move_ms=read_number("move_ms", fields["move_ms"]) if fields.get("move_ms") else None,
         clock_ms=read_number("clock_ms", fields["clock_ms"]) if fields.get("clock_ms") else None,
         legal=fields.get("legal", "").split() or None,
+        seat=fields.get("seat") or None,
     )
 
 
 def argv_request(game_name: str | None, state: str, seed: int) -> Request:
-    fields = {key: os.environ.get(f"HARNESS_{key.upper()}", "") for key in ("move_ms", "clock_ms", "legal")}
+    fields = {
+        key: os.environ.get(f"HARNESS_{key.upper()}", "") for key in ("move_ms", "clock_ms", "legal", "seat")
+    }
     return read_request(game_name, state, fields, seed, monotonic() - process_time() * STARTUP_WALL_PER_CPU)
 
 

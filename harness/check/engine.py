@@ -20,7 +20,8 @@ from harness.games.conformance import load_checked
 from harness.games.naming import named_game, read_seat
 from harness.processes.faults import FORFEITS, Reason
 from harness.protocols import protocol_named
-from harness.referee.game import move_seed
+from harness.referee.game import move_seeds
+from harness.referee.luck import luck_of
 from harness.referee.records import Answer, make_job
 from harness.text import counted, duration, printable
 from harness.workers.local import LocalWorkers
@@ -115,12 +116,15 @@ class _Examination:
         """Shows the faults of an engine that carries something over from move to move."""
         game = self._bench.game
         first, second = (opponent, self._hurried) if seat else (self._hurried, opponent)
-        record = self._bench.play(make_job(self._bench.rules, first, second, (), SEED))
+        record = self._bench.play(job := make_job(self._bench.rules, first, second, (), SEED))
         if record.fault is not None and record.reason in FORFEITS and record.winner != seat:
             history = tuple(record.moves.split())
-            position = Position(history, replay(game, history)[-1])
+            states = replay(game, history)
+            position = Position(history, states[-1])
+            luck = luck_of(game, job.rules.identity, SEED, job.id)
+            seed = move_seeds(luck, SEED, list(map(game.turn, states)), 0)[-1]
             answer = Answer(None, record.reason, record.fault, 0.0, 0.0, "")
-            return self._fail_in_game(Trial(self._hurried, position, move_seed(SEED, len(history)), answer))
+            return self._fail_in_game(Trial(self._hurried, position, seed, answer))
         result = "drew" if record.winner is None else "won" if record.winner == seat else "lost"
         self.findings.ok(f"It played a whole game as {game.seats[seat]} against random moves, and {result}.")
         return True

@@ -4,6 +4,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from harness.games import Game
+from harness.games.base import possible_moves
 from harness.games.conventions import conventions_of
 from harness.referee.records import Opening
 
@@ -40,7 +41,7 @@ def _long_game(game: Game[Any], chance: Random, corner_first: bool) -> list[Posi
     fills_first_cell = conventions_of(game).fills_first_cell
     while len(positions) <= min(game.max_plies, LONGEST_GAME):
         history, state = positions[-1]
-        moves = list(game.legal_moves(state))
+        moves = list(possible_moves(game, state))
         chance.shuffle(moves)
         moves.sort(key=lambda move: fills_first_cell(move) != corner_first)
         following = (Position((*history, move), game.play(state, move)) for move in moves)

@@ -3,18 +3,22 @@
 import shlex
 
 from harness.errors import HarnessError
-from harness.games import GameError, is_bundled
+from harness.games import GameError, is_bundled, is_plugin
 from harness.games.conformance import check_game, load_checked
+from harness.games.conventions import conventions_of
 from harness.games.naming import named_game
 from harness.text import printable
 
-MOST_GAMES, FEWEST_GAMES = 200, 5
+MOST_GAMES, FEWEST_GAMES, FEWEST_GAMES_OF_LUCK = 200, 5, 30
 EFFORT = 400_000  # a long game has many moves to check in each of its many positions
 
 
 def check_rules(game_name: str) -> None:
     with named_game(game_name) as game:
         games = max(FEWEST_GAMES, min(MOST_GAMES, EFFORT // max(1, game.max_plies) ** 2))
+        conventions = conventions_of(game)
+        if is_plugin(game.name) and (conventions.has_chance or conventions.has_secrets):
+            games = max(games, FEWEST_GAMES_OF_LUCK)  # its max_plies is for a game far longer than most
         load_checked(game_name)  # whatever would stop a run
         try:
             check_game(game, games=games)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from harness.check.positions import Position
 from harness.entrants.entrant import Entrant
 from harness.games import Game
+from harness.games.secrets import as_engines_see
 from harness.processes.faults import FORFEITS
 from harness.protocols import protocol_named
 from harness.protocols.descriptor import WireProtocol
@@ -36,7 +37,7 @@ class Trial(NamedTuple):
 
 class Bench:
     def __init__(self, game: Game[Any], positions: Sequence[Position], workers: Workers) -> None:
-        self.game = game
+        self.game = as_engines_see(game)
         self.positions = positions  # from early to late
         self.rules = rules_of(game)
         self.workers = workers

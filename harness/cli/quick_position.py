@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.errors import ConfigError
-from harness.games import Game, GameError, is_bundled
+from harness.games import CHANCE, Game, GameError, Outcome, is_bundled
+from harness.games.base import mover_name, possible_moves
 from harness.games.conventions import conventions_of
 from harness.games.naming import named_game
 from harness.games.typed_moves import replay_typed
@@ -75,26 +76,38 @@ def _as_json(game: Game[Any], states: Sequence[Any]) -> str:
     return json.dumps(
         {
             "state": game.state_text(state),
-            "turn": game.seats[game.turn(state)] if outcome is None else None,
-            "legal": list(game.legal_moves(state)),
+            "turn": mover_name(game, state) if outcome is None else None,
+            "legal": list(possible_moves(game, state)),
             "over": outcome is not None,
             "winner": None if outcome is None or outcome.winner is None else game.seats[outcome.winner],
+            **_extras(game, state, outcome),
         }
     )
+
+
+def _extras(game: Game[Any], state: Any, outcome: Outcome | None) -> dict[str, Any]:
+    """Those that only some games have."""
+    extras: dict[str, Any] = {}
+    if outcome is None and game.turn(state) == CHANCE:
+        extras["chances"] = dict(game.chances(state))
+    if conventions_of(game).has_secrets and game.turn(state) != CHANCE:
+        extras["observations"] = [game.observation(state, seat) for seat in (0, 1)]
+    return extras | ({"scores": outcome.scores} if outcome and outcome.scores else {})
 
 
 def _as_text(game: Game[Any], states: Sequence[Any]) -> str:
     state = states[-1]
     outcome = game.outcome(state)
     if outcome is None:
-        legal = game.legal_moves(state)
+        legal = possible_moves(game, state)
         names = [conventions_of(game).spell_move(state, move) for move in legal[:MOST_MOVES_LISTED]]
         shown = (", " if any(" " in name for name in names) else " ").join(names)
         if len(legal) > MOST_MOVES_LISTED:
             shown += " ... (--json lists all)"
-        verdict = f"{game.seats[game.turn(state)]} to move, with {counted(len(legal), 'legal move')}: {shown}"
+        verdict = f"{mover_name(game, state)} to move, with {counted(len(legal), 'legal move')}: {shown}"
     else:
         verdict = "a draw" if outcome.winner is None else f"{game.seats[outcome.winner]} wins"
         verdict += f": {outcome.remark}" if outcome.remark else ""
+        verdict += ", {:g} to {:g}".format(*outcome.scores) if outcome.scores else ""
     board = [draw_board(game, state, states[-2] if len(states) > 1 else None), ""] if game.rows(state) else []
     return "\n".join([*board, f"state: {game.state_text(state)!r}", printable(verdict)])

@@ -18,6 +18,7 @@ from harness.config.setup import Setup
 from harness.config.shorthand import engine_entries
 from harness.errors import ConfigError
 from harness.games import Game
+from harness.games.conventions import conventions_of
 from harness.referee.records import short_hash
 
 PANEL_SIZE = 6
@@ -30,6 +31,8 @@ def plan_book(
     game: Game[Any], panel: Path | Sequence[str], wanted: int, plies: int | None, seed: int, out: Path
 ) -> tuple[Setup, Callable[[Setup], BookBuild]]:
     """`panel` is a config, or engines as they are typed; with neither, the bundled engines judge."""
+    if conventions_of(game).has_chance or conventions_of(game).has_secrets:
+        raise ConfigError(f"{game.name} has chance or hidden information, so its games vary without a book")
     family = game.name.partition(":")[0]
     if isinstance(panel, Path):
         setup = load_setup(panel, out)

@@ -7,7 +7,7 @@ from harness.entrants.entrant import Entrant
 
 
 def rounds_of(setup: Setup) -> Rounds:
-    return Rounds(setup.rules, setup.openings, setup.config.seed)
+    return Rounds(setup.rules, setup.openings, setup.config.seed, setup.has_luck)
 
 
 def in_both_seats(setup: Setup, name: str, place: Place) -> Entrant:

@@ -12,12 +12,13 @@ from harness.text import counted
 class Rounds:
     """Round n's opening and seed depend on the run's seed and n alone, so all pairings meet the same ones."""
 
-    def __init__(self, rules: Rules, openings: Openings, seed: int) -> None:
+    def __init__(self, rules: Rules, openings: Openings, seed: int, has_luck: bool = False) -> None:
+        self.has_luck = has_luck  # chance or hidden moves vary the games, whatever their openings
         self.rules = rules
         self.openings = openings
         self.seed = seed
         self.warnings: list[str] = []
-        self._may_warn = openings.description != "none"
+        self._may_warn = openings.description != "none" and not has_luck
 
     def job(self, first: Entrant, second: Entrant, number: int, opening: Opening | None = None) -> GameJob:
         if opening is None:

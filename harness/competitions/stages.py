@@ -107,6 +107,9 @@ class Stages(Competition):
         one, other = (self._numbers[entrant.name] for entrant in jobs[0].entrants)
         for seat, result in enumerate(results):
             self._league.add(one, other, taken := result.half_points(seat))
+            if result.margin is not None:
+                self._league.add_margin(one, -result.margin if seat else result.margin)
+                self._league.add_margin(other, result.margin if seat else -result.margin)
             if match:
                 match.score[0] += self._scoring.points[taken]
                 match.score[1] += self._scoring.points[2 - taken]

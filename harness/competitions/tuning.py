@@ -138,6 +138,9 @@ class Tuning(Competition):
         """The validation gets the first ones, and the trials never see those."""
         wanted = self._validation_rounds + self._trial_rounds
         available = self._rounds.openings.available(wanted)
+        if available < 2 and self._rounds.has_luck:  # the validation has seeds of its own
+            self._held_out = self._trial_openings = 1
+            return
         if available < 2:
             raise ValueError(
                 "a tuning is checked on openings that it has not seen, so it needs two or more; use auto"

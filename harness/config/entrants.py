@@ -30,6 +30,7 @@ from harness.entrants.launch import BUNDLED_COMMAND, Launch
 from harness.entrants.limits import Limits
 from harness.errors import ConfigError
 from harness.games import Game, is_bundled
+from harness.games.conventions import conventions_of
 from harness.protocols import BUNDLED_PROTOCOL, DEFAULT_PROTOCOL, protocol_named, protocols_that
 from harness.text import printable, shorten, size
 
@@ -293,7 +294,9 @@ class _Entry:
             cwd=cwd,
             pause_ms=engine.pause,
             restart=engine.restart,
-            send_legal=engine.send_legal or (engine.builtin == "random" and not is_bundled(self._game.name)),
+            send_legal=engine.send_legal
+            or conventions_of(self._game).has_secrets
+            or (engine.builtin == "random" and not is_bundled(self._game.name)),
             sandbox=self._shared.sandbox,
             options_file=engine.options_file and os.path.normpath(os.path.expanduser(engine.options_file)),
             warm=engine.warm,
@@ -319,7 +322,7 @@ class _Entry:
             self._warnings.append(self._document.located(self._place("warm"), doubt))
         if entrant.launch.builtin and not protocol.is_spoken_by_bundled:
             raise self._error("protocol", f"the bundled engines do not speak {protocol.name}; leave it out")
-        if refusal := protocol.refusal(game, protocols_that(lambda other: other.carries(game))):
+        if refusal := protocol.why_not(game, protocols_that(lambda other: other.carries(game))):
             raise self._error("protocol", refusal)
 
     def _check_options(self) -> None:

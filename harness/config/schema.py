@@ -329,6 +329,9 @@ class Config(Section):
         tuple[str, Any], *kind(_openings, anyOf=[{"enum": ["auto", "none"]}, {"type": "object"}])
     ] = Field(("auto", None), description="auto, none, {random: PLIES} or {file: PATH, plies: N}")
     adjudicate: Adjudicate = Field(Adjudicate.model_construct(), description="Ends games early")
+    luck: Annotated[str, *choice_of("shared", "independent")] = Field(
+        "shared", description="Whether all the games of a round get the same draws and seeds"
+    )
     probe: Switch = Field(True, description="Ask each engine for one move first, and stop if it fails")
     on_broken: Annotated[str, *choice_of("stop", "forfeit")] = Field(
         "stop", description="What an entrant that fails to build or start leads to"

@@ -4,7 +4,7 @@ import os
 import re
 import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +20,7 @@ from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game, GameError
 from harness.games.conformance import load_checked
+from harness.games.conventions import conventions_of
 from harness.openings.files import openings_from
 from harness.openings.sources import ListedOpenings, Openings, RandomOpenings, automatic_openings
 from harness.processes.sandbox import require_sandbox
@@ -46,6 +47,11 @@ class Setup:
     @property
     def entrants(self) -> list[Entrant]:
         return [declaration.entrant for declaration in self.declarations]
+
+    @property
+    def has_luck(self) -> bool:
+        """Whether its game has chance or hidden information."""
+        return conventions_of(self.game).has_chance or conventions_of(self.game).has_secrets
 
     def section(self, kind: type[Settings]) -> Settings:
         """A format's settings, at their defaults where the config has none."""
@@ -108,6 +114,10 @@ def read_setup(
     openings = _openings(config, document, game)
     rules = rules_of(game).adjudicated(_adjudication(config.adjudicate))
     setup = Setup(config, document, name, out, game, rules, declarations, openings, warnings)
+    if config.luck == "independent":
+        if not setup.has_luck:
+            raise document.error(["luck"], "this game has no chance and no hidden information; remove this")
+        setup = replace(setup, rules=setup.rules.with_independent_luck())
     if config.anchor:
         setup.entrant(config.anchor, ["anchor"])
     if config.sandbox:

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from harness.games.base import Game, GameError, IllegalMove, MalformedMove, Outcome
+from harness.games.base import CHANCE, Game, GameError, IllegalMove, MalformedMove, Outcome
+from harness.games.simultaneous import SimultaneousGame
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-__all__ = ["Game", "GameError", "IllegalMove", "MalformedMove", "Outcome", "load_game"]
+__all__ = [
+    "CHANCE",
+    "Game",
+    "GameError",
+    "IllegalMove",
+    "MalformedMove",
+    "Outcome",
+    "SimultaneousGame",
+    "load_game",
+]
 
 BUNDLED = ("tictactoe", "order-chaos", "gomoku", "omok", "renju", "chess", "go")
 _guarding = False

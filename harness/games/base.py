@@ -18,6 +18,9 @@ else:
             return cls
 
 
+CHANCE = -1  # what `turn` returns where the referee is to draw a move
+
+
 class GameError(ValueError):
     """A game name, state or move that makes no sense. The message is fit for a user."""
 
@@ -36,22 +39,25 @@ class IllegalMove(GameError):
 
 
 class Outcome:
-    """How a game ended. `winner` is a seat's index, or None for a draw."""
+    """How a game ended. `winner` is a seat's index, or None for a draw. `scores` has each seat's, if it keeps any."""
 
-    __slots__ = ("remark", "winner")
+    __slots__ = ("remark", "scores", "winner")
 
-    def __init__(self, winner: int | None, *, remark: str = "") -> None:
+    def __init__(
+        self, winner: int | None, scores: tuple[float, float] | None = None, *, remark: str = ""
+    ) -> None:
         self.winner = winner
+        self.scores = scores
         self.remark = remark  # for people, where a bundled game can end in several ways: "stalemate"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Outcome) and other.winner == self.winner
+        return isinstance(other, Outcome) and (other.winner, other.scores) == (self.winner, self.scores)
 
     def __hash__(self) -> int:
         return hash(self.winner)
 
     def __repr__(self) -> str:
-        return f"Outcome({self.winner})"
+        return f"Outcome({self.winner}{'' if self.scores is None else f', scores={self.scores}'})"
 
 
 DRAW = Outcome(None)
@@ -61,7 +67,7 @@ WINS = (Outcome(0), Outcome(1))
 class Game(Generic[State]):
     """Rules only. States are immutable and opaque to every other layer; a move is one word.
 
-    A seat is 0 or 1, an index into `seats`. Seat 0 moves first; after that the state says whose turn it is.
+    A seat is 0 or 1, an index into `seats`. Seat 0 or chance moves first; then the state says whose turn it is.
     """
 
     name: str = ""  # what `load_game` takes to make this game again; the loader sets it for plug-ins
@@ -74,6 +80,7 @@ class Game(Generic[State]):
         raise NotImplementedError
 
     def turn(self, state: State) -> int:
+        """A seat, or CHANCE."""
         raise NotImplementedError
 
     def legal_moves(self, state: State) -> Sequence[str]:
@@ -89,10 +96,18 @@ class Game(Generic[State]):
         raise NotImplementedError
 
     def state_text(self, state: State) -> str:
-        """What an engine is told: one line, no tab."""
+        """The whole state, which is what an engine is told unless there is an `observation`: one line, no tab."""
         raise NotImplementedError
 
     # Optional extras.
+
+    def chances(self, state: State) -> Sequence[tuple[str, float]]:
+        """Where `turn` is CHANCE: the moves that may be drawn, each with its probability, always in one order."""
+        raise NotImplementedError
+
+    def observation(self, state: State, seat: int) -> str:
+        """What that seat may know: one line, no tab."""
+        return self.state_text(state)
 
     def parse_move(self, state: State, text: str) -> str:
         """The move's one true spelling, legal or not. Raises MalformedMove."""
@@ -127,6 +142,29 @@ class Game(Generic[State]):
         return Conventions
 
 
+def possible_moves(game: Game[State], state: State) -> Sequence[str]:
+    """The legal moves, or those that chance may make."""
+    if game.turn(state) == CHANCE and game.outcome(state) is None:
+        return [move for move, probability in game.chances(state) if probability]
+    return game.legal_moves(state)
+
+
+def parsed(game: Game[State], state: State, text: str) -> str:
+    """Like `parse_move`, which a game need not answer for chance."""
+    if game.turn(state) != CHANCE:
+        return game.parse_move(state, text)
+    if text not in (moves := possible_moves(game, state)):
+        raise IllegalMove(
+            f"chance moves here, and may draw {' '.join(moves[:20])}{' ...' * (len(moves) > 20)}"
+        )
+    return text
+
+
+def mover_name(game: Game[State], state: State) -> str:
+    seat = game.turn(state)
+    return "chance" if seat == CHANCE else game.seats[seat]
+
+
 def replay(game: Game[State], moves: Sequence[str], state: State | None = None) -> list[State]:
     """Every state from the first to the last. Raises GameError, naming the move at fault."""
     states = [game.start() if state is None else state]
@@ -134,7 +172,7 @@ def replay(game: Game[State], moves: Sequence[str], state: State | None = None) 
         try:
             if game.outcome(states[-1]) is not None:
                 raise IllegalMove("the game is already over")
-            states.append(game.play(states[-1], game.parse_move(states[-1], text)))
+            states.append(game.play(states[-1], parsed(game, states[-1], text)))
         except GameError as error:
             raise type(error)(f"move {number} ({text[:40]!r}): {error}") from None
     return states

@@ -5,8 +5,9 @@ from time import monotonic
 from typing import Any
 
 from harness.games import is_plugin, load_game
-from harness.games.base import Game, GameError, MalformedMove, Outcome
-from harness.games.guard import BrokenGame, describe_bug, guarded
+from harness.games.base import CHANCE, Game, GameError, MalformedMove, Outcome, possible_moves
+from harness.games.conventions import conventions_of
+from harness.games.guard import OWN_LUCK, BrokenGame, describe_bug, fault_in_chances, guarded
 
 TRIAL_GAMES, TRIAL_SECONDS = 10, 0.05
 TRIAL_PLIES = 4  # are played however slow the game is
@@ -42,10 +43,11 @@ def check_game(game: Game[Any], *, games: int = 200, seed: int = 1) -> None:
     """Plays random games. Raises GameError at the first broken promise, with the moves that lead to it."""
     chance = random.Random(seed)
     seen: set[str] = set()
+    known: dict[tuple[int, str], list[str]] = {}  # the legal moves, by a seat and its observation
     for _ in range(games):
         moves: list[str] = []
         try:
-            _check_one_game(game, chance, moves, seen)
+            _check_one_game(game, chance, moves, seen, known)
         except Exception as error:
             raise GameError(f"after the moves [{' '.join(moves)}]: {_cause(error)}") from None
 
@@ -60,48 +62,92 @@ def _try_one_game(
     game: Game[Any], twin: Game[Any], chance: random.Random, moves: list[str], deadline: float
 ) -> None:
     state, mirror = game.start(), twin.start()
-    _require(game.state_text(state) == twin.state_text(mirror), "start must give the same state every time")
+    _require(
+        game.state_text(state) == twin.state_text(mirror),
+        f"start must give the same state every time{OWN_LUCK}",
+    )
     while game.outcome(state) is None and len(moves) < game.max_plies:
         if len(moves) >= TRIAL_PLIES and monotonic() > deadline:
             return
         game.turn(state)
-        move = chance.choice(list(game.legal_moves(state)))
+        move = chance.choice(list(possible_moves(game, state)))
         _require(
             isinstance(move, str) and move.split() == [move], f"the move {move!r} must be one word of text"
         )
         state, mirror = game.play(state, move), twin.play(mirror, move)
-        _require(game.state_text(state) == twin.state_text(mirror), "play must be deterministic")
+        _require(game.state_text(state) == twin.state_text(mirror), f"play must be deterministic{OWN_LUCK}")
+        _require(game.outcome(state) == twin.outcome(mirror), f"outcome must be deterministic{OWN_LUCK}")
         moves.append(move)
 
 
-def _check_one_game(game: Game[Any], chance: random.Random, moves: list[str], seen: set[str]) -> None:
+def _check_one_game(
+    game: Game[Any],
+    chance: random.Random,
+    moves: list[str],
+    seen: set[str],
+    known: dict[tuple[int, str], list[str]],
+) -> None:
     _require(len(game.seats) == len(set(game.seats)) == 2, "seats must be two different names")
-    state = game.start()
-    _require(game.turn(state) == 0, "seat 0 must move first")
+    # The mirror makes the same moves, and shows luck that a state keeps out of its text.
+    state, mirror, conventions = game.start(), game.start(), conventions_of(game)
+    _require(
+        game.turn(state) == 0 or (game.turn(state) == CHANCE and conventions.has_chance),
+        "seat 0 must move first",
+    )
     while (outcome := game.outcome(state)) is None:
         _require(len(moves) < game.max_plies, f"the game outlasts max_plies, {game.max_plies}")
-        legal, text = list(game.legal_moves(state)), game.state_text(state)
-        _check_position(game, state, legal, text)
-        seen.update(legal)
-        if stale := sorted(seen.difference(legal)):
-            _check_refused(game, state, chance.choice(stale))
+        looks = _looks(game, state)
+        fault = "play must be deterministic" if moves else "start must give the same state every time"
+        _require(looks == _looks(game, mirror), fault + OWN_LUCK)
+        legal, seat = list(possible_moves(game, state)), game.turn(state)
+        if seat != CHANCE or not conventions.has_chance:
+            _check_position(game, state, legal, game.state_text(state))
+            seen.update(legal)
+            if stale := sorted(seen.difference(legal)):
+                _check_refused(game, state, chance.choice(stale))
+            if conventions.has_secrets:
+                _check_observation(game, state, legal, known)
         move = chance.choice(legal)
         after = game.play(state, move)
-        unchanged = (game.state_text(state), list(game.legal_moves(state))) == (text, legal)
-        _require(unchanged, "play must return a new state and leave the old one as it was")
-        _require(
-            game.state_text(game.play(state, move)) == game.state_text(after), "play must be deterministic"
-        )
+        _require(_looks(game, state) == looks, "play must return a new state and leave the old one as it was")
+        is_repeated = game.state_text(game.play(state, move)) == game.state_text(after)
+        _require(is_repeated, f"play must be deterministic{OWN_LUCK}")
         moves.append(move)
-        state = after
+        state, mirror = after, game.play(mirror, move)
     _require(
         isinstance(outcome, Outcome) and outcome.winner in (0, 1, None), "an Outcome's winner is 0, 1 or None"
     )
+    _require(outcome == game.outcome(mirror), f"outcome must be deterministic{OWN_LUCK}")
+    _require(outcome.scores is None or len(outcome.scores) == 2, "an Outcome's scores are two numbers")
     _require(not game.legal_moves(state), "a finished game must have no legal moves")
 
 
+def _looks(game: Game[Any], state: Any) -> object:
+    """All that the referee and the mover learn of a state."""
+    conventions, seat = conventions_of(game), game.turn(state)
+    if seat == CHANCE and conventions.has_chance:
+        if problem := fault_in_chances(chances := game.chances(state)):
+            raise GameError(problem)
+        return game.state_text(state), list(chances)
+    _require(seat in (0, 1), "turn must return 0 or 1")
+    told = game.observation(state, seat) if conventions.has_secrets else None
+    return game.state_text(state), told, list(game.legal_moves(state))
+
+
+def _check_observation(
+    game: Game[Any], state: Any, legal: list[str], known: dict[tuple[int, str], list[str]]
+) -> None:
+    seat = game.turn(state)
+    told = game.observation(state, seat)
+    _require(isinstance(told, str) and told.isprintable(), "observation must be one line with no tab")
+    _require(
+        known.setdefault((seat, told), legal) == legal,
+        f"the legal moves must follow from the mover's observation, or they give away what it hides; with"
+        f" {told!r:.80} they were also [{' '.join(known[seat, told])[:200]}]",
+    )
+
+
 def _check_position(game: Game[Any], state: Any, legal: list[str], text: str) -> None:
-    _require(game.turn(state) in (0, 1), "turn must return 0 or 1")
     _require(isinstance(text, str) and text.isprintable(), "state_text must be one line with no tab")
     _require(bool(legal), "a game that is not over must have a legal move")
     _require(len(set(legal)) == len(legal), "a legal move is listed twice")

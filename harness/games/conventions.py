@@ -55,7 +55,23 @@ class Conventions:
     def __init__(self, game: Game[Any]) -> None:
         self.game = game
 
+    @property
+    def has_chance(self) -> bool:
+        return self._defines("chances")
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether a seat is told less than the whole state."""
+        return self._defines("observation")
+
+    def _defines(self, method: str) -> bool:
+        return getattr(type(self.game), method, None) not in (None, getattr(Game, method))
+
     # For people.
+
+    def board_text(self, state: Any, seat: int | None = None) -> str:
+        """Where there are no `rows` to draw, or a seat may not see them all. It may have several lines."""
+        return self.game.state_text(state) if seat is None else self.game.observation(state, seat)
 
     def seat_letters(self) -> Sequence[str]:
         """Short names that may be typed for the seats."""

@@ -4,13 +4,15 @@ import copy
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
+from numbers import Real
 from typing import Any, TypeVar
 
 from harness.errors import HarnessError
-from harness.games.base import DRAW, WINS, Game, GameError, Outcome
+from harness.games.base import CHANCE, DRAW, WINS, Game, GameError, Outcome
 from harness.games.watchdog import Hang, Watchdog, call_limit
 
 _METHODS = [name for name, value in vars(Game).items() if callable(value) and not name.startswith("_")]
+OWN_LUCK = "; all luck must be the referee's, through CHANCE and chances"
 _Value = TypeVar("_Value")
 
 
@@ -52,6 +54,10 @@ def guarded(game: Game[Any], strict: bool = False) -> Game[Any]:
     game = getattr(game, "_unguarded", game)
     seats = game.seats
     is_names = isinstance(seats, Sequence) and all(isinstance(seat, str) for seat in seats)
+    if is_names and not isinstance(seats, str) and len(seats) > 2:
+        raise BrokenGame(
+            game.name, f"seats must be two, as harness referees no game for more; not {seats!r:.80}"
+        )
     if not (is_names and len(seats) == len(set(seats)) == 2):
         raise BrokenGame(game.name, f"seats must be two different names, not {seats!r:.80}")
     guard = _StrictGuard(game) if strict else _Guard(game)
@@ -59,6 +65,27 @@ def guarded(game: Game[Any], strict: bool = False) -> Game[Any]:
     vars(outside).update({name: getattr(guard, name, None) or guard.calls[name] for name in guard.calls})
     vars(outside)["_unguarded"] = game
     return outside
+
+
+def fault_in_chances(chances: Any) -> str | None:
+    """The promise that they break, if any."""
+    if not isinstance(chances, Sequence) or not all(
+        isinstance(pair, Sequence) and len(pair) == 2 for pair in chances
+    ):
+        return f"chances must return a list of (move, probability), not {chances!r:.80}"
+    for move, probability in chances:
+        if not (isinstance(move, str) and move.split() == [move] and move.isprintable()):
+            return f"chance's move {move!r:.80} must be one word of text"
+        if not (_is_a_number(probability) and probability >= 0):
+            return f"the probability of {move} must be a number from 0 to 1, not {probability!r:.80}"
+    if len({move for move, _ in chances}) < len(chances):
+        return "chances must list each move once"
+    total = sum(float(probability) for _, probability in chances)
+    return None if abs(total - 1) < 1e-6 else f"the probabilities in chances must sum to 1, not {total:.8g}"
+
+
+def _is_a_number(value: Any) -> bool:
+    return isinstance(value, Real) and abs(float(value)) < 1e100
 
 
 @cache
@@ -69,6 +96,8 @@ def _watchdog() -> Watchdog:
 class _Guard:
     def __init__(self, game: Game[Any]) -> None:
         self._name = game.name
+        self._has_chance = getattr(type(game), "chances", Game.chances) is not Game.chances
+        self._has_secrets = getattr(type(game), "observation", Game.observation) is not Game.observation
         self._hang = ""  # once it has hung, nobody waits for it again
         self.calls = {
             name: self._contained(name, getattr(game, name)) for name in _METHODS if hasattr(game, name)
@@ -76,9 +105,10 @@ class _Guard:
 
     def turn(self, state: Any) -> Any:
         seat = self.calls["turn"](state)
-        if seat in (0, 1):
+        if seat in (0, 1) or (seat == CHANCE and self._has_chance):
             return int(seat)
-        self._require(self.outcome(state) is not None, f"turn must return 0 or 1, not {seat!r:.80}")
+        hint = "; a game with CHANCE must define chances" * (seat == CHANCE)
+        self._require(self.outcome(state) is not None, f"turn must return 0 or 1, not {seat!r:.80}{hint}")
         return seat
 
     def legal_moves(self, state: Any) -> Any:
@@ -95,7 +125,25 @@ class _Guard:
             raise BrokenGame(self._name, f"outcome must return None or an Outcome, not {outcome!r:.80}")
         if outcome.winner not in (0, 1, None):
             raise BrokenGame(self._name, f"an Outcome's winner is 0, 1 or None, not {outcome.winner!r:.80}")
-        return DRAW if outcome.winner is None else WINS[int(outcome.winner)]
+        plain = DRAW if outcome.winner is None else WINS[int(outcome.winner)]
+        if (scores := getattr(outcome, "scores", None)) is None:
+            return plain
+        is_pair = isinstance(scores, Sequence) and len(scores) == 2 and all(map(_is_a_number, scores))
+        self._require(is_pair, f"an Outcome's scores are two numbers, not {scores!r:.80}")
+        return Outcome(plain.winner, (float(scores[0]), float(scores[1])))
+
+    def chances(self, state: Any) -> list[tuple[str, float]]:
+        chances = self.calls["chances"](state)
+        if problem := fault_in_chances(chances):
+            raise BrokenGame(self._name, problem)
+        return [(move, float(probability)) for move, probability in chances]
+
+    def observation(self, state: Any, seat: int) -> str:
+        text: str = self.calls["observation"](state, seat)
+        self._require(
+            isinstance(text, str) and text.isprintable(), "observation must be one line with no tab"
+        )
+        return text
 
     def _require(self, holds: bool, promise: str) -> None:
         if not holds:
@@ -128,7 +176,9 @@ class _Guard:
 class _StrictGuard(_Guard):
     def start(self) -> Any:
         one, other = self.calls["start"](), self.calls["start"]()
-        self._require(self._looks(one) == self._looks(other), "start must give the same state every time")
+        self._require(
+            self._looks(one) == self._looks(other), f"start must give the same state every time{OWN_LUCK}"
+        )
         return one
 
     def play(self, state: Any, move: str) -> Any:
@@ -142,11 +192,24 @@ class _StrictGuard(_Guard):
             self._require(move not in before[1], f"play refused the legal move {move!r}: {error}")
             raise
         try:
-            one, other = ((self.calls["state_text"](s), self.outcome(s)) for s in (after, again))
-            self._require(one == other, "play must be deterministic")
+            one, other = ((self._texts(s), self.outcome(s)) for s in (after, again))
+            self._require(one == other, f"play must be deterministic{OWN_LUCK}")
         except BrokenGame as error:
             raise error.after(self._name, [move]) from None
         return after
 
-    def _looks(self, state: Any) -> tuple[str, list[str]]:
-        return self.calls["state_text"](state), list(self.legal_moves(state))
+    def _looks(self, state: Any) -> tuple[object, list[str]]:
+        if self._has_chance and self.calls["turn"](state) == CHANCE and self.outcome(state) is None:
+            chances = self.chances(state)
+            return (self._texts(state), chances), [move for move, _ in chances]
+        return self._texts(state), list(self.legal_moves(state))
+
+    def _texts(self, state: Any) -> object:
+        text = self.calls["state_text"](state)
+        if (
+            self._has_secrets
+            and (seat := self.calls["turn"](state)) in (0, 1)
+            and self.outcome(state) is None
+        ):
+            return text, self.observation(state, seat)
+        return text

@@ -1,32 +1,41 @@
-"""Any two-player, turn-based, deterministic, perfect-information game of OpenSpiel."""
+"""Any game of OpenSpiel for two players whose chance, if it has any, is explicit."""
 
 import difflib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
-from harness.games.base import DRAW, WINS, Game, GameError, IllegalMove, MalformedMove, Outcome
+from harness.games.base import CHANCE, DRAW, WINS, Game, GameError, IllegalMove, MalformedMove, Outcome
+from harness.games.conventions import Conventions
+from harness.text import printable, shorten
 
 NO_MOVES_YET = "-"  # an empty argument is too easily lost
+_ITS_ERRORS = (RuntimeError, ValueError, IndexError, MemoryError)
 
 
 class OpenSpielGame(Game[Any]):
     """A state's text is the actions so far, joined by commas; a move is an action's number."""
 
     def __init__(self, name: str) -> None:
-        self._game = _load(name)
+        self._game, self.has_chance, self.has_secrets = _load(name)
         self.name = f"openspiel:{name}"
         self.max_plies = 2 * self._game.max_game_length()  # its own figure can be short: Hex's omits the swap
+        if self.has_chance:  # which that figure leaves out, and not every game counts
+            self.max_plies = 2 * self.max_plies + 1000
         # In some games, chess for one, OpenSpiel's player 1 moves first.
-        self._first_player: int = self._game.new_initial_state().current_player()
+        self._first_player: int = max(0, self._game.new_initial_state().current_player())
+        self._remembers = self._game.get_type().provides_information_state_string
 
     def start(self) -> Any:
         return self._game.new_initial_state()
 
     def turn(self, state: Any) -> int:
-        return int(state.current_player() != self._first_player)
+        return CHANCE if state.is_chance_node() else int(state.current_player() != self._first_player)
 
     def legal_moves(self, state: Any) -> list[str]:
         return [str(action) for action in state.legal_actions()]
+
+    def chances(self, state: Any) -> list[tuple[str, float]]:
+        return [(str(action), probability) for action, probability in state.chance_outcomes()]
 
     def parse_move(self, state: Any, text: str) -> str:
         if not (text.isascii() and text.isdigit() and len(text) < 20):
@@ -42,10 +51,21 @@ class OpenSpielGame(Game[Any]):
         if not state.is_terminal():
             return None
         first, second = state.returns()[self._first_player], state.returns()[1 - self._first_player]
-        return DRAW if first == second else WINS[second > first]
+        outcome = DRAW if first == second else WINS[second > first]
+        return Outcome(outcome.winner, (first, second)) if self.has_chance or self.has_secrets else outcome
 
     def state_text(self, state: Any) -> str:
         return ",".join(map(str, state.history())) or NO_MOVES_YET
+
+    def observation(self, state: Any, seat: int) -> str:
+        if not self.has_secrets:
+            return self.state_text(state)
+        return printable(self.seen_by(state, seat).replace("\\", "\\\\")) or NO_MOVES_YET
+
+    def seen_by(self, state: Any, seat: int) -> str:
+        """All that the seat has seen where OpenSpiel can say that, and else what it sees now."""
+        describe = state.information_state_string if self._remembers else state.observation_string
+        return str(describe(seat ^ self._first_player))
 
     def parse_state(self, text: str) -> Any:
         state = self.start()
@@ -54,37 +74,97 @@ class OpenSpielGame(Game[Any]):
         return state
 
     def canonical(self, state: Any) -> Hashable:
-        return str(state), state.current_player()
+        return self.state_text(state) if self.has_secrets else str(state), state.current_player()
+
+    def conventions_class(self) -> type[Conventions]:
+        return OpenSpielConventions
 
 
-def _load(name: str) -> Any:
+class OpenSpielConventions(Conventions):
+    game: OpenSpielGame
+
+    @property
+    def has_chance(self) -> bool:
+        return self.game.has_chance
+
+    @property
+    def has_secrets(self) -> bool:
+        return self.game.has_secrets
+
+    def board_text(self, state: Any, seat: int | None = None) -> str:
+        text = str(state) if seat is None or not self.has_secrets else self.game.seen_by(state, seat)
+        return text.strip("\n") or NO_MOVES_YET
+
+    def spell_move(self, state: Any, move: str) -> str:
+        return " ".join(state.action_to_string(state.current_player(), int(move)).split()) or move
+
+    def spell_moves(self, state: Any, moves: Sequence[str]) -> list[str]:
+        names, state = [], state.clone()
+        for move in moves:
+            names.append(self.spell_move(state, move))
+            state.apply_action(int(move))
+        return names
+
+    def read_move(self, state: Any, text: str) -> str:
+        """A number is always an action's, though some games name their actions by other numbers."""
+        named = [
+            move
+            for move in self.game.legal_moves(state)
+            if self.spell_move(state, move).lower() == text.lower()
+        ]
+        return super().read_move(state, named[0] if len(named) == 1 and not text.isdigit() else text)
+
+    def how_to_move(self, state: Any) -> str:
+        moves = ", ".join(
+            f"{move} ({self.spell_move(state, move)})" for move in self.game.legal_moves(state)[:60]
+        )
+        return f"type an action's number or its name: {shorten(moves, 600)}"
+
+
+def _load(name: str) -> tuple[Any, bool, bool]:
+    """The game in turns, and whether it has chance and hidden information."""
     try:
         import pyspiel
     except ImportError:
         raise GameError(
             'OpenSpiel is not installed; in the checkout, run: pip install ".[openspiel]"'
         ) from None
-    short_name = name.partition("(")[0]
-    if short_name not in pyspiel.registered_names():
-        close = difflib.get_close_matches(short_name, pyspiel.registered_names(), 1)
+    kinds = {kind.short_name: kind for kind in pyspiel.registered_games()}
+    short_name, types = name.partition("(")[0], pyspiel.GameType
+    if short_name not in kinds:
+        close = difflib.get_close_matches(short_name, kinds, 1)
         raise GameError(
             f"OpenSpiel has no game {short_name!r}" + (f"; did you mean {close[0]!r}?" if close else "")
         )
+    least, most = kinds[short_name].min_num_players, kinds[short_name].max_num_players
+    if not least <= 2 <= most:
+        count = least if least == most else f"{least} or more"
+        raise GameError(
+            f"cannot referee openspiel:{name}: it is for {count} player{'s' * (most > 1)}, not two"
+        )
+    if name == short_name and not kinds[short_name].default_loadable:
+        settings = ", ".join(kinds[short_name].parameter_specification)
+        raise GameError(f"openspiel:{name} needs settings, as in {name}(key=value); it has {settings}")
     try:
         game = pyspiel.load_game(name)
-    except (RuntimeError, ValueError, IndexError, MemoryError) as error:
+    except _ITS_ERRORS as error:
         raise GameError(f"OpenSpiel cannot load {name!r}: {error}") from None
-    kind, types = game.get_type(), pyspiel.GameType
+    kind = game.get_type()
+    is_simultaneous = kind.dynamics == types.Dynamics.SIMULTANEOUS
+    has_secrets = is_simultaneous or kind.information != types.Information.PERFECT_INFORMATION
+    for_two = f"; try {short_name}(players=2)" * ("players" in kind.parameter_specification)
     faults = {
-        f"it has {game.num_players()} players, not two": game.num_players() != 2,
-        "its players do not take turns": kind.dynamics != types.Dynamics.SEQUENTIAL,
-        "it has chance moves": kind.chance_mode != types.ChanceMode.DETERMINISTIC,
-        "it has hidden information": kind.information != types.Information.PERFECT_INFORMATION,
+        f"it has {game.num_players()} players, not two{for_two}": game.num_players() != 2,
+        "it draws its own luck, which the referee can neither share nor store": kind.chance_mode
+        == types.ChanceMode.SAMPLED_STOCHASTIC,
+        "it does not say what each player may see": has_secrets
+        and not (kind.provides_information_state_string or kind.provides_observation_string),
     }
     if reasons := [reason for reason, holds in faults.items() if holds]:
         raise GameError(f"cannot referee openspiel:{name}: {' and '.join(reasons)}")
     try:
+        game = pyspiel.convert_to_turn_based(game) if is_simultaneous else game
         game.new_initial_state().legal_actions()
-    except (RuntimeError, ValueError, IndexError, MemoryError) as error:
+    except _ITS_ERRORS as error:
         raise GameError(f"OpenSpiel cannot start {name!r}, so try other settings. It said: {error}") from None
-    return game
+    return game, kind.chance_mode == types.ChanceMode.EXPLICIT_STOCHASTIC, has_secrets

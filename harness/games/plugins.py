@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from harness.games import prints, sources
 from harness.games.base import Game, GameError
 from harness.games.guard import describe_bug as describe_bug
+from harness.games.simultaneous import SimultaneousGame
 from harness.games.watchdog import Hang, Watchdog, call_limit
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ ENTRY_POINT_GROUP = "harness.games"
 LOADING_LIMITS = 3  # loading may take this many times as long as a call
 _MODULE_PREFIX = "harness_game_"
 _REQUIRED = ("start", "turn", "legal_moves", "play", "outcome", "state_text")
+_SIMULTANEOUS = ("setup", "choices", "resolve", "result", "view")
 # By a game's file or entry point, kept from load to load: a module that is already imported opens nothing.
 _opened: dict[str, set[str]] = {}
 
@@ -47,6 +49,10 @@ def load_plugin(family: str, settings: dict[str, str], bundled: Sequence[str]) -
     finally:
         watchdog.stop()
     missing = [name for name in _REQUIRED if getattr(type(game), name, None) in (None, getattr(Game, name))]
+    if isinstance(game, SimultaneousGame):
+        missing += [
+            name for name in _SIMULTANEOUS if getattr(type(game), name) is getattr(SimultaneousGame, name)
+        ]
     if not isinstance(getattr(game, "max_plies", None), int):
         missing.append("max_plies")
     if missing:

@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.errors import ConfigError
 from harness.games import Game, GameError, is_plugin
-from harness.games.base import replay, start_of
+from harness.games.base import parsed, possible_moves, replay, start_of
 from harness.games.conventions import SavedGameError, SavedOpening, conventions_of
 from harness.openings.formats import foreign_format
 from harness.openings.sources import ListedOpenings, Openings, StreamedOpenings
@@ -124,7 +124,7 @@ def _whole_moves(line: str, game: Game[Any]) -> tuple[list[str], str]:
     """In a user's game a comma or a # may be part of a move: the words that are legal as they stand, and the rest."""
     state, moves, words = game.start(), list[str](), line.split()
     for word in words:
-        legal = () if word == "#" or game.outcome(state) is not None else list(game.legal_moves(state))
+        legal = () if word == "#" or game.outcome(state) is not None else list(possible_moves(game, state))
         move = next((form for form in (word, word[:-1] if word[-1] in ",;" else word) if form in legal), None)
         if move is None:
             break
@@ -136,7 +136,7 @@ def _whole_moves(line: str, game: Game[Any]) -> tuple[list[str], str]:
 def play_through(game: Game[Any], words: list[str]) -> tuple[Any, Opening]:
     """The last state, and the moves in their true spelling."""
     states = replay(game, words)
-    return states[-1], tuple(map(game.parse_move, states, words))
+    return states[-1], tuple(parsed(game, state, word) for state, word in zip(states, words, strict=False))
 
 
 def _bare(line: str) -> str:

@@ -9,9 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 
-from harness.games import Game
+from harness.games import CHANCE, Game
 from harness.games.base import start_of
 from harness.games.conventions import conventions_of
+from harness.referee.luck import picked
 from harness.referee.records import Opening, opening_from, short_hash, split_opening
 
 BOOKS = Path(__file__).parent / "books"
@@ -120,8 +121,11 @@ def random_moves(
     for ply in range(plies):
         if game.outcome(state) is not None:
             break
-        choices = moves(state)
-        opening.append(choices[short_hash(f"{seed} {ply}") % len(choices)])
+        if game.turn(state) == CHANCE:
+            opening.append(picked(game.chances(state), short_hash(f"{seed} {ply}") % 2**64 / 2**64))
+        else:
+            choices = moves(state)
+            opening.append(choices[short_hash(f"{seed} {ply}") % len(choices)])
         state = game.play(state, opening[-1])
     return opening_from(start, opening), state
 
@@ -130,7 +134,7 @@ def is_undecided(game: Game[Any], state: Any, plies: int) -> bool:
     """Neither over nor won in one move."""
     if game.outcome(state) is not None:
         return False
-    if plies + 1 < game.min_plies:
+    if plies + 1 < game.min_plies or game.turn(state) == CHANCE:
         return True
     outcomes = (game.outcome(game.play(state, move)) for move in game.legal_moves(state))
     return not any(outcome is not None and outcome.winner == game.turn(state) for outcome in outcomes)
@@ -147,7 +151,13 @@ def automatic_openings(game: Game[Any], seed: int) -> Openings:
         return ListedOpenings(
             [tuple(line.split()) for line in lines if line[0] != "#"], "the shipped book", seed
         )
-    for plies in range(game.opening_plies, 0, -1):
+    conventions = conventions_of(game)
+    # Chance varies the games by itself, and an opening would decide for a seat what it is to keep secret.
+    is_asked_for = "opening_plies" in vars(game) or any(
+        "opening_plies" in vars(c) for c in type(game).__mro__ if c is not Game
+    )
+    needs_none = (conventions.has_chance or conventions.has_secrets) and not is_asked_for
+    for plies in range(0 if needs_none else game.opening_plies, 0, -1):
         try:
             return RandomOpenings(game, plies, seed, game.opening_moves)
         except ValueError:

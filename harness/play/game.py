@@ -9,7 +9,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from harness.entrants.entrant import Entrant
-from harness.games import Game, GameError, MalformedMove, Outcome
+from harness.games import CHANCE, Game, GameError, MalformedMove, Outcome, is_bundled
 from harness.games.base import start_of
 from harness.games.conventions import conventions_of
 from harness.games.naming import seat_label
@@ -17,6 +17,7 @@ from harness.play.patterns import pattern_counts
 from harness.play.prompts import ask, say, say_why_not
 from harness.processes.faults import Reason
 from harness.referee.game import move_seed
+from harness.referee.luck import picked
 from harness.referee.records import Answer, opening_from, rules_of
 from harness.referee.reproduce import lone_move, shell_command
 from harness.reports.board import draw_board
@@ -55,16 +56,25 @@ class InteractiveGame:
         starts = self._notation.start_states()
         self._start = chance.choice(starts) if starts else None
         self._states = [start_of(game, self._start)]
+        self._luck = chance.getrandbits(62) if self._notation.has_chance else 0
+        # The seat whose view is shown, where a person may not see all.
+        people = [seat for seat in (0, 1) if occupants[seat].engine is None]
+        self._viewer = people[0] if people and self._notation.has_secrets else None
 
     def play(self) -> None:
         """Raises Leave."""
         game = self._game
-        if not self._is_watched:
-            say(f"\nTo move, {self._notation.how_to_move(self._states[-1])}.\n{COMMANDS}")
+        is_explained = self._is_watched
+        if not (is_explained or self._notation.has_chance or self._notation.has_secrets):
+            is_explained = self._explain()
         self._draw()
         while (outcome := game.outcome(self._states[-1])) is None:
-            seat = game.turn(self._states[-1])
+            if (seat := game.turn(self._states[-1])) == CHANCE:
+                self._chances_turn()
+                continue
             engine = self._occupants[seat].engine
+            if engine is None and not is_explained:  # only now are the legal moves the person's own
+                is_explained = self._explain()
             if engine is None:
                 self._persons_turn(seat)
             elif not self._engines_turn(seat, engine):
@@ -73,6 +83,18 @@ class InteractiveGame:
         self._announce(
             outcome if self._notation.closing_passes(self._states[-1]) is None else self._count(outcome)
         )
+
+    def _explain(self) -> bool:
+        say(f"\nTo move, {self._notation.how_to_move(self._states[-1])}.\n{COMMANDS}")
+        return True
+
+    def _chances_turn(self) -> None:
+        """A move that is taken back meets the same luck again."""
+        state = self._states[-1]
+        move = picked(self._game.chances(state), Random(f"{self._luck} {len(self._history)}").random())
+        if self._viewer is None:
+            say(f"Chance draws {self._notation.spell_move(state, move)}.")
+        self._make(move)
 
     def _count(self, board: Outcome) -> Outcome:
         """Only an engine can tell which stones are dead."""
@@ -112,7 +134,8 @@ class InteractiveGame:
             time.sleep(max(0.0, WATCHING_PACE - answer.seconds))
         figures = ", ".join(filter(None, [duration(answer.seconds), answer.info.removeprefix("info ")]))
         move = self._notation.spell_move(self._states[-1], answer.move)
-        say(f"{engine.name} as {seat_label(self._game, seat)} plays {move} ({figures}).")
+        deed = f"plays {move} ({figures})" if self._viewer is None else "has moved"
+        say(f"{engine.name} as {seat_label(self._game, seat)} {deed}.")
         self._make(answer.move)
         return True
 
@@ -140,8 +163,13 @@ class InteractiveGame:
 
     def _undo(self) -> None:
         """Back to before the last move that a person made."""
-        movers = [self._occupants[self._game.turn(state)] for state in self._states[:-1]]
-        plies = [ply for ply, mover in enumerate(movers) if mover.engine is None]
+        if self._viewer is not None:
+            say("In a game with hidden information no move can be taken back.")
+            return
+        movers = [self._game.turn(state) for state in self._states[:-1]]
+        plies = [
+            ply for ply, seat in enumerate(movers) if seat != CHANCE and not self._occupants[seat].engine
+        ]
         if not plies:
             say("There is no move of yours to take back.")
             return
@@ -165,15 +193,26 @@ class InteractiveGame:
         say(f"To move, {self._notation.how_to_move(self._states[-1])}.\n{COMMANDS}")
 
     def _draw(self) -> None:
+        state = self._states[-1]
+        if self._game.outcome(state) is None:
+            if (seat := self._game.turn(state)) == CHANCE:
+                return
+            if self._viewer is not None:
+                if seat == self._viewer:
+                    say(f"\n{self._notation.board_text(state, seat)}\n")
+                return
         say(f"\n{draw_board(self._game, self._states[-1], self._states[-2] if self._history else None)}\n")
 
     def _announce(self, outcome: Outcome) -> None:
         winner, how = outcome.winner, f" ({outcome.remark})" if outcome.remark else ""
+        if outcome.scores:
+            how += f", {outcome.scores[winner or 0]:g} to {outcome.scores[1 - (winner or 0)]:g}"
         if winner is None:
             say(f"The game is a draw{how}.")
         else:
             name = self._occupants[winner].name
             say(f"{name} {'win' if name == YOU else 'wins'} as {seat_label(self._game, winner)}{how}!")
         names = self._notation.spell_moves(self._states[0], self._history)
+        names = names if is_bundled(self._game.name) else self._history  # its own may have spaces
         start = f"--state {shlex.quote(self._start)} " if self._start else ""
         say(f"The moves, for harness position: {start}{' '.join(names) or 'none'}")

@@ -69,6 +69,8 @@ def _check(wishes: Wishes) -> None:
 
 def _occupants(game: Game[Any], wishes: Wishes) -> list[Occupant]:
     """The one who picks a seat comes first."""
+    if wishes.two_people and conventions_of(game).has_secrets:
+        raise ConfigError("this game has hidden information, which two people at one terminal would both see")
     if wishes.two_people:
         return [Occupant("Player 1"), Occupant("Player 2")]
     load_checked(game.name)  # whatever would stop a run

@@ -9,7 +9,7 @@ from harness.processes.own_options import written_file
 from harness.processes.sandbox import sandbox_prefix
 from harness.text import LONGEST_MS
 
-_PER_MOVE = ("HARNESS_CLOCK_MS", "HARNESS_LEGAL", "HARNESS_SEED")
+_PER_MOVE = ("HARNESS_CLOCK_MS", "HARNESS_LEGAL", "HARNESS_SEAT", "HARNESS_SEED")
 
 
 class Invocation:

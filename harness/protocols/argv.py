@@ -27,6 +27,8 @@ def move_variables(
         variables[b"HARNESS_CLOCK_MS"] = b"%d" % clock_ms
     if legal:
         variables[b"HARNESS_LEGAL"] = " ".join(game.legal_moves(state)).encode()
+        if seat_to_move := getattr(game, "seat_to_move", None):
+            variables[b"HARNESS_SEAT"] = seat_to_move(state).encode()
     return variables
 
 

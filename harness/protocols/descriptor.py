@@ -8,6 +8,7 @@ from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Launch
 from harness.games import Game
 from harness.games.base import replay, start_of
+from harness.games.conventions import conventions_of
 from harness.processes.faults import Cause
 from harness.processes.supervisor import Supervisor
 from harness.protocols.connection import NO_RIVAL_CLOCK, Connection
@@ -86,4 +87,13 @@ class WireProtocol:
         return launch.arguments(seat, with_flags=self.options_as_flags, with_state=not self.is_lasting)
 
     def carries(self, game: Game[Any]) -> bool:
-        return self.refusal(game, "") is None
+        return self.why_not(game, "") is None
+
+    def why_not(self, game: Game[Any], others: str) -> str | None:
+        """`others` names the protocols that can carry the game."""
+        conventions = conventions_of(game)
+        if self.hints.keep_whole is None and (conventions.has_chance or conventions.has_secrets):
+            return (
+                f"{self.name} tells an engine every move, so it cannot carry chance or secrets; use {others}"
+            )
+        return self.refusal(game, others)

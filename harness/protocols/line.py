@@ -23,6 +23,8 @@ def request(
         text += f"\tclock_ms={clock_ms}"
     if legal:
         text += "\tlegal=" + " ".join(game.legal_moves(state))
+        if seat_to_move := getattr(game, "seat_to_move", None):
+            text += f"\tseat={seat_to_move(state)}"
     return text + "\n"
 
 

@@ -6,11 +6,11 @@ cdef long NO_CLOCK
 
 @cython.final
 cdef class _Match:
-    cdef public object job, game, info_lines, reason, start
+    cdef public object job, game, info_lines, reason, start, luck
     cdef public list connections, history, times
     cdef public tuple times_by_seat
     cdef public int seat
-    cdef public long opening_plies
+    cdef public long opening_plies, draws
 
     @cython.locals(connection=Connection, ply=long, seat=int, move_ms=long, clock_ms=long, round_seed=cython.longlong)
     cdef tuple _play_from(self, state, list clocks, adjudicator)

@@ -12,16 +12,18 @@ from typing import Any
 
 from harness.entrants.entrant import Entrant
 from harness.errors import HarnessError
-from harness.games import Game, IllegalMove, Outcome, is_plugin
+from harness.games import CHANCE, Game, IllegalMove, Outcome, is_bundled, is_plugin
 from harness.games.base import replay, start_of
 from harness.games.conventions import conventions_of
 from harness.games.guard import BrokenGame, guarded
+from harness.games.secrets import as_engines_see
 from harness.processes.faults import Cause, Forfeit, Phase, Reason
 from harness.processes.process import Transcript
 from harness.protocols.connection import KEPT_OUTPUT_BYTES, NO_CLOCK, NO_RIVAL_CLOCK, Connection
 from harness.referee.adjudication import Adjudicator
 from harness.referee.clock import Clock
 from harness.referee.counting import settle
+from harness.referee.luck import Luck, luck_of
 from harness.referee.pool import EnginePool
 from harness.referee.records import Answer, Fault, GameJob, GameRecord, short_hash, split_opening
 from harness.text import decode_output, printable
@@ -89,10 +91,25 @@ def move_seed(round_seed: int, ply: int) -> int:
     return (round_seed + ply * 1_327_217_885) % 2_147_483_647
 
 
+def move_seeds(luck: Luck | None, round_seed: int, movers: Sequence[int], opening_plies: int) -> list[int]:
+    """Those that the referee gave at each ply of a game, with 0 where it gave none."""
+    return [
+        0
+        if ply < opening_plies or seat == CHANCE
+        else luck.next_seed(seat)
+        if luck
+        else move_seed(round_seed, ply)
+        for ply, seat in enumerate(movers)
+    ]
+
+
 def _held_to_its_promises(game: Game[Any]) -> Game[Any]:
     held = _held.get(game.name)
     if held is None or held[0] is not game:
-        held = _held[game.name] = game, guarded(game, strict=True) if is_plugin(game.name) else game
+        held = _held[game.name] = (
+            game,
+            as_engines_see(guarded(game, strict=True) if is_plugin(game.name) else game),
+        )
     return held[1]
 
 
@@ -101,10 +118,10 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
     engines.supervisor.begin_game(transcript, {job.entrants[0].digest, job.entrants[1].digest})
     connections = engines.seat(game, {0: job.entrants[0], 1: job.entrants[1]})
     match = _Match(job, game, connections)
-    fault, remark = None, ""
+    fault, remark, scores = None, "", None
     try:
         outcome = match.play()
-        winner, reason, remark = outcome.winner, match.reason, outcome.remark
+        winner, reason, remark, scores = outcome.winner, match.reason, outcome.remark, outcome.scores
     except Forfeit as forfeit:
         winner, reason, fault = 1 - match.seat, forfeit.reason, _fault_of(forfeit, connections[match.seat])
     except BaseException as error:
@@ -118,6 +135,8 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
     _share_a_core_if_it_pays(engines, connections, match.times)
     played = match.history[match.opening_plies :]
     every_move = " ".join([*job.opening, *played])
+    if match.draws:  # two such games that look alike are still two samples
+        every_move += f"\n{job.seed}"
     info = {
         ply: decode_output(line[5:])
         for ply, line in match.info_lines.items()
@@ -136,6 +155,7 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
         host=HOST,
         transcript=None if transcript is None else _written_out(transcript),
         remark=remark and printable(remark),
+        scores=scores,
     )
 
 
@@ -154,6 +174,8 @@ class _Match:
         self.times: list[float] = []
         self.times_by_seat: tuple[list[float], list[float]] = ([], [])
         self.info_lines: dict[int, bytes] = {}
+        self.luck = None if is_bundled(game.name) else luck_of(game, job.rules.identity, job.seed, job.id)
+        self.draws = 0  # chance's moves
 
     def play(self) -> Outcome:
         game, history = self.game, self.history
@@ -178,6 +200,15 @@ class _Match:
             self._take_back_a_move_each()
             has_played_on = True
 
+    def _draw(self, state: Any) -> Any:
+        assert self.luck is not None
+        move = self.luck.draw(self.game.chances(state))
+        state = self.game.play(state, move)
+        self.history.append(move)
+        self.times.append(0.0)
+        self.draws += 1
+        return state
+
     def _take_back_a_move_each(self) -> None:
         for times in self.times_by_seat:
             times.pop()
@@ -190,9 +221,8 @@ class _Match:
     ) -> tuple[Outcome, Any]:
         """Returns the last state too."""
         game, history, entrants, round_seed = self.game, self.history, self.job.entrants, self.job.seed
-        verdict = None
+        verdict, luck = None, self.luck
         limits = [entrant.limits.move_ms for entrant in entrants]
-        clocks = [Clock(entrant.limits) if entrant.limits.game_ms else None for entrant in entrants]
         outcome_of, turn_in, play = game.outcome, game.turn, game.play
         for ply in range(len(history), game.max_plies + 1):
             outcome = outcome_of(state)
@@ -201,7 +231,15 @@ class _Match:
             if verdict is not None:
                 self.reason = Reason.ADJUDICATED
                 return verdict, state
-            self.seat = seat = turn_in(state)
+            seat = turn_in(state)
+            if luck is None:
+                seed = move_seed(round_seed, ply)
+            elif seat == CHANCE:
+                state = self._draw(state)
+                continue
+            else:
+                seed = luck.next_seed(seat)
+            self.seat = seat
             connection, clock = self.connections[seat], clocks[seat]
             if clock is None:  # the common case is spared the calls
                 move_ms, clock_ms = limits[seat], NO_CLOCK
@@ -209,7 +247,7 @@ class _Match:
                 move_ms, clock_ms, connection.margin = clock.move_ms, clock.clock_ms, clock.margin
                 rival = clocks[1 - seat]
                 connection.rival_clock = NO_RIVAL_CLOCK if rival is None else rival.with_increment
-            move = connection.choose(state, history, move_ms, clock_ms, move_seed(round_seed, ply))
+            move = connection.choose(state, history, move_ms, clock_ms, seed)
             state = _checked(play, state, move, connection)
             history.append(move)
             milliseconds = connection.seconds * 1000
@@ -218,7 +256,7 @@ class _Match:
             if clock is not None:
                 clock.spend(milliseconds)
             if adjudicator is not None:
-                verdict = adjudicator.after_move(seat, self.info_lines.get(ply), state, ply + 1)
+                verdict = adjudicator.after_move(seat, self.info_lines.get(ply), state, ply + 1 - self.draws)
         raise HarnessError(f"a game of {game.name} outlasted its max_plies, {game.max_plies}")
 
 

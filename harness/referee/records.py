@@ -19,7 +19,8 @@ from harness.referee.adjudication import Adjudication
 Opening = tuple[str, ...]  # moves, after the state that they start from if that is not the usual one
 ID_BYTES = 8
 _START_MARK = "from "  # no move has a space
-_ADJUDICATION = re.compile(r" \(adjudicated: [^()]*\)")
+_INDEPENDENT_LUCK = " (independent luck)"
+_SETTINGS = re.compile(r" \((adjudicated: [^()]*|independent luck)\)")
 
 
 def opening_from(start: str | None, moves: Sequence[str]) -> Opening:
@@ -45,18 +46,25 @@ class Rules(NamedTuple):
         identity = f"{self.identity} (adjudicated: {adjudication.identity})"
         return self._replace(identity=identity, adjudication=adjudication)
 
+    def with_independent_luck(self) -> "Rules":
+        return self._replace(identity=self.identity + _INDEPENDENT_LUCK)
+
     @property
     def salted_identity(self) -> str:
         """For rules whose files are no longer as they were when a folder first met them."""
         return f"{self.identity} {short_hash(repr(self.files)) % 2**64:016x}"
 
     def goes_by(self, identity: str) -> bool:
-        """For rules as they were loaded, with no adjudication."""
-        return without_adjudication(identity) in (self.identity, self.salted_identity)
+        """For rules as they were loaded, with none of a run's settings."""
+        return without_settings(identity) in (self.identity, self.salted_identity)
 
 
-def without_adjudication(identity: str) -> str:
-    return _ADJUDICATION.sub("", identity)
+def without_settings(identity: str) -> str:
+    return _SETTINGS.sub("", identity)
+
+
+def has_independent_luck(identity: str) -> bool:
+    return _INDEPENDENT_LUCK in identity
 
 
 class GameJob(NamedTuple):
@@ -131,6 +139,7 @@ class Result(NamedTuple):
     reason: str
     fingerprint: int
     moves: str
+    margin: float | None = None  # the first seat's score less the second's, where there are scores
 
     def half_points(self, seat: int) -> int:
         return 1 if self.winner is None else 2 * (self.winner == seat)
@@ -150,6 +159,11 @@ class GameRecord(NamedTuple):
     transcript: str | None
     files: tuple[FileUse, ...] = ()
     remark: str = ""  # on how it ended, where there is no fault
+    scores: tuple[float, float] | None = None
+
+    def result(self) -> Result:
+        margin = None if self.scores is None else self.scores[0] - self.scores[1]
+        return Result(self.winner, self.reason, self.fingerprint, self.moves, margin)
 
 
 class Answer(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import STATE
 from harness.games import Game
+from harness.games.secrets import as_engines_see
 from harness.processes.invocation import harness_variables
 from harness.protocols import protocol_named
 from harness.protocols.connection import search_variables
@@ -22,7 +23,7 @@ def lone_move(entrant: Entrant, game: Game[Any], history: Sequence[str], seed: i
     clock = Clock(entrant.limits)
     start, history = split_opening(history)
     request = Request(len(history), seed, clock.move_ms, clock.clock_ms)
-    return Exchange(entrant, game, history, f"{seed:016x}", [request], start)
+    return Exchange(entrant, as_engines_see(game), history, f"{seed:016x}", [request], start)
 
 
 def shell_command(

@@ -18,7 +18,7 @@ NOTABLE_STARTUP_MS = 5
 
 
 def advice(summary: Summary) -> list[str]:
-    checks = (_few_openings, _blind_openings, _slow_startup, _starved, _voids, _faulty_hosts)
+    checks = (_few_openings, _blind_openings, _slow_startup, _unscored, _starved, _voids, _faulty_hosts)
     general = [text for check in checks for text in check(summary)]
     return [*summary.run.warnings, *presenter_of(summary).warnings(), *general]
 
@@ -41,6 +41,7 @@ def _blind_openings(summary: Summary) -> Iterator[str]:
     split, rounds = summary.samples.split_rounds()
     if (
         rounds >= FEWEST_ROUNDS
+        and not summary.run.has_luck  # whose shared luck is meant to cancel
         and split >= BLIND_SHARE * rounds
         and 2 * summary.samples.distinct_games > summary.games
         and not summary.samples.twins  # those split every round, whatever the openings
@@ -84,6 +85,14 @@ def _could_be_warm(launch: Launch) -> bool:
     except MustStartCold:
         return False
     return sys.platform == "linux" and not (launch.warm or launch.builtin)
+
+
+def _unscored(summary: Summary) -> Iterator[str]:
+    if 0 < summary.scored_games < summary.games:
+        yield (
+            f"{counted(summary.games - summary.scored_games, 'game')} ended with no score, as a forfeit or a"
+            " resignation does. The margins leave those out, which flatters whoever lost them."
+        )
 
 
 def _starved(summary: Summary) -> Iterator[str]:

@@ -11,11 +11,11 @@ from harness.text import printable
 def draw_board(game: Game[Any], state: Any, previous: Any = None) -> str:
     """A labelled board, with the last move as `[X]` and the other winning cells as `(X)`.
 
-    `previous` is the state before the last move. A game that has no `rows` is shown by its `state_text`.
+    `previous` is the state before the last move. A game that has no `rows` is shown as text.
     """
     rows = game.rows(state)
     if not rows:
-        return printable(game.state_text(state))
+        return printable(conventions_of(game).board_text(state), keep="\n")
     marks = dict.fromkeys(game.winning_cells(state), "()")
     if previous is not None:
         marks |= dict.fromkeys(_last_move(game.rows(previous) or rows, rows), "[]")

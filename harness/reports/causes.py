@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from harness.entrants.entrant import Entrant
 from harness.reports.summary import Entry, Summary
+from harness.reports.wording import margin_interval, margin_text
 from harness.stats.elo import forfeits_decide
 from harness.stats.model import rough_strengths
 from harness.text import duration, listed
@@ -51,6 +52,19 @@ def ignored_text(keys: Sequence[str], entrant: Entrant) -> str:
     if entrant.launch.options_file:
         return f"Does the engine read {listed(keys)} from {entrant.launch.options_file} as it runs? It seems not to."
     return f"Does the engine read {listed(keys)}? Check the spelling: it seems to ignore these options."
+
+
+def margins_text(summary: Summary) -> str:
+    """Empty unless margins and wins disagree on who leads."""
+    scored = [entry.standing for entry in summary.by_rating if entry.standing.margin is not None]
+    best = max(scored, key=lambda standing: round(standing.margin or 0, 9), default=None)
+    if best is None or best is scored[0] or (best.elo, best.points) == (scored[0].elo, scored[0].points):
+        return ""
+    interval = f" (95%: {margin_interval(best)})" if margin_interval(best) else ""
+    return (
+        f"Margins and wins disagree: {scored[0].engine} leads by wins, and {best.engine} by mean margin,"
+        f" with {margin_text(best.margin or 0)} a game{interval} against {margin_text(scored[0].margin or 0)}."
+    )
 
 
 def misfit(summary: Summary) -> tuple[Entry, Entry] | None:

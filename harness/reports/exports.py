@@ -67,6 +67,9 @@ def _csv_rows(games: Iterable[StoredGame]) -> Iterator[Sequence[object]]:
         "host",
         "played",
         "start",
+        "stage",
+        "first_score",
+        "second_score",
     ]
     for game in map(played_game, games):
         lists = (" ".join(map(str, items)) for items in (game.opening, game.moves, game.times_ms))
@@ -80,6 +83,8 @@ def _csv_rows(games: Iterable[StoredGame]) -> Iterator[Sequence[object]]:
             game.host,
             game.played,
             game.start,
+            game.stage,
+            *(game.scores or (None, None)),
         ]
 
 

@@ -1,11 +1,12 @@
 """A stored game as text for a terminal."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from harness.errors import ConfigError
-from harness.games import Game, GameError
+from harness.games import CHANCE, Game, GameError
+from harness.games.base import mover_name
 from harness.games.conventions import conventions_of
 from harness.processes.faults import FORFEITS, Reason
 from harness.reports.board import draw_board
@@ -20,7 +21,7 @@ def replay_lines(store: Reader, game_id: str, move: int | None, boards: bool) ->
     game = store.game(game_id)
     rules = stored_rules(store, game)
     states = _states(rules, game)
-    first, last = _asked_moves(game, move)
+    first, last = _asked_moves(rules, game, states, move)
     seated = (f"{name} ({seat})" for name, seat in zip(game.players, rules.seats, strict=True))
     yield (
         printable(f"Game {game.id} of {rules.name}: {' against '.join(seated)}, on {game.host}\n", keep="\n")
@@ -49,8 +50,7 @@ def requests_text(store: Reader, game_id: str, move: int) -> str:
     """Raises ConfigError."""
     game = store.game(game_id)
     rules = stored_rules(store, game)
-    _states(rules, game)
-    _asked_moves(game, move)
+    _asked_moves(rules, game, _states(rules, game), move)
     return printable(requests_until(store, rules, game, move - 1), keep="\n\t")
 
 
@@ -61,24 +61,35 @@ def _states(rules: Game[Any], game: StoredGame) -> list[Any]:
         raise ConfigError(f"game {game.id} does not fit the rules of {rules.name}: {error}") from None
 
 
-def _asked_moves(game: StoredGame, move: int | None) -> tuple[int, int]:
+def _asked_moves(
+    rules: Game[Any], game: StoredGame, states: Sequence[Any], move: int | None
+) -> tuple[int, int]:
     """The first and the last, counted from 1. Raises ConfigError if `move` is not among them."""
     first, last = len(game.opening) + 1, len(game.moves) + (game.fault is not None)
     if move is not None and not first <= move <= last:
         raise ConfigError(f"in this game the engines were asked for moves {first} to {last}, not {move}")
+    if move is not None and rules.turn(states[move - 1]) == CHANCE:
+        raise ConfigError(f"move {move} was chance's, so no engine was asked for it")
+    while last >= first and game.fault is None and rules.turn(states[last - 1]) == CHANCE:
+        last -= 1
     return first, last
 
 
 def _move_line(rules: Game[Any], game: StoredGame, state: Any, ply: int, name: str) -> str:
     timed = ply - len(game.opening)
     took = "opening" if timed < 0 else duration(game.times_ms[timed] / 1000)
-    seat = rules.seats[rules.turn(state)].ljust(max(map(len, rules.seats)))
+    took = "" if timed >= 0 and rules.turn(state) == CHANCE else took
+    seat = mover_name(rules, state).ljust(
+        max(map(len, [*rules.seats, "chance" * conventions_of(rules).has_chance]))
+    )
     return printable(f"{ply + 1:4}. {seat}  {name:7} {took:>7}  {game.info.get(ply, '')}".rstrip())
 
 
 def _ending(game: StoredGame) -> str:
     how = "" if game.reason == Reason.RULES else f" ({game.reason})"
     after = f"after {counted(len(game.moves), 'move')}{how}{': ' * bool(game.remark)}{game.remark}."
+    if game.scores:
+        after += f" The score is {game.scores[0]:g} to {game.scores[1]:g}."
     if game.winner is None:
         return f"A draw {after}"
     winner, loser = game.players[game.winner], game.players[1 - game.winner]

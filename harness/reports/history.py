@@ -160,8 +160,15 @@ def _in_order(store: Reader, runs: Sequence[RunInfo], engine_ids: Sequence[int])
         debut, played = min(debuts.get(each.engine.digest.hex(), earliest) for each in version)
         found.append(_Found(version, finder.commit_of(version), debut, played))
     found.sort(key=lambda version: version.debut)
-    by_depth = iter(sorted((v for v in found if v.depth is not None), key=lambda version: version.depth or 0))
-    return [version if version.depth is None else next(by_depth) for version in found]
+    depths = {version: version.depth for version in found if version.depth is not None}
+    of_builds = {
+        each.build.digest: v.commit.depth for v in found if v.commit for each in v.appearances if each.build
+    }
+    for version in depths:  # what a tuning made of a working tree follows the commit that this became
+        if not version.commit and (build := version.appearances[0].build) and build.digest in of_builds:
+            depths[version] = of_builds[build.digest] + 0.5
+    by_depth = iter(sorted(depths, key=depths.__getitem__))
+    return [next(by_depth) if version in depths else version for version in found]
 
 
 def _links(runs: Sequence[RunInfo], numbers: dict[str, int]) -> list[Link]:

@@ -8,12 +8,14 @@ from typing import Any
 from harness.entrants.build import file_state, read_build
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
-from harness.games import Game, GameError
-from harness.games.base import replay, start_of
+from harness.games import CHANCE, Game, GameError
+from harness.games.base import possible_moves, replay, start_of
+from harness.games.secrets import as_engines_see
 from harness.protocols import protocol_named, protocols_that
 from harness.protocols.descriptor import Exchange, Request
 from harness.referee.clock import Clock
-from harness.referee.game import move_seed
+from harness.referee.game import move_seeds
+from harness.referee.luck import luck_of
 from harness.referee.records import RulesChanged, load_rules
 from harness.referee.reproduce import shell_command
 from harness.store.builds import Build
@@ -88,13 +90,19 @@ def _exchange(store: Reader, rules: Game[Any], game: StoredGame, last: int) -> E
     entrants, seat = [store.engine(number).entrant for number in game.engine_ids], movers[last]
     times = dict(enumerate(game.times_ms, len(game.opening)))
     requests, clocks = [], [Clock(entrant.limits) for entrant in entrants]
+    luck = luck_of(rules, store.rules(game.rules_id).identity, game.seed, game.id)
+    seeds = move_seeds(luck, game.seed, movers, len(game.opening))
     for ply in range(len(game.opening), last + 1):
+        if movers[ply] == CHANCE:
+            continue
         clock, took = clocks[movers[ply]], times.get(ply, 0.0)
         if movers[ply] == seat:
-            requests.append(Request(ply, move_seed(game.seed, ply), clock.move_ms, clock.clock_ms, took))
+            requests.append(Request(ply, seeds[ply], clock.move_ms, clock.clock_ms, took))
         clock.spend(took)
     rival_clock = clocks[1 - seat].with_increment
-    return Exchange(entrants[seat], rules, game.moves[:last], game.id, requests, game.start, rival_clock)
+    return Exchange(
+        entrants[seat], as_engines_see(rules), game.moves[:last], game.id, requests, game.start, rival_clock
+    )
 
 
 def _changed_files(entrant: Entrant, build: Build | None) -> list[str]:
@@ -115,10 +123,12 @@ def reproduce_forfeit(store: Reader, rules: Game[Any], game: StoredGame) -> str:
     """An engine that failed to start lost out of turn, so it is asked for the next move that would be its own."""
     assert game.winner is not None
     moves, state = list(game.moves), states_of(rules, game)[-1]
-    while rules.turn(state) == game.winner:
-        options = [(move, rules.play(state, move)) for move in rules.legal_moves(state)]
+    while rules.turn(state) != 1 - game.winner:
+        options = [(move, rules.play(state, move)) for move in possible_moves(rules, state)]
         move, state = next((pair for pair in options if rules.outcome(pair[1]) is None), (None, state))
         if move is None:
             break
         moves.append(move)
+    if rules.turn(state) == CHANCE:
+        return "(nothing: the game would end before its next move)"
     return ask_again(store, rules, replace(game, moves=moves), len(moves), len(moves) == len(game.moves))

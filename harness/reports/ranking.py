@@ -1,12 +1,13 @@
 """The order of the standings: by rating, or by the competition's own rules where it has them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from harness.competitions.base import CompetitionResult
 from harness.stats.league import League, Scoring, ranks_of
+from harness.stats.margins import Margin
 from harness.stats.ratings import Ratings
 from harness.stats.samples import Array
 
@@ -23,9 +24,8 @@ def ranking_of(
     names: Sequence[str],
     outcomes: Array,
     ratings: Ratings,
-    margins: Mapping[int, float],
+    margins: Sequence[Margin],
 ) -> Ranking:
-    """`margins` are each entrant's, summed over its games."""
     records = outcomes.sum(axis=1) + outcomes.sum(axis=0)[:, ::-1]
     points = (records @ np.array((scoring or Scoring()).points)).round(6).tolist()
     if standing := result.standing():
@@ -38,5 +38,6 @@ def ranking_of(
     league = League(range(len(names)), scoring, 0)
     for first, second, half_points in np.argwhere(outcomes).tolist():
         league.add(first, second, half_points, int(outcomes[first, second, half_points]))
-    league.margins |= margins
+    for number, margin in enumerate(margins):
+        league.add_margin(number, margin.mean)
     return Ranking(ranks_of(league.places()), points, False)

@@ -13,7 +13,20 @@ from harness.reports.summary import Summary
 from harness.reports.table import Table
 from harness.text import counted
 
-_STANDINGS = ("#", "engine", "games", "wins", "draws", "losses", "points", "Elo", "95% interval", "forfeits")
+_STANDINGS = (
+    "#",
+    "engine",
+    "games",
+    "wins",
+    "draws",
+    "losses",
+    "points",
+    "Elo",
+    "95% interval",
+    "margin",
+    "its 95% interval",
+    "forfeits",
+)
 _MARKDOWN_SPECIALS = re.compile(r"[\\`*_\[\]<>|&~$]")
 
 

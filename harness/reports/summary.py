@@ -11,6 +11,7 @@ import numpy as np
 from harness.competitions.base import CompetitionResult
 from harness.competitions.formats import stored_result
 from harness.entrants.entrant import Entrant
+from harness.games import is_bundled
 from harness.processes.faults import FORFEITS
 from harness.reports.disputes import disputes
 from harness.reports.info_means import InfoMeans, info_means
@@ -18,6 +19,7 @@ from harness.reports.ranking import ranking_of
 from harness.reports.values import Pairing, Standing
 from harness.stats.elo import TAIL
 from harness.stats.league import Scoring
+from harness.stats.margins import SCORED_GAME, margins
 from harness.stats.ratings import EARLY_STOP_TAIL, Ratings
 from harness.stats.samples import GAME, Array, Samples
 from harness.store.reader import Losses, Reader, StoredEntrant
@@ -76,6 +78,7 @@ class Summary:
     forfeits: Array  # like `samples.outcomes`, but only those games
     reported: InfoMeans
     is_by_rating: bool  # else the entries are in the competition's own order
+    scored_games: int
 
     @property
     def by_rating(self) -> list[Entry]:
@@ -137,7 +140,9 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
     entries = []
     result = CompetitionResult() if all_builds else result
     scoring = Scoring(*map(tuple, run.scoring)) if run.scoring and not all_builds else None
-    ranking = ranking_of(result, scoring, names, samples.outcomes, ratings, {})
+    scored = _scored_games(store, run, all_builds, numbers)
+    means = margins(scored, len(engines), ratings.variance.is_by_opening)
+    ranking = ranking_of(result, scoring, names, samples.outcomes, ratings, means)
     for number, rank in ranking.ranks.items():
         engine = engines[number]
         seats = (
@@ -150,7 +155,9 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
             if counted.reason in FORFEITS:
                 forfeits[counted.reason] += counted.games
         counts = total.games, *total, ranking.points[number], forfeits.total()
-        standing = Standing(names[number], *counts, *ratings.estimate(number), dict(forfeits), rank)
+        standing = Standing(
+            names[number], *counts, *ratings.estimate(number), dict(forfeits), rank, *means[number]
+        )
         figures = thinking[number], losses[engine.id], reported.by_engine.get(engine.id, {})
         entries.append(Entry(number, engine.entrant, standing, seats, *figures))
     forfeited = np.zeros_like(samples.outcomes)
@@ -158,8 +165,26 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
         for first, second, half_points, count in store.forfeits(run, all_builds):
             forfeited[numbers[first], numbers[second], half_points] = count
     return Summary(
-        run, result, entries, samples, ratings, all_builds, forfeited, reported, ranking.is_by_rating
+        run,
+        result,
+        entries,
+        samples,
+        ratings,
+        all_builds,
+        forfeited,
+        reported,
+        ranking.is_by_rating,
+        len(scored),
     )
+
+
+def _scored_games(store: Reader, run: RunInfo, all_builds: bool, numbers: Mapping[int, int]) -> Array:
+    """No bundled game keeps scores, which spares a large store a second reading."""
+    games = np.fromiter(() if is_bundled(run.game) else store.scored_rows(run, all_builds), SCORED_GAME)
+    by_id = np.zeros(max(numbers) + 1, int)
+    by_id[list(numbers)] = list(numbers.values())
+    games["first"], games["second"] = by_id[games["first"]], by_id[games["second"]]
+    return games
 
 
 def _score(outcomes: Array) -> Score:

@@ -8,7 +8,15 @@ from harness.reports.presenters import presenter_of
 from harness.reports.summary import Entry, Score, Summary
 from harness.reports.table import Cell, Column, Table, count_cell, time_cell
 from harness.reports.values import Standing
-from harness.reports.wording import elo_text, forfeits_text, interval_text, seat_balance, zero_point
+from harness.reports.wording import (
+    elo_text,
+    forfeits_text,
+    interval_text,
+    margin_interval,
+    margin_text,
+    seat_balance,
+    zero_point,
+)
 from harness.stats.elo import Estimate
 from harness.text import counted, printable, time_limit
 
@@ -30,6 +38,19 @@ def standings(summary: Summary) -> Table:
         Column("points", [Cell(f"{s.points:,.{decimals}f}", s.points) for s in rows]),
         Column("forfeits", [Cell(forfeits_text(s), s.forfeits) for s in rows]),
     ]
+    if summary.scored_games:
+        note = "A margin is the score less the opponent's, as a game's mean."
+        columns[-1:-1] = [
+            Column(
+                "margin",
+                [None if s.margin is None else Cell(margin_text(s.margin), s.margin) for s in rows],
+                note=note,
+            ),
+            Column(
+                "its 95% interval",
+                [None if s.margin_low is None else Cell(margin_interval(s), s.margin_low) for s in rows],
+            ),
+        ]
     return presenter_of(summary).annotated(Table("Standings", columns, zero_point(summary)))
 
 

@@ -22,6 +22,10 @@ class Standing:
     elo_high: float | None
     forfeits_by_reason: dict[str, int]
     rank: int = 0  # from 1; true ties share one
+    # Its score less its opponent's, as a game's mean with a 95% interval. None in a game that has no scores.
+    margin: float | None = None
+    margin_low: float | None = None
+    margin_high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class PlayedGame:
     played: str | None = None  # when, in ISO 8601; None for a game stored in format 1
     start: str | None = None  # the state that it began from, if not the usual one
     stage: int = 1
+    scores: tuple[float, float] | None = None  # by seat, where the game ended with any
 
 
 def played_game(game: StoredGame) -> PlayedGame:
@@ -74,6 +79,7 @@ def played_game(game: StoredGame) -> PlayedGame:
         seed=game.seed,
         host=game.host,
         stage=game.stage,
+        scores=game.scores,
         played=None if game.played is None else iso_time(game.played),
         start=game.start,
     )

@@ -31,6 +31,15 @@ def elo_text(elo: float) -> str:
     return f"{round(elo):+d}" if round(elo) else "0"
 
 
+def margin_text(margin: float) -> str:
+    return f"{margin:+,.0f}" if 100 <= abs(margin) < 1e15 else f"{margin:+.3g}" if abs(margin) > 1e-9 else "0"
+
+
+def margin_interval(standing: Standing) -> str:
+    low, high = standing.margin_low, standing.margin_high
+    return "" if low is None or high is None else f"{margin_text(low)} to {margin_text(high)}"
+
+
 def interval_text(estimate: Estimate) -> str:
     _, low, high = estimate
     if low is not None and high is not None:

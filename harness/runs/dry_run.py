@@ -9,7 +9,7 @@ from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.entrants.identity import IMPLIED
 from harness.processes.faults import FORFEITS
-from harness.referee.records import without_adjudication
+from harness.referee.records import without_settings
 from harness.runs.builds.notices import build_changed
 from harness.runs.builds.review import Review
 from harness.runs.execution import Options, heed_broken, made_ready, review_for
@@ -79,7 +79,7 @@ def _changed_setting(review: Review, previous: RunInfo | None) -> str | None:
     if previous is None:
         return f"{setup.out} holds no results yet"
     if previous.rules_identity != setup.rules.identity:
-        if without_adjudication(previous.rules_identity) == without_adjudication(setup.rules.identity):
+        if without_settings(previous.rules_identity) == without_settings(setup.rules.identity):
             return "the adjudication has changed"
         return build_changed("", review.changes[""]) if "" in review.changes else "the game has changed"
     if previous.seed != setup.config.seed:

@@ -185,6 +185,7 @@ def _describe(setup: Setup, competition: Competition, options: Options) -> RunIn
         plan_digest=competition.plan_digest,
         sweeps={d.entrant.name: (d.engine, d.variant, dict(d.swept)) for d in setup.declarations if d.swept},
         rated_from=competition.rated_from,
+        has_luck=setup.has_luck,
         scoring=setup.config.scoring() if competition.is_a_tournament else None,
         outcome=competition.result().model_dump(),
     )

@@ -38,7 +38,7 @@ def other_protocol(workers: Workers, question: Question, failure: Answer) -> str
     if _thought_too_long(failure):  # each try would be another wait, for what is most likely a slow engine
         return None
     for other in others:
-        refusal = other.refusal(game, protocols_that(lambda protocol: protocol.carries(game)))
+        refusal = other.why_not(game, protocols_that(lambda protocol: protocol.carries(game)))
         if refusal and other.home_game and launch.commands[0]:
             with suppress(GameError):  # chess is an extra
                 at_home = question._replace(rules=rules_of(load_game(other.home_game)), history=())

@@ -7,7 +7,8 @@ from typing import Any
 from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
-from harness.games import Game
+from harness.games import CHANCE, Game
+from harness.games.base import possible_moves
 from harness.processes.faults import FORFEITS
 from harness.referee.records import Answer, Opening
 from harness.referee.reproduce import lone_move, shell_command
@@ -85,7 +86,7 @@ def _moves_until(game: Game[Any], seat: int) -> Opening | None:
     while game.outcome(state) is None and len(moves) < game.max_plies:
         if game.turn(state) == seat:
             return tuple(moves)
-        choices = game.opening_moves(state)
+        choices = possible_moves(game, state) if game.turn(state) == CHANCE else game.opening_moves(state)
         moves.append(choices[len(choices) // 2])
         state = game.play(state, moves[-1])
     return None

@@ -143,7 +143,7 @@ class Runner:
             if isinstance(record, Stopped):
                 raise HarnessError(record.message)
             group, slot = self._playing.pop(job.key)
-            group.results[job.key] = Result(record.winner, record.reason, record.fingerprint, record.moves)
+            group.results[job.key] = record.result()
             self._store.add(job, record, slot if self._is_planned else None, slot < self._run.rated_from)
             self._played += 1
 

@@ -22,12 +22,17 @@ class League:
             member: {} for member in members
         }  # losses, draws, wins
         self.byes = dict.fromkeys(self.records, 0)
-        self.margins = dict.fromkeys(self.records, 0.0)  # summed over its games
+        self._margins = {member: [0.0, 0] for member in self.records}  # their sum, and how many
 
     def add(self, one: int, other: int, half_points: int, count: int = 1) -> None:
         """Games in which `one` took so much."""
         self.records[one].setdefault(other, [0, 0, 0])[half_points] += count
         self.records[other].setdefault(one, [0, 0, 0])[2 - half_points] += count
+
+    def add_margin(self, member: int, margin: float | None) -> None:
+        if margin is not None:
+            self._margins[member][0] += margin
+            self._margins[member][1] += 1
 
     def bye_points(self, member: int) -> float:
         return self.byes[member] * self._games_a_pairing * self.scoring.points[2]
@@ -63,7 +68,7 @@ class League:
             return met + self.byes[member] * self._games_a_pairing * points[member]
 
         def margin(member: int, _: list[int]) -> float:
-            return self.margins[member] / max(1, sum(map(sum, self.records[member].values())))
+            return self._margins[member][0] / max(1, self._margins[member][1])
 
         return {
             "head-to-head": head_to_head,

@@ -25,12 +25,12 @@ _FORFEITS = tuple(sorted(map(str, FORFEITS)))
 _SLOTS_AT_ONCE = 20
 _DETAILS = """
     SELECT key, slot, first, second, one.name, two.name, winner, reason, seed, opening, moves, times, info,
-        fault, host, rules, played, start, coalesce(stage, 1)
+        fault, host, rules, played, start, coalesce(stage, 1), first_score, second_score
     FROM {} JOIN details USING (id) JOIN engines one ON one.id = first JOIN engines two ON two.id = second
 """
 _EARLIER_SELECTION = """(
     SELECT games.id, key, selections.slot, rules, round, first, second, winner, reason, fingerprint, thinking,
-        played, opening_id, selections.stage
+        played, opening_id, selections.stage, first_score, second_score
     FROM selections CROSS JOIN games ON games.id = game WHERE selection = {:d}
 ) games"""
 
@@ -55,6 +55,7 @@ class StoredGame:
     start: str | None = None  # the state that it began from, if not the usual one
     remark: str = ""  # on how it ended, where there is no fault
     stage: int = 1
+    scores: tuple[float, float] | None = None
 
 
 class StoredEntrant(NamedTuple):
@@ -153,8 +154,8 @@ class Reader:
         return self._one("SELECT 1 FROM games LIMIT 1") is not None
 
     def find(self, key: bytes) -> Result | None:
-        query = "SELECT winner, reason, fingerprint, moves FROM games JOIN details USING (id)"
-        row = self._one(f"{query} WHERE key = ? AND NOT superseded", key)
+        query = "SELECT winner, reason, fingerprint, moves, first_score - second_score FROM games"
+        row = self._one(f"{query} JOIN details USING (id) WHERE key = ? AND NOT superseded", key)
         return row and Result(*row)
 
     def count(self) -> int:
@@ -197,6 +198,14 @@ class Reader:
         result = "(first << 32) + (second << 2) + coalesce(2 - 2 * winner, 1)"
         query = f"SELECT {result}, round, fingerprint, opening_id, thinking FROM {games} WHERE {where}"
         return self._db.execute(query, vars(run))
+
+    def scored_rows(self, run: RunInfo, all_builds: bool) -> Iterator[tuple[int, int, int, int, float]]:
+        """Both engines' ids, the round, the opening and the first seat's margin."""
+        games, where = self._rated(run, all_builds)
+        columns = "first, second, round, opening_id, first_score - second_score"
+        return self._db.execute(
+            f"SELECT {columns} FROM {games} WHERE first_score IS NOT NULL AND {where}", vars(run)
+        )
 
     def forfeits(self, run: RunInfo, all_builds: bool) -> list[tuple[int, int, int, int]]:
         """Both engines' ids, the first seat's half-points, and how many games were forfeited so."""
@@ -302,7 +311,7 @@ class Reader:
 
 def _stored_game(row: Sequence[Any]) -> StoredGame:
     key, slot, first, second, one, two, winner, reason, seed, opening, moves, times, info, fault = row[:14]
-    host, rules, played, start, stage = row[14:]
+    host, rules, played, start, stage, first_score, second_score = row[14:]
     ending = json.loads(fault) if fault else ""
     return StoredGame(
         id=key[:ID_BYTES].hex(),
@@ -322,5 +331,6 @@ def _stored_game(row: Sequence[Any]) -> StoredGame:
         played=played,
         start=start,
         stage=stage,
+        scores=None if first_score is None else (first_score, second_score),
         remark=ending if isinstance(ending, str) else "",
     )

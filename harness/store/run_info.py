@@ -29,6 +29,7 @@ class RunInfo:
     voids: dict[str, int] = field(default_factory=dict)  # games played again, by their engines; all under ""
     # For each swept entrant, by name: its engine, its variant and its values. Format 1 has None.
     sweeps: dict[str, tuple[str, str, dict[str, str]]] | None = None
+    has_luck: bool = False  # its game has chance or hidden information
     scoring: Any = (
         None  # the points for a loss, a draw and a win, and the tiebreaks, if the order is by those
     )

@@ -88,8 +88,6 @@ MIGRATIONS = [
     -- Where an engine came from. The identity is its build's digest.
     CREATE TABLE versions (id INTEGER PRIMARY KEY, identity TEXT NOT NULL UNIQUE, info TEXT NOT NULL);
     ALTER TABLE engines ADD COLUMN version INTEGER REFERENCES versions;
-
-    -- Room that nothing fills yet, so that these need no migration of their own.
     ALTER TABLE games ADD COLUMN first_score REAL;
     ALTER TABLE games ADD COLUMN second_score REAL;
     ALTER TABLE details ADD COLUMN start TEXT;  -- the state that it began from, if not the usual one
@@ -102,7 +100,7 @@ VIEWS = {
     1: f"""
     CREATE TEMP VIEW runs (id, started, selection, format, info) AS {_FORMAT_1_RUNS};
     CREATE TEMP VIEW games AS
-        SELECT *, NULL AS played, NULL AS stage,
+        SELECT *, NULL AS played, NULL AS stage, NULL AS first_score, NULL AS second_score,
             {_FORMAT_1_TRIAL} AS trial, {_FORMAT_1_OPENING} AS opening_id FROM main.games;
     CREATE TEMP VIEW details AS SELECT *, NULL AS start FROM main.details;
     CREATE TEMP TABLE builds (id, digest, family, info);

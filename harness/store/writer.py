@@ -136,7 +136,8 @@ class Writer(Reader):
         result = (record.winner, str(record.reason), record.fingerprint, record.thinking)
         cursor = self._db.execute(
             "INSERT OR IGNORE INTO games (key, slot, rules, round, first, second, winner, reason,"
-            " fingerprint, thinking, played, trial, opening_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " fingerprint, thinking, played, trial, opening_id, first_score, second_score)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 job.key,
                 slot,
@@ -148,6 +149,7 @@ class Writer(Reader):
                 played,
                 is_trial,
                 opening_id(" ".join(job.opening)),
+                *(record.scores or (None, None)),
             ),
         )
         if not cursor.rowcount:

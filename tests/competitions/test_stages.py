@@ -127,7 +127,8 @@ def test_tiebreaks():
     assert league.places(["buchholz"]) == [[0], [1, 2], [4], [3]]
     assert league.places(["sonneborn-berger"]) == [[0, 1], [2, 4], [3]]
     assert league.places(["sonneborn-berger", "head-to-head"]) == [[1], [0], [2, 4], [3]]
-    league.margins |= {0: 4, 4: 3}
+    for member, margin in [(0, 4), (0, 0), (4, 3), (1, None)]:
+        league.add_margin(member, margin)
     assert league.places(["margin"]) == [[4], [0], [1, 2], [3]]
 
 

@@ -97,4 +97,8 @@ def test_keys_and_seeds(setup_of, plan, keys, game_id, seed):
 
 def test_every_setting_is_in_the_digest_unless_it_only_says_where_things_lie(setup_of):
     (entrant,) = setup_of(EVERY_SETTING).entrants
-    assert entrant.settings().keys() - IMPLIED.keys() == {"folder", "files", "hidden"}
+    assert entrant.settings().keys() - IMPLIED.keys() == {
+        *("folder", "files", "hidden", "copy", "subfolder", "view", "writable"),
+        *("template", "unfiled", "options_state", "broken"),  # which follow from its build and its options
+        "warm",  # which changes no game
+    }

@@ -62,7 +62,7 @@ def test_our_rules_agree_with_openspiel(ours, theirs):
         assert game.outcome(state) == peer.outcome(peer_state)
 
 
-@pytest.mark.parametrize("name", ["dots_and_boxes", "chess", "hex(board_size=4)"])
+@pytest.mark.parametrize("name", ["dots_and_boxes", "checkers", "hex(board_size=4)"])
 def test_openspiel_games_conform(name):
     pytest.importorskip("pyspiel")
     check_game(load_game(f"openspiel:{name}"), games=1)
@@ -71,9 +71,10 @@ def test_openspiel_games_conform(name):
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("backgammon", "chance"),
-        ("kuhn_poker", "hidden"),
-        ("matrix_rps", "take turns"),
+        ("bridge", "it is for 4 players"),
+        ("crazy_eights", r"5 players, not two; try crazy_eights\(players=2\)"),
+        ("negotiation", "draws its own luck"),
+        ("misere", "needs settings"),
         ("chesss", "did you mean"),
     ],
 )

@@ -34,6 +34,8 @@ CELLS = {
     "compare, short losses": (Cell("compare", equals(2, play="short losses", openings=1), 300, 150), 80),
     "compare, few openings": (Cell("compare", equals(2, luck="opening", openings=8), 100, 80), 60),
     "compare, a true gain": (Cell("compare", Field((150, 0), play="short", openings=1), 300, 150), 80),
+    "dice, shared luck": (Cell("round-robin", Field((0, 60), luck="dealt", play="dice", openings=1), 20), 50),
+    "compare, dice": (Cell("compare", equals(2, luck="dealt", play="dice", openings=1), 300, 150), 40),
     "a Swiss of equals": (Cell("swiss", equals(12, luck="seed"), 5), 20),
     "a knockout's champion is not thereby best": (Cell("knockout", equals(8), 10), 30),
     "history, no change gains": (Cell("history", Field((0,)), 300, 200, kept=3), 4),

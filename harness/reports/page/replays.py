@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from harness.games import Game, GameError
+from harness.games import CHANCE, Game, GameError
 from harness.games.base import replay, start_of
 from harness.games.conventions import conventions_of
 from harness.games.plugins import describe_bug
@@ -14,7 +14,7 @@ from harness.text import printable, shorten
 
 # The script replays a game on a grid by itself. Any other is replayed here, which takes far longer.
 MOST_MOVES, MOST_REPLAYED_MOVES = 80_000, 6_000
-LONGEST_INFO, LONGEST_STATE = 120, 1000
+LONGEST_INFO, LONGEST_STATE = 120, 2000
 
 
 class Replays:
@@ -41,6 +41,7 @@ class Replays:
             "winner": game.winner,
             "reason": game.reason,
             "detail": game.fault.detail if game.fault else game.remark or None,
+            "scores": game.scores,
             "opening": len(game.opening),
             "moves": " ".join(game.moves),
             "times": game.times_ms,
@@ -73,12 +74,20 @@ def _changes(rules: Game[Any], game: StoredGame) -> dict[str, Any]:
 
 def _positions(rules: Game[Any], game: StoredGame) -> dict[str, Any]:
     """Each is its rows or, where the game draws none, its state as text."""
-    states = replay(rules, game.moves)
+    states, conventions = replay(rules, game.moves), conventions_of(rules)
+
+    def text(state: Any, seat: int | None = None) -> str:
+        return shorten(printable(conventions.board_text(state, seat), keep="\n"), LONGEST_STATE)
+
+    def view(seat: int) -> list[str | None]:
+        """None while chance moves, when a game need not say what a seat sees."""
+        return [None if rules.turn(state) == CHANCE else text(state, seat) for state in states]
+
+    names = [printable(name) for name in conventions.spell_moves(states[0], game.moves)]
     return {
-        "positions": [
-            list(map(str, rules.rows(state) or ())) or shorten(rules.state_text(state), LONGEST_STATE)
-            for state in states
-        ],
+        "positions": [list(map(str, rules.rows(state) or ())) or text(state) for state in states],
         "movers": [int(rules.turn(state)) for state in states[:-1]],
         "winning": list(map(int, rules.winning_cells(states[-1]))),
+        **({"names": names} if names != game.moves else {}),
+        **({"views": [view(0), view(1)]} if conventions.has_secrets else {}),
     }

@@ -23,7 +23,12 @@ class ComparisonPresenter(MatchPresenter[ComparisonResult]):
             f"{result.candidate_forfeits} by {result.candidate}, {result.base_forfeits} by {result.base}"
         )
         forfeits = f"Forfeits: {by_each}." if result.forfeits else "No forfeits."
-        return " ".join([self._caveat() + self._claim(), *sentences, forfeits])
+        return " ".join(
+            filter(
+                None,
+                [self._caveat() + self._claim(), *sentences, causes.margins_text(self.summary), forfeits],
+            )
+        )
 
     def plotted(self) -> dict[str, Any]:
         return {"comparison": self.result.model_dump()}

@@ -42,6 +42,7 @@ class Presenter(Generic[Result]):
             "" if summary.is_by_rating else f"{self._winners_text()} What the ratings show:",
             self._best(still_in[0]) if len(still_in) == 1 else self._undecided(still_in, misfit),
             causes.misfit_text(summary, *misfit) if misfit else "",
+            causes.margins_text(summary),
         ]
         return "So far: " * (not summary.run.finished) + " ".join(filter(None, sentences))
 

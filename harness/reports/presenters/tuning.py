@@ -16,15 +16,17 @@ class TuningPresenter(MatchPresenter[TuningResult]):
     game_noun = "validation game"
 
     def verdict(self) -> str:
+        return f"{self._finding()} {causes.margins_text(self.summary)}".strip()
+
+    def _finding(self) -> str:
         summary, result = self.summary, self.result
         validation, name = result.validation, result.engine
+        unseen = "with new luck" if summary.run.openings == "none" else "on unseen openings"
         if not summary.run.finished:
             return f"The tuning of {name} is not over: {counted(result.games + validation.games, 'game')} so far."
-        measured = (
-            f"{estimate_text(validation.estimate)} in {counted(validation.games, 'game')} on unseen openings"
-        )
+        measured = f"{estimate_text(validation.estimate)} in {counted(validation.games, 'game')} {unseen}"
         if validation.elo is None and not any(validation.pentanomial[1:]):
-            measured = f"no point in {counted(validation.games, 'game')} on unseen openings"
+            measured = f"no point in {counted(validation.games, 'game')} {unseen}"
         if result.gain_shown:
             if validation.decided_by_forfeits:
                 lost = f"{name} as it was forfeited {counted(summary.entry(1).standing.forfeits, 'game')}"

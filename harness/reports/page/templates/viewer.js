@@ -4,6 +4,8 @@ const PLAY_MS = 600;
 const DECISIVE_SCORE = 1e5; // searches give a forced win a score so large that it would flatten the rest
 const MATE = 1e6; // as a score, less the moves to it
 
+const CHANCE = -1;
+
 const moverAt = (game, ply) => game.movers?.[ply] ?? (ply + (game.firstMover ?? 0)) % 2;
 const isForfeit = (reason) => !["rules", "resign", "adjudicated", "disputed"].includes(reason);
 
@@ -16,21 +18,24 @@ function scoresOf(game, seat) {
   });
 }
 
-function endingText({ players, winner, reason, detail, moves }) {
+function endingText({ players, winner, reason, detail, moves, scores }) {
   const how = reason === "rules" ? "" : ` (${reason})`;
-  const after = `after ${counted(moves.length, "move")}${how}${detail ? `: ${detail}` : ""}.`;
+  const score = scores ? ` The score is ${scores.map((each) => +each.toPrecision(6)).join(" to ")}.` : "";
+  const after = `after ${counted(moves.length, "move")}${how}${detail ? `: ${detail}` : ""}.${score}`;
   if (winner === null) return `A draw ${after}`;
   if (reason !== "resign" && !isForfeit(reason)) return `${players[winner]} wins ${after}`;
   return `${players[winner]} wins (${reason}): ${players[1 - winner]} ${detail.replace(/\.?$/, ".")}`;
 }
 
 /** As people write it. */
-const moveText = (move) => data.board.names?.[move] ?? move;
+const moveText = (game, ply) => game.names?.[ply] ?? data.board.names?.[game.moves[ply]] ?? game.moves[ply];
 
 class Viewer {
   game = null;
   ply = 0;
   onMove = () => {}; // called whenever another position is shown
+  #seat = null; // whose view is shown, or null for the whole game
+  #views = html("div", { id: "views", role: "group", "aria-label": "View" });
   #timer = null;
   #cursors = []; // for each plot of scores, the function that moves its cursor
   #slider = find("#controls input");
@@ -46,6 +51,7 @@ class Viewer {
   constructor() {
     for (const button of document.querySelectorAll("#controls button")) button.onclick = this.actions[button.name];
     this.#slider.oninput = () => this.seek(+this.#slider.value);
+    find("#board").before(this.#views);
   }
 
   open(game) {
@@ -53,12 +59,40 @@ class Viewer {
     const player = (seat) => [game.players[seat], html("span", { class: "muted" }, ` (${data.seats[seat]})`)];
     find("#players").replaceChildren(...player(0), html("span", { class: "muted" }, " against "), ...player(1));
     find("#ending").replaceChildren(endingText(game), " ", html("a", { href: `#game-${game.id}` }, `Game ${game.id}`));
-    const button = (move, ply) => html("button", { tabindex: -1, onclick: () => this.seek(ply + 1) }, `${ply + 1}. ${moveText(move)}`);
-    find("#move-list div").replaceChildren(...game.moves.map(button));
+    this.#offerViews();
     find("#fault").replaceChildren(...this.#evidence());
     this.#plotScores();
     this.#slider.max = game.moves.length;
     this.seek(Infinity);
+  }
+
+  /** A seat's view has its own moves only: its observation says what it learnt of the others. */
+  #offerViews() {
+    const { views, moves } = this.game;
+    if (!views) this.#seat = null;
+    const choose = (seat) => {
+      this.#seat = seat;
+      this.#offerViews();
+      this.#views.querySelector("[aria-pressed=true]").focus();
+      this.#show(this.ply);
+    };
+    const choice = (seat, label) =>
+      html("button", { "aria-pressed": String(seat === this.#seat), onclick: () => choose(seat) }, label);
+    const choices = [choice(null, "Whole game"), ...data.seats.map((name, seat) => choice(seat, `As ${name} sees it`))];
+    this.#views.replaceChildren(...(views ? choices : []));
+    const button = (_, ply) =>
+      html("button", { tabindex: -1, onclick: () => this.seek(ply + 1) }, `${ply + 1}. ${this.#seenMove(ply) ?? "?"}`);
+    find("#move-list div").replaceChildren(...moves.map(button));
+  }
+
+  #seenMove(ply) {
+    return [null, moverAt(this.game, ply)].includes(this.#seat) ? moveText(this.game, ply) : null;
+  }
+
+  #board(ply) {
+    if (this.#seat === null) return drawBoard(this.game, ply);
+    const views = this.game.views[this.#seat];
+    return html("pre", {}, views.slice(0, ply + 1).findLast((view) => view !== null) ?? "(nothing yet)");
   }
 
   seek(ply) {
@@ -68,7 +102,7 @@ class Viewer {
 
   #show(ply) {
     this.ply = this.#slider.value = ply;
-    find("#board").replaceChildren(drawBoard(this.game, ply));
+    find("#board").replaceChildren(this.#board(ply));
     find("#move").replaceChildren(...this.#describeMove());
     markCurrent(find("#move-list"), find("#move-list div").children[ply - 1]);
     for (const moveCursor of this.#cursors) moveCursor?.();
@@ -79,9 +113,12 @@ class Viewer {
     const { moves, opening, times, info } = this.game;
     const index = this.ply - 1;
     if (index < 0) return [`The start: ${counted(moves.length, "move")} to come`];
-    const remarks = index < opening ? ["from the opening"] : [duration(times[index - opening] ?? 0), info[index]];
+    const [mover, move] = [moverAt(this.game, index), this.#seenMove(index)];
+    const figures = mover === CHANCE || move === null ? [] : [duration(times[index - opening] ?? 0), info[index]];
+    const remarks = index < opening ? ["from the opening"] : figures;
+    const deed = mover === CHANCE ? "chance draws" : `${data.seats[mover]} plays`;
     return [
-      `Move ${this.ply} of ${moves.length}: ${data.seats[moverAt(this.game, index)]} plays ${moveText(moves[index])}`,
+      `Move ${this.ply} of ${moves.length}: ${deed} ${move ?? "unseen"}`,
       html("span", { class: "muted" }, remarks.filter(Boolean).join(", ")),
     ];
   }

@@ -1,0 +1,31 @@
+"""Repeated rock-paper-scissors for harness: `game: ./rock_paper_scissors.py:throws=20`."""
+
+from harness.games import Outcome, SimultaneousGame
+
+BEATS = {"rock": "scissors", "paper": "rock", "scissors": "paper"}
+Throws = tuple[tuple[str, str], ...]
+
+
+class RockPaperScissors(SimultaneousGame):
+    """An engine is told the throws so far, its own first in each: `rock/paper paper/paper`, or `-`."""
+
+    def __init__(self, throws: int = 20) -> None:
+        self.max_plies = 2 * throws
+
+    def setup(self) -> Throws:
+        return ()
+
+    def choices(self, position: Throws, seat: int) -> list[str]:
+        return list(BEATS)
+
+    def resolve(self, position: Throws, first: str, second: str) -> Throws:
+        return (*position, (first, second))
+
+    def result(self, position: Throws) -> Outcome | None:
+        if 2 * len(position) < self.max_plies:
+            return None
+        first, second = (sum(BEATS[throw[seat]] == throw[1 - seat] for throw in position) for seat in (0, 1))
+        return Outcome(None if first == second else int(second > first), scores=(first, second))
+
+    def view(self, position: Throws, seat: int) -> str:
+        return " ".join(f"{throw[seat]}/{throw[1 - seat]}" for throw in position) or "-"

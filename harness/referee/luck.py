@@ -1,0 +1,53 @@
+"""Chance's moves and the engines' seeds, in a game with chance or hidden information."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+from harness.games import CHANCE, Game
+from harness.games.conventions import conventions_of
+from harness.referee.records import has_independent_luck
+
+
+class Luck:
+    """Every figure is a hash of a secret that no engine is told, so none gives away another. The encoding is frozen.
+
+    A draw goes by the turn that it falls in, a turn being one seat's run of moves, and by its place in that turn.
+    So where a round's two games part ways, as when one engine rolls once more, their luck meets again next turn.
+    """
+
+    def __init__(self, secret: str) -> None:
+        self._secret = secret
+        self._last_mover, self._turns, self._draws_this_turn = CHANCE, 0, 0
+        self._moves = [0, 0]
+
+    def draw(self, chances: Sequence[tuple[str, float]]) -> str:
+        self._draws_this_turn += 1
+        return picked(chances, self._number(f"draw {self._turns} {self._draws_this_turn}") / 2**64)
+
+    def next_seed(self, seat: int) -> int:
+        """For a seat that is about to move. It tells nothing of how many moves the other has made."""
+        if seat != self._last_mover:
+            self._last_mover, self._turns, self._draws_this_turn = seat, self._turns + 1, 0
+        self._moves[seat] += 1
+        return self._number(f"seed {seat} {self._moves[seat]}") % 2_147_483_647
+
+    def _number(self, purpose: str) -> int:
+        return int.from_bytes(hashlib.sha256(f"{self._secret} {purpose}".encode()).digest()[:8])
+
+
+def luck_of(game: Game[Any], rules_identity: str, round_seed: int, game_id: str) -> Luck | None:
+    """None for a game that needs none."""
+    conventions = conventions_of(game)
+    if not (conventions.has_chance or conventions.has_secrets):
+        return None
+    return Luck(f"{round_seed} {game_id}" if has_independent_luck(rules_identity) else str(round_seed))
+
+
+def picked(chances: Sequence[tuple[str, float]], share: float) -> str:
+    """`share` is uniform from 0 to 1."""
+    left = share * sum(probability for _, probability in chances)
+    for move, probability in chances:
+        if (left := left - probability) < 0:
+            return move
+    return next(move for move, probability in reversed(chances) if probability > 0)

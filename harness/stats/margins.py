@@ -1,0 +1,43 @@
+"""Each entrant's mean margin in a game that has scores, with a cluster-robust 95% interval."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from harness.stats.elo import FEWEST_SAMPLES, TAIL, t_quantile
+from harness.stats.samples import Array
+
+# `margin` is the first seat's score less the second's.
+SCORED_GAME = np.dtype(
+    [("first", "i8"), ("second", "i8"), ("round", "i8"), ("opening", "i8"), ("margin", "f8")]
+)
+
+
+class Margin(NamedTuple):
+    mean: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def margins(games: Array, count: int, is_by_opening: bool) -> list[Margin]:
+    """The clusters are those of the ratings: rounds, or else openings."""
+    entrants = np.concatenate([games["first"], games["second"]])
+    figures = np.concatenate([games["margin"], -games["margin"]])
+    clusters = np.tile(games["opening" if is_by_opening else "round"], 2)
+    order = np.argsort(entrants, kind="stable")
+    bounds = np.searchsorted(entrants[order], np.arange(count + 1))
+    return [_margin(figures[own], clusters[own]) for own in np.split(order, bounds[1:-1])]
+
+
+def _margin(figures: Array, clusters: Array) -> Margin:
+    if not len(figures):
+        return Margin()
+    mean = float(figures.mean())
+    sums = np.bincount(np.unique(clusters, return_inverse=True)[1], figures - mean)
+    if (count := len(sums)) < FEWEST_SAMPLES:
+        return Margin(mean)
+    # Shared luck makes most rounds cancel exactly, which proves no more than that those did. So one more cluster is
+    # added, of games that do not cancel.
+    squares = float(sums @ sums) * count / (count - 1) + float(figures @ figures) / count
+    reach = float(t_quantile(TAIL, count - 1)) * squares**0.5 / len(figures)
+    return Margin(mean, mean - reach, mean + reach)
