@@ -155,10 +155,10 @@ def _in_order(store: Reader, runs: Sequence[RunInfo], engine_ids: Sequence[int])
         ):  # a base is the older
             debuts.setdefault(digest, ((run.number, place), run.started))
     finder, found = CommitFinder(), []
-    for version in versions_among(store, sorted(engine_ids)):
+    for appearances in versions_among(store, sorted(engine_ids)):
         earliest = ((0, 0), runs[0].started)  # format 1 kept only its last run
-        debut, played = min(debuts.get(each.engine.digest.hex(), earliest) for each in version)
-        found.append(_Found(version, finder.commit_of(version), debut, played))
+        debut, played = min(debuts.get(each.engine.digest.hex(), earliest) for each in appearances)
+        found.append(_Found(appearances, finder.commit_of(appearances), debut, played))
     found.sort(key=lambda version: version.debut)
     depths = {version: version.depth for version in found if version.depth is not None}
     of_builds = {
@@ -233,6 +233,8 @@ def _subject(version: _Found) -> str:
     launch = first.engine.entrant.launch
     if first.checkout is None:
         return " ".join(f"{key}={value}" for key, value in launch.options)
+    if first.engine.entrant.name.endswith("[tuned]"):
+        return "(not committed: tuned values)"
     changed = dict.fromkeys([*uncommitted(first), *([launch.options_file] if launch.options_state else [])])
     return f"(not committed: {listed(list(changed), 3)})"
 

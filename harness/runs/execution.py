@@ -157,13 +157,12 @@ def _play(
 
 def _provenances(setup: Setup) -> dict[str, Provenance]:
     """By origin."""
-    return {
-        entrant.origin: Provenance(
-            entrant.digest.hex(), hash_of(dict(entrant.launch.env)), declaration.checkout
-        )
-        for declaration in setup.declarations
-        for entrant in [declaration.entrant]
-    }
+    provenances = {}
+    for declaration in setup.declarations:
+        entrant, build = declaration.entrant, declaration.recipe and declaration.recipe.build
+        env, making = hash_of(dict(entrant.launch.env)), hash_of({"": repr(build)}) if build else ""
+        provenances[entrant.origin] = Provenance(entrant.digest.hex(), env, declaration.checkout, making)
+    return provenances
 
 
 def _describe(setup: Setup, competition: Competition, options: Options) -> RunInfo:

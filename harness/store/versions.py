@@ -25,14 +25,15 @@ class Provenance(NamedTuple):
     build: str  # its digest
     env: str  # a hash, as the store keeps no values
     checkout: Checkout | None
+    making: str  # a hash of its build command, if it has one
 
     def to_json(self) -> str:
-        return json.dumps([self.env, self.checkout])
+        return json.dumps([self.env, self.checkout, self.making])
 
     @classmethod
     def from_json(cls, build: str, text: str) -> "Provenance":
-        env, checkout = json.loads(text)
+        env, checkout, making = json.loads(text)
         if checkout:
             repository, subfolder, revision, commit, changed = checkout
             checkout = Checkout(repository, subfolder, revision, commit and Commit(*commit), changed)
-        return cls(build, env, checkout)
+        return cls(build, env, checkout, making)

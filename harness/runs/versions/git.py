@@ -19,6 +19,7 @@ _SETTINGS = (
     "core.splitIndex=false",
     "core.sparseCheckout=false",
 )
+_TIPS = ("--ignore-missing", "HEAD", "--branches", "--tags", "--remotes")
 # A hook that runs us is given these, which describe its own command.
 _LOCAL_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
@@ -75,8 +76,11 @@ class Repository(NamedTuple):
     def commits_after(self, base: Commit | None, most: int) -> list[str]:
         """On any branch, oldest first."""
         since = [f"^{base.id}", f"--max-age={base.date}"] if base else []
-        tips = ["--ignore-missing", "HEAD", "--branches", "--tags", "--remotes"]
-        return self._run("rev-list", "--reverse", "--date-order", *tips, *since, "--").split()[:most]
+        return self._run("rev-list", "--reverse", "--date-order", *_TIPS, *since, "--").split()[:most]
+
+    def is_on_a_branch(self, commit: str) -> bool:
+        """False once it has been amended or rebased away."""
+        return not self._run("rev-list", "-1", commit, "--not", *_TIPS, "--")
 
     def tree(self, commit: str) -> Tree:
         rows = (row.split("\t", 1) for row in self._rows("ls-tree", "-r", "-z", commit))

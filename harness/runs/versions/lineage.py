@@ -3,15 +3,16 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from harness.entrants.build import ABSENT
 from harness.entrants.copies import SOURCE_MARK
 from harness.entrants.identity import IMPLIED
 from harness.runs.versions.git import GitError, Repository
+from harness.runs.versions.keeping import BUILD_COMMAND
 from harness.runs.versions.sources import source_at
 from harness.store.builds import Build, States
 from harness.store.reader import Reader, StoredEntrant
@@ -32,6 +33,7 @@ class Appearance:
     files: States  # declared or seen to be read
     build: Build | None  # None if its reads were never watched
     checkout: Checkout | None
+    making: str  # a hash of its build command, if it has one
 
 
 def versions_among(store: Reader, engine_ids: Iterable[int]) -> list[list[Appearance]]:
@@ -53,6 +55,22 @@ def versions_among(store: Reader, engine_ids: Iterable[int]) -> list[list[Appear
             alike.append(version := [])
             versions.append(version)
         version.append(appearance)
+    # What a tuning made of an entrant in the user's own folder comes from where that entrant is known to.
+    from_git = {
+        each.build.digest: copied
+        for version in versions
+        for copied in [each for each in version if each.checkout][:1]
+        for each in version
+        if each.build
+    }
+    for version in versions:
+        tuned = version[0]
+        if (
+            not any(each.checkout for each in version)
+            and tuned.build
+            and (base := from_git.get(tuned.build.digest))
+        ):
+            version[0] = replace(base, engine=tuned.engine, build=tuned.build)
     return versions
 
 
@@ -63,21 +81,24 @@ class CommitFinder:
         self._repository = cache(Repository.around)
         self._tree = cache(lambda repository, commit: source_at(repository, commit).files)
         self._commits_after = cache(Repository.commits_after)
+        self._is_on_a_branch = cache(Repository.is_on_a_branch)
         self._content = cache(Repository.content)
 
     def commit_of(self, version: list[Appearance]) -> Commit | None:
-        """The earliest that holds all that it plays with."""
-        return min(filter(None, map(self._commit_of, version)), key=lambda commit: commit.depth, default=None)
+        """The earliest that holds all that it plays with, on a branch if there is one."""
+        found = list(filter(None, map(self._commit_on_a_branch, version)))
+        found = found or list(filter(None, map(_own_commit, version)))
+        return min(found, key=lambda commit: commit.depth, default=None)
 
-    def _commit_of(self, appearance: Appearance) -> Commit | None:
+    def _commit_on_a_branch(self, appearance: Appearance) -> Commit | None:
         checkout, launch = appearance.checkout, appearance.engine.entrant.launch
         if checkout is None:
             return None
         changed = {path: checkout.changed[path] for path in uncommitted(appearance)}
-        if not changed and not launch.options_state:
-            return checkout.commit
         with suppress(GitError):
             repository = self._repository(checkout.repository)
+            if (own := _own_commit(appearance)) and self._is_on_a_branch(repository, own.id):
+                return own
             base = self._tree(repository, checkout.commit.id) if checkout.commit else {}
             wanted = {path: base[path].id if path in base else "" for path in _paths(appearance)} | changed
             options = _path(checkout, launch.options_file) if launch.options_state else None
@@ -93,6 +114,12 @@ class CommitFinder:
                 ):
                     return repository.commit(commit)
         return None
+
+
+def _own_commit(appearance: Appearance) -> Commit | None:
+    """The one that it played as, unless it differed from that."""
+    differs = uncommitted(appearance) or appearance.engine.entrant.launch.options_state
+    return appearance.checkout.commit if appearance.checkout and not differs else None
 
 
 def uncommitted(appearance: Appearance) -> list[str]:
@@ -139,7 +166,14 @@ def _appearance(store: Reader, engine_id: int) -> Appearance:
         key: value for key, value in entrant.settings().items() if key in IMPLIED.keys() - _NOT_IN_OUTLINE
     }
     outline = json.dumps([settings, sorted(given), env], sort_keys=True)
-    return Appearance(engine, outline, files, build, provenance and provenance.checkout)
+    return Appearance(
+        engine,
+        outline,
+        files,
+        build,
+        provenance and provenance.checkout,
+        provenance.making if provenance else "",
+    )
 
 
 def _have_the_same_files(one: Appearance, other: Appearance, folder: States, other_folder: States) -> bool:
@@ -155,6 +189,11 @@ def _have_the_same_files(one: Appearance, other: Appearance, folder: States, oth
     if launches[0].commands != launches[1].commands:
         return _by_content(one) == _by_content(other)
     sources = [{k: v for k, v in each.files.items() if v.startswith(SOURCE_MARK)} for each in (one, other)]
+    if one.making and one.making == other.making and (one.checkout is None) != (other.checkout is None):
+        copied, in_place = (one, other) if one.checkout else (other, one)
+        return _is_built_alike(
+            copied, in_place, lambda label: label in folder and folder[label] == other_folder.get(label)
+        )
     if all(sources) and sources[0] != sources[1]:
         return False
     # A file that only one was seen to read must have been the same in the other's folder.
@@ -164,6 +203,17 @@ def _have_the_same_files(one: Appearance, other: Appearance, folder: States, oth
         else folder.get(label) == other_folder.get(label)
         and (label in folder or not any(label in each for each in sources))
         for label in one.files.keys() | other.files.keys()
+    )
+
+
+def _is_built_alike(copied: Appearance, in_place: Appearance, is_same_in_both: Callable[[str], bool]) -> bool:
+    """A copy is known by its sources, and a build in the user's folder by what it made. Either may show them equal."""
+    sources = {label for label, state in copied.files.items() if state.startswith(SOURCE_MARK)}
+    shared = (copied.files.keys() - sources) & in_place.files.keys()
+    made = in_place.files.keys() - copied.files.keys()
+    return all(copied.files[label] == in_place.files[label] for label in shared) and (
+        all(map(is_same_in_both, sources - {BUILD_COMMAND}))
+        or (bool(made) and all(map(is_same_in_both, made)))
     )
 
 

@@ -139,13 +139,14 @@ def _blobs(repository: Repository, paths: Iterable[str], root: str) -> Tree:
 
 
 def _write(part: Part, root: str) -> Part:
-    """`make` goes by dates. An untracked binary is older than every source, and a committed one than any edit."""
+    """`make` goes by dates. It must not trust a binary that came with the sources, so that is made older."""
     repository, now = part.repository, time.time()
     if part.commit:
         repository.export(part.commit, root)
         for path, blob in repository.tree(part.commit).items():
             if path in part.files:
-                os.utime(os.path.join(root, path), (now - 1, now - 1), follow_symlinks=False)
+                date = now - 1 - _may_be_built(path, blob)
+                os.utime(os.path.join(root, path), (date, date), follow_symlinks=False)
             elif blob.mode != SUBMODULE:
                 os.unlink(os.path.join(root, path))
         return part
@@ -156,8 +157,12 @@ def _write(part: Part, root: str) -> Part:
         with suppress(FileNotFoundError):  # deleted meanwhile
             original = os.path.join(repository.top, path)
             shutil.copy(original, copy, follow_symlinks=False)
-            date = now - (committed.get(path) == blob)
+            date = now - (committed.get(path) == blob) - 2 * _may_be_built(path, blob)
             if path not in part.tracked:
-                date = min(os.lstat(original).st_mtime - 2, now - 2)
+                date = min(os.lstat(original).st_mtime - 4, now - 4)
             os.utime(copy, (date, date), follow_symlinks=False)
     return part._replace(files=_blobs(repository, part.files, root))
+
+
+def _may_be_built(path: str, blob: Blob) -> bool:
+    return blob.mode == PROGRAM or path.endswith((".o", ".a", ".so", ".class", ".jar", ".exe", ".wasm"))

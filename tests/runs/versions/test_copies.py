@@ -114,6 +114,11 @@ def test_a_stale_binary_in_the_checkout_is_built_anew(project):
     project.write("bot", f"mark=stale{BOT}")
     project.harness("compare", "t.yaml", "--base", "HEAD")
     assert marks(project) == {"mine": "2", "mine@HEAD": "1"}
+    (project.folder / "bot").chmod(0o755)
+    commit(project.folder, "with the stale binary")
+    project.write("mark.sh", "mark=3")
+    project.harness("compare", "t.yaml", "--base", "HEAD")
+    assert marks(project) == {"mine": "3", "mine@HEAD": "2"}
 
 
 def test_what_a_build_links_or_reads_elsewhere_is_part_of_the_version(project, tmp_path_factory):

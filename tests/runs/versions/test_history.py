@@ -4,7 +4,7 @@ import shutil
 import sys
 
 from project import builtin
-from repository import BOT, commit
+from repository import BOT, commit, git
 from shared_files import ROOT
 
 # Plays tic-tac-toe well on a share of its moves, which weights.json gives, and else at random.
@@ -77,6 +77,29 @@ def test_a_week_is_one_row_for_each_version(project):
 
     shutil.rmtree(project.folder / ".git")
     assert [row["commit"] for row in history(project)["versions"]] == [first, docs, None, None]
+
+
+def test_a_version_that_is_built_in_place_or_amended_keeps_its_row(project):
+    project.write("source.py", PLAYER)
+    project.write("weights.json", '{"care": 0.0}\n')
+    project.write(".gitignore", "bot.py")
+    project.configure(
+        MINE | {"build": '(cat source.py; echo "# $$") > bot.py', "options_file": "weights.json"},
+        compare={"max_games": 20},
+        tune={"games": 40, "validation": 100, "options": {"care": [0.0, 9.0]}},
+    )
+    first = commit(project.folder, "one")
+    project.write("source.py", PLAYER + "# two")
+    commit(project.folder, "a typo")
+    project.harness("compare", "t.yaml", "--base", "HEAD~1")
+    git(project.folder, "commit", "--amend", "--message", "two")
+    second = git(project.folder, "rev-parse", "HEAD")
+    project.harness("tune", "t.yaml", "--write")
+    third = commit(project.folder, "tuned")
+    rows = history(project)["versions"]
+    assert [row["commit"] for row in rows] == [first, second, third] and None not in [
+        row["elo"] for row in rows
+    ]
 
 
 def test_todays_new_is_tomorrows_old_without_git(project):
