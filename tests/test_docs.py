@@ -19,6 +19,7 @@ def commands(page):
     return [line for block in blocks for line in block.splitlines() if not line.startswith(RUN_BY_CI)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_commands(project, page):
     for folder in ("configs", "examples"):

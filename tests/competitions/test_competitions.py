@@ -75,6 +75,7 @@ def test_until_best_finds_the_best_and_spares_games():
     assert len(jobs) < contest.most_games / 10
 
 
+@pytest.mark.slow
 def test_until_best_seldom_drops_an_equal():
     dropped = 0
     for seed in range(150):

@@ -97,6 +97,7 @@ def test_forfeits_in_a_tuning_are_reported(project):
     assert "4 of the search's games were forfeited" in project.harness("tune", "t.yaml").stderr
 
 
+@pytest.mark.slow
 def test_a_killed_tuning_ends_as_an_unbroken_one_does_and_its_entry_can_be_pasted(project):
     project.configure(FLAT, **ORDER_CHAOS, tune={"games": 1200, "options": {"weights.four": [-10, 30]}})
     run = project.start("tune", "t.yaml", "-j", "3")
@@ -113,6 +114,7 @@ def test_a_killed_tuning_ends_as_an_unbroken_one_does_and_its_entry_can_be_paste
     project.run()
 
 
+@pytest.mark.slow
 def test_a_book_is_the_same_at_any_concurrency_and_can_be_played(project):
     judges = ["--engine", "alphabeta --depth 2", "--engine", "alphabeta --depth 2 --weights.four 20"]
     project.harness("book", "order-chaos", "--count", "10", "--out", "book.txt", *judges, "-j", "3")

@@ -40,6 +40,7 @@ def test_ratings_match_ordo():
     assert ratings.first_seat_advantage == pytest.approx(reference["first_seat_advantage"], abs=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("elos", "rounds", "setting"),
     [
@@ -56,6 +57,7 @@ def test_intervals_cover_the_truth_about_95_times_in_100(elos, rounds, setting):
     assert 0.93 <= coverage(elos, rounds, **setting) <= 0.97
 
 
+@pytest.mark.slow
 def test_a_short_run_errs_on_the_wide_side():
     assert 0.95 <= coverage([40, -40], 6) < 1
 

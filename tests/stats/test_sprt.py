@@ -18,6 +18,7 @@ def test_figures_match_fishtest():
             assert (elo, (high - low) / 2) == pytest.approx((row["elo"], row["elo_95"]), abs=0.03), row
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decisive", [0.35, 0.9], ids=["mostly-split", "mostly-decisive"])
 @pytest.mark.parametrize("true_elo", [0, 60])
 def test_error_rates_hold_at_either_bound(true_elo, decisive):

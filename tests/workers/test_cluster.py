@@ -44,6 +44,7 @@ class Cluster:
             )
 
 
+@pytest.mark.slow
 def test_a_cluster_plays_the_games_of_a_local_run(project):
     cluster = Cluster(project)
     for name in ("one", "two"):
@@ -81,6 +82,7 @@ def test_a_cluster_starts_bots_warm_or_says_why_not(project):
     wait_until(lambda: not project.processes("warm/server.py"))
 
 
+@pytest.mark.slow
 def test_lost_workers_and_a_lost_scheduler_cost_no_game(project):
     cluster = Cluster(project)
     first = cluster.add_worker("first")
@@ -109,6 +111,7 @@ def test_lost_workers_and_a_lost_scheduler_cost_no_game(project):
     assert [game.reason for game in project.games()] == ["rules"] * 4
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_build_or_with_forfeits_is_named(project):
     for folder, text in (("here", 'exec "$@"'), ("there", 'exec "$@" # changed')):
         project.write(f"{folder}/bot", f"#!/bin/sh\n{text}\n", executable=True)
@@ -146,6 +149,7 @@ def test_an_edit_to_a_file_that_an_engine_reads_on_a_worker_replays_its_games(pr
         assert (project.games()[0].moves[0], project.stored()) == (opener, stored)
 
 
+@pytest.mark.slow
 def test_no_scheduler_and_no_workers_get_a_message(project):
     project.configure(*SEARCHES, game="order-chaos")
     with socket.socket() as deaf:
@@ -218,6 +222,7 @@ def test_a_scheduler_of_another_version_is_named(project, refused):
     assert "TLS" not in complaint
 
 
+@pytest.mark.slow
 def test_workers_get_kept_copies_from_the_run(project, tmp_path_factory):
     project.write("bot.sh", f". ./w.sh; mark=$built$mark{BOT}")
     project.write("w.sh", "mark=0")
