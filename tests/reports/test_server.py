@@ -126,7 +126,7 @@ def test_tables_are_made_in_a_bounded_share_of_the_time_and_nobody_waits_for_the
     while clock[0] < 600:
         clock[0] += 1
         assert watched.tables(glance._replace(change=str(clock[0])), patience=None)
-    assert 0.01 < 3 * len(made[1:]) / (2 * clock[0]) <= 0.02
+    assert 0.01 < 3 * len(made[1:]) / (2 * clock[0]) <= 0.015
 
     count = len(made)
     finished = glance._replace(run=replace(glance.run, finished=True))

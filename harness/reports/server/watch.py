@@ -21,12 +21,13 @@ from harness.store.run_info import RunInfo
 from harness.store.schema import FILE_NAME, LOCK_NAME
 from harness.workers.cores import usable_cores
 
-SHARE_OF_MACHINE = 0.02  # that making tables may take while a run plays
+SHARE_OF_MACHINE = 0.015  # that making tables may take while a run plays
 MOST_OF_A_CORE = 0.25
 PATIENCE_SECONDS = 0.5  # for which a request waits for new tables
 GLANCE_SECONDS = 0.5  # for which requests share one look at the store
 RETRY_SECONDS = 5
 MOST_KEPT = 32  # runs
+_START_UP_SECONDS = 1  # of the first tables' time, which earn no rest: imports and templates
 _TIMESTAMP_SECONDS = 2  # within which a file may change again and keep its date
 
 
@@ -83,7 +84,7 @@ class WatchedFolder:
             return str(error)
         if self.problem:
             raise HarnessError(self.problem)
-        self._rested_at = 0.0  # most of that time was start-up
+        self._rested_at -= _START_UP_SECONDS / self._share
         return ""
 
     def glance(self, number: int | None) -> Glance:

@@ -36,6 +36,7 @@ class GameList {
         this.#wanted = wanted;
         this.#box.scrollTop = 0;
         this.#list(page);
+        this.#describe(page);
       }
       await this.#open(game || this.#rows[0]?.id, move, turn);
     });
@@ -47,12 +48,11 @@ class GameList {
     const page = await this.#source.page(wanted);
     if (turn !== this.#turn) return;
     const wouldShift = this.#rows.length > ROWS_AT_ONCE || (wanted.order === "newest" && this.#box.scrollTop > 0);
+    const isSame = JSON.stringify(page.games) === JSON.stringify(this.#rows);
     this.#wanted = wanted;
-    if (isAnotherRun || !(wouldShift || this.#body.matches(":active"))) this.#list(page);
-    else {
-      this.#count(page);
-      if (page.matches > this.#rows.length && wanted.order !== "newest") find("#more").hidden = false;
-    }
+    if (isAnotherRun || !(isSame || wouldShift || this.#body.matches(":active"))) this.#list(page);
+    else if (page.matches > this.#rows.length && wanted.order !== "newest") find("#more").hidden = false;
+    this.#describe(page);
     if (isAnotherRun && !address.state.game) this.#close();
     if (this.#shownId === null) await this.#attempt(() => this.#open(address.state.game || this.#rows[0]?.id, "", turn));
   }
@@ -75,17 +75,17 @@ class GameList {
   }
 
   #list(page) {
-    const titles = ["Game", ...(data.choices?.seats ?? ["first", "second"]), "Result", "Moves", "Reason"];
     const hadFocus = this.#body.contains(document.activeElement);
-    find("#game-list thead").replaceChildren(html("tr", {}, titles.map((title) => html("th", { scope: "col" }, title))));
     this.#rows = page.games;
     this.#body.replaceChildren(...page.games.map((game) => this.#row(game)));
     find("#more").hidden = !page.hasMore;
-    this.#count(page);
     this.#mark(hadFocus);
   }
 
-  #count({ matches }) {
+  #describe({ matches }) {
+    const titles = ["Game", ...(data.choices?.seats ?? ["first", "second"]), "Result", "Moves", "Reason"];
+    const heading = html("tr", {}, titles.map((title) => html("th", { scope: "col" }, title)));
+    if (!heading.isEqualNode(find("#game-list thead tr"))) find("#game-list thead").replaceChildren(heading);
     const record = this.#wanted.scope ? "" : recordText(this.#wanted.engine, this.#wanted.opponent);
     find("#matches").textContent = [this.#source.countText(matches), record].filter(Boolean).join(". ");
   }

@@ -1,7 +1,7 @@
 // Keeps a served page up to date.
 
 const POLL_MS = 2000;
-const REST_FACTOR = 100;
+const REST_FACTOR = 200 / (navigator.hardwareConcurrency || 2);
 const LONGEST_REST_MS = 30_000;
 
 /** Work that is followed by a rest many times as long, since a run on this machine needs the CPU. */
@@ -15,6 +15,7 @@ class Pace {
   async work(action) {
     const began = performance.now();
     await action();
+    document.body.getBoundingClientRect(); // so that laying out counts too
     this.#restedAt = performance.now() + Math.min(LONGEST_REST_MS, REST_FACTOR * (performance.now() - began));
   }
 }
