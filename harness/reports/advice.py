@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from harness.entrants.launch import Launch
-from harness.processes.faults import FORFEITS
+from harness.processes.faults import FORFEITS, Reason
 from harness.processes.warm.command import MustStartCold, split_command
 from harness.protocols import PROTOCOLS, protocol_named
 from harness.reports.presenters import presenter_of
@@ -18,7 +18,16 @@ NOTABLE_STARTUP_MS = 5
 
 
 def advice(summary: Summary) -> list[str]:
-    checks = (_few_openings, _blind_openings, _slow_startup, _unscored, _starved, _voids, _faulty_hosts)
+    checks = (
+        _few_openings,
+        _blind_openings,
+        _slow_startup,
+        _disputes,
+        _unscored,
+        _starved,
+        _voids,
+        _faulty_hosts,
+    )
     general = [text for check in checks for text in check(summary)]
     return [*summary.run.warnings, *presenter_of(summary).warnings(), *general]
 
@@ -85,6 +94,16 @@ def _could_be_warm(launch: Launch) -> bool:
     except MustStartCold:
         return False
     return sys.platform == "linux" and not (launch.warm or launch.builtin)
+
+
+def _disputes(summary: Summary) -> Iterator[str]:
+    kinds = (losses for entry in summary.entries for losses in entry.losses)
+    if games := sum(kind.games for kind in kinds if kind.reason == Reason.DISPUTED):
+        yield (
+            f"the count of {counted(games, 'game')} is disputed, so the stored result may be wrong; one with no"
+            " result counts as a draw. `harness games DIR --reason disputed` shows each engine's view."
+            " Have the engines capture all dead stones before they pass."
+        )
 
 
 def _unscored(summary: Summary) -> Iterator[str]:

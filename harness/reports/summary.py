@@ -13,7 +13,6 @@ from harness.competitions.formats import stored_result
 from harness.entrants.entrant import Entrant
 from harness.games import is_bundled
 from harness.processes.faults import FORFEITS
-from harness.reports.disputes import disputes
 from harness.reports.info_means import InfoMeans, info_means
 from harness.reports.ranking import ranking_of
 from harness.reports.values import Pairing, Standing
@@ -135,7 +134,6 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
     losses: dict[int, list[Losses]] = {engine.id: [] for engine in engines}
     for counted in store.losses(run, all_builds):
         losses[counted.engine_id].append(counted)
-    run.warnings += disputes(kind for kinds in losses.values() for kind in kinds)
     reported = InfoMeans([], {}) if all_builds else info_means(store, run)
     entries = []
     result = CompetitionResult() if all_builds else result
