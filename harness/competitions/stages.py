@@ -1,7 +1,7 @@
 """Swiss, knockout and round-robin stages. The best of each go on to the next."""
 
 import math
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -16,6 +16,7 @@ from harness.competitions.swiss_pairing import BYE, SwissPairer
 from harness.config.scoring import KNOCKOUT, ROUND_ROBIN, SWISS, StageRule
 from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
+from harness.processes.faults import FORFEITS
 from harness.referee.records import Result
 from harness.stats.league import TIEBREAKS, League, Places, Scoring
 
@@ -28,6 +29,7 @@ class Match:
     a: str | None = None  # None for a place that is not yet filled, or for a bye
     b: str | None = None
     score: list[float] = field(default_factory=lambda: [0.0, 0.0])  # in points
+    forfeits: list[int] = field(default_factory=lambda: [0, 0])
     winner: str | None = None
     settled_by: Literal["games", "extra games", "seed", "bye", ""] = ""
 
@@ -51,7 +53,7 @@ class StagesResult(CompetitionResult):
 
 
 class Stages(Competition):
-    """The n-th round between two entrants is the same whenever they meet, so their stored games are found again."""
+    """The pairings that are played at one time share their openings, and the next ones get others."""
 
     is_a_tournament = True
 
@@ -74,7 +76,7 @@ class Stages(Competition):
         self._fallen: Places = []  # those that are out, the latest first
         self._in_a_knockout: list[int] = []
         self._bye_points = defaultdict[str, float](float)
-        self._rounds_met = Counter[frozenset[int]]()
+        self._next_round = 0
         self._awaited: deque[Match | None] = deque()  # for each round that is handed out
         self._planned_games = self.most_games = 0
         size = len(entrants)
@@ -113,6 +115,7 @@ class Stages(Competition):
             if match:
                 match.score[0] += self._scoring.points[taken]
                 match.score[1] += self._scoring.points[2 - taken]
+                match.forfeits[taken > 0] += result.reason in FORFEITS
 
     def expected_games(self) -> int:
         return self._planned_games
@@ -211,11 +214,10 @@ class Stages(Competition):
     def _play(self, pairs: Sequence[tuple[int, int, Match | None]], rounds: int) -> Play:
         """Returns once all their results are in."""
         for one, other, match in pairs:
-            for _ in range(rounds):
+            for number in range(self._next_round, self._next_round + rounds):
                 self._awaited.append(match)
-                number = self._rounds_met[pair := frozenset((one, other))]
-                self._rounds_met[pair] += 1
                 yield self._rounds.both_seats(self.entrants[one], self.entrants[other], number)
+        self._next_round += rounds  # even with nothing to play, so that a tie elsewhere changes no later game
         while self._awaited:
             yield None
 

@@ -67,8 +67,8 @@ def check_program(entrant: Entrant, seat: int) -> None:
         raise ValueError(f"the command {program} is not found on PATH; {fix}")
     if entrant.launch.copy and not os.path.exists(path):
         raise ValueError(
-            f"{program} is not in git's copy of {entrant.launch.users_directory}. If it is compiled, say how with"
-            " `build`; if git ignores it, list it under `files`, or give its absolute path"
+            f"{program} is not in git's copy of {entrant.launch.users_directory}. If it is made from your sources, say"
+            " how with `build`; if it is the same for every revision, as an interpreter is, give its absolute path"
         )
     if not os.path.exists(path):
         raise ValueError(

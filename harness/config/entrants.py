@@ -61,10 +61,13 @@ def read_entrants(
     """Adds to `warnings` what is allowed, but may not be what was meant."""
     doubts: list[str] = []
     folders: dict[int, list[Submission]] = {}
+    taken = {engine.name or engine.builtin or "" for engine in config.engines}
     for index, engine in enumerate(config.engines):
         if engine.each:
             with blaming(document, ["engines", index, "each"]):
-                folders[index] = submissions_of(engine.each, document.folder, doubts)
+                folders[index] = [
+                    each.renamed(taken) for each in submissions_of(engine.each, document.folder, doubts)
+                ]
     _check_size(config, document, {index: len(found) for index, found in folders.items()})
     declarations: dict[str, Declaration] = {}
     shared = _Shared(

@@ -33,7 +33,7 @@ def config_with_options(path: Path, entry: int, options: Mapping[str, str]) -> b
         if (
             before == after
             and wanted.keys() == found.keys()
-            and all(_is_same(wanted[k], found[k]) for k in wanted)
+            and all(values.is_same(wanted[k], found[k]) for k in wanted)
         ):
             return edited
     raise ValueError(f"the entry in {path} shares its options through an anchor, or is not plain YAML")
@@ -52,12 +52,6 @@ def replace_file(path: Path, content: bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _is_same(one: str, other: str) -> bool:
-    with suppress(ValueError):
-        return one == other or values.number(one) == values.number(other)
-    return False
 
 
 def _take_options(config: dict[str, Any], entry: int) -> dict[str, str]:

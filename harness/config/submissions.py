@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,12 @@ _LOADERS_VARIABLE = re.compile(r"(LD|GCONV|GLIBC|MALLOC)_.*|LOCPATH|NLSPATH")
 class Submission(NamedTuple):
     name: str
     folder: str  # from the config's
+
+    def renamed(self, taken: set[str]) -> "Submission":
+        """No folder's name may stop the others. It adds its own to `taken`."""
+        names = chain([self.name], (f"{self.name} ({number})" for number in count(2)))
+        taken.add(name := next(name for name in names if name not in taken))
+        return self._replace(name=name)
 
 
 class Overlay(Document):

@@ -63,6 +63,14 @@ def number(value: Any) -> float:
     return result
 
 
+def is_same(one: str, other: str) -> bool:
+    """As text, or as numbers."""
+    try:
+        return one == other or number(one) == number(other)
+    except ValueError:
+        return False
+
+
 def whole(least: int, most: int) -> Callable[[Any], int]:
     def read(value: Any) -> int:
         digits = word(value).replace(",", "") if _GROUPED_DIGITS.fullmatch(word(value)) else word(value)

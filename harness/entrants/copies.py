@@ -22,6 +22,7 @@ class Manifest(NamedTuple):
     sources: dict[str, str]  # what the build read, by the label that it has in the engine's folder
     outside: dict[str, str]  # the user's files elsewhere that it read, by absolute path
     products: frozenset[str]  # what it wrote
+    missed: list[str]  # what it looked for in vain
 
     def save(self, name: str) -> None:
         draft = f"{manifest_path(name)}.new"

@@ -131,7 +131,14 @@ class Oversight:
 
     def redirected(self, thread: int, path: str) -> bytes | None:
         owner = self._families.owner_of(thread) if self._may_redirect else None
-        return redirected(owner.entrant, path) if owner else None
+        if owner is None or (content := redirected(owner.entrant, path)) is None:
+            return None
+        if (watch := self.watch(owner.entrant)).is_new(
+            usual := owner.entrant.launch.options_path, Access.READ
+        ):
+            self._touched.add(watch)
+            watch.note(usual, Access.READ)
+        return content
 
     def hid(self, thread: int, how: str) -> None:
         if self._records and (owner := self._families.owner_of(thread)) in self._records:

@@ -15,7 +15,8 @@ from harness.reports.summary import Summary, read_games
 from harness.reports.table import Cell, Column, Table, count_cell
 from harness.reports.values import iso_time
 from harness.reports.wording import elo_text, interval_text
-from harness.runs.versions.lineage import Appearance, CommitFinder, uncommitted, versions_among
+from harness.runs.versions.commits import CommitFinder, uncommitted
+from harness.runs.versions.lineage import Appearance, versions_among
 from harness.stats.chain import Chain, Link, comparison_bias, rate_chain, validation_bias
 from harness.stats.elo import Estimate
 from harness.store.reader import Reader
@@ -87,8 +88,9 @@ class _Found:
         """Less what `git` or a tuning added to it."""
         names = [_plain_name(each) for each in self.appearances]
         name = min(names, key=lambda name: name.endswith("[tuned]"))
-        is_filed = all(each.engine.entrant.launch.options_state for each in self.appearances)
-        return name.removesuffix("[tuned]") if self.commit and is_filed else name
+        bases = {each.checkout.commit for each in self.appearances if each.checkout}
+        is_written = self.commit is not None and self.commit not in bases
+        return name.removesuffix("[tuned]") if is_written else name
 
     @property
     def depth(self) -> float | None:

@@ -4,12 +4,13 @@ from collections import Counter
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from harness.competitions.base import Competition
 from harness.competitions.formats import plan_tournament
 from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.entrants.identity import IMPLIED
 from harness.processes.faults import FORFEITS
-from harness.referee.records import without_settings
+from harness.referee.records import GameJob, has_independent_luck, without_settings
 from harness.runs.builds.notices import build_changed
 from harness.runs.builds.review import Review
 from harness.runs.execution import Options, heed_broken, made_ready, review_for
@@ -39,7 +40,7 @@ def forecast(setup: Setup, options: Options, observer: Observer) -> Forecast:
 
 def _forecast(setup: Setup, options: Options) -> Forecast:
     draft = plan_tournament(setup)
-    games = draft.most_games
+    games = draft.expected_games()
     if not (setup.out / FILE_NAME).exists():
         return Forecast(games, Counter({f"{setup.out} holds no results yet": games}), [])
     if options.fresh:
@@ -51,6 +52,10 @@ def _forecast(setup: Setup, options: Options) -> Forecast:
         for _, job, result in stored_jobs(tournament, store):
             stored[frozenset(entrant.name for entrant in job.entrants)] += 1
             to_play["they were forfeits"] += options.retry_forfeits and result.reason in FORFEITS
+        schedule = tournament.games_by_pairing()
+        found, next_jobs = (
+            (0, []) if schedule is not None else _follow(tournament, store, options.retry_forfeits)
+        )
         known = {engine.entrant.name: engine for engine in (store.entrants(previous) if previous else [])}
     changes = {
         entrant.name: _change(entrant, known[entrant.name].entrant, review)
@@ -63,15 +68,33 @@ def _forecast(setup: Setup, options: Options) -> Forecast:
     otherwise = (
         "more games are asked for" if previous and previous.finished else "the last run did not finish"
     )
-    if (schedule := tournament.games_by_pairing()) is None:
-        to_play[f"a {tournament.kind} chooses its games as it goes; some may be stored"] = (
-            games - stored.total()
-        )
+
+    def reason(one: Entrant, other: Entrant) -> str:
+        return for_all or changes.get(one.name) or changes.get(other.name) or otherwise
+
     for pairing, count in (schedule or {}).items():
-        one, other = (tournament.entrants[number].name for number in pairing)
-        reason = for_all or changes.get(one) or changes.get(other) or otherwise
-        to_play[reason] += count - stored[frozenset([one, other])]
+        one, other = (tournament.entrants[number] for number in pairing)
+        to_play[reason(one, other)] += count - stored[frozenset([one.name, other.name])]
+    if schedule is None:
+        to_play.update(reason(*job.entrants) for job in next_jobs)
+        games = max(games, found + len(next_jobs)) if next_jobs else found
+        to_play["later pairings depend on those results; some may be stored"] = games - found - len(next_jobs)
     return Forecast(games, +to_play, review.warnings)
+
+
+def _follow(competition: Competition, store: Reader, retry_forfeits: bool) -> tuple[int, list[GameJob]]:
+    """Feeds it the stored results for as long as they last. Returns how many it found, and the games to play next."""
+    found, missing = 0, list[GameJob]()
+    for group in competition.groups():
+        if group is None or competition.finished:
+            break
+        results = {job: result for job in group if (result := store.find(job.key))}
+        results = {job: r for job, r in results.items() if not (retry_forfeits and r.reason in FORFEITS)}
+        found += len(results)
+        missing += [job for job in group if job not in results]
+        if not missing:
+            competition.accept(group, list(results.values()))
+    return found, missing
 
 
 def _changed_setting(review: Review, previous: RunInfo | None) -> str | None:
@@ -80,7 +103,10 @@ def _changed_setting(review: Review, previous: RunInfo | None) -> str | None:
         return f"{setup.out} holds no results yet"
     if previous.rules_identity != setup.rules.identity:
         if without_settings(previous.rules_identity) == without_settings(setup.rules.identity):
-            return "the adjudication has changed"
+            is_luck = has_independent_luck(previous.rules_identity) != has_independent_luck(
+                setup.rules.identity
+            )
+            return f"the {'luck' if is_luck else 'adjudication'} has changed"
         return build_changed("", review.changes[""]) if "" in review.changes else "the game has changed"
     if previous.seed != setup.config.seed:
         return "the seed has changed"

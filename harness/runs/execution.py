@@ -111,13 +111,18 @@ def _play(
     run = _describe(setup, competition, options)
     run.warnings = review.warnings
 
-    def check_copies() -> None:
-        if any(entrant.launch.copy for entrant in competition.entrants):
-            from harness.runs.versions.strays import strays
+    def check_files(is_over: bool = False) -> list[str]:
+        """Returns the warnings that are new."""
+        if not any(entrant.launch.copy or entrant.launch.template for entrant in competition.entrants):
+            return []
+        from harness.runs.versions.strays import doubts_about
 
-            run.warnings = [*review.warnings, *strays(ledger.entries)]
+        known, run.warnings = (
+            run.warnings,
+            [*review.warnings, *doubts_about(ledger.entries, competition.entrants, is_over)],
+        )
+        return [warning for warning in run.warnings if warning not in known]
 
-    check_copies()
     previous = store.latest_run()
     same_plan = False
     if previous and run.plan_digest and previous.plan_digest == run.plan_digest:
@@ -141,7 +146,8 @@ def _play(
                     setup, competition.probed(), workers, ledger, then_quit=bool(options.cluster)
                 ):
                     observer.warn(warning)
-                check_copies()
+                for warning in check_files():  # early, as the run may be long
+                    observer.warn(warning)
             return workers
 
         runner = Runner(competition, run, store, start_workers, observer, options.retry_forfeits, ledger)
@@ -150,9 +156,8 @@ def _play(
             runner.save()
         if run.finished or not runner.play():
             observer.note(f"Nothing to play: {setup.out} has every game.")
-        else:
-            check_copies()
-            store.commit(run)
+        check_files(is_over=True)
+        store.commit(run)
 
 
 def _provenances(setup: Setup) -> dict[str, Provenance]:

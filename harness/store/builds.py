@@ -25,6 +25,7 @@ class Build:
     read: States = field(default_factory=dict)  # seen to be read
     own: States = field(default_factory=dict)  # written by an engine: as it was left if read too, else ""
     volatile: list[str] = field(default_factory=list)  # those of its own that change as it plays: caches
+    reads_options: bool = False  # it was seen to open its options_file
     unseen: str = ""  # why it may have read more
     doubtful: list[str] = field(default_factory=list)  # read, and dated later than its games of format 1
     snapshot: str = ""  # of its folder

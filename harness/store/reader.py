@@ -231,19 +231,9 @@ class Reader:
     def player_names(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM engines")]
 
-    def games(
-        self, engine: str | None = None, lost: bool = False, reasons: Sequence[str] = ()
-    ) -> Iterator[StoredGame]:
-        """The run's games in its own order. With `lost`, those that the engine (or anyone) lost."""
-        rows = self._db.execute(
-            f"""{_DETAILS.format(self._games)} WHERE slot IS NOT NULL
-                AND (:engine IS NULL OR :engine IN (one.name, two.name))
-                AND (NOT :lost OR winner IS NOT NULL
-                    AND coalesce(:engine = CASE WHEN winner THEN one.name ELSE two.name END, 1))
-                AND (:reasons = '' OR instr(:reasons, reason))
-                ORDER BY slot""",
-            {"engine": engine, "lost": lost, "reasons": " ".join(reasons)},
-        )
+    def games(self) -> Iterator[StoredGame]:
+        """The run's games in its own order."""
+        rows = self._db.execute(f"{_DETAILS.format(self._games)} WHERE slot IS NOT NULL ORDER BY slot")
         return map(_stored_game, rows)
 
     def game(self, id_prefix: str) -> StoredGame:

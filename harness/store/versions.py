@@ -17,6 +17,7 @@ class Checkout(NamedTuple):
     revision: str  # as typed
     commit: Commit | None  # for a working tree, its HEAD
     changed: dict[str, str]  # what a working tree had instead: each path's blob, or "" if it was deleted
+    config: str  # from the top
 
 
 class Provenance(NamedTuple):
@@ -34,6 +35,6 @@ class Provenance(NamedTuple):
     def from_json(cls, build: str, text: str) -> "Provenance":
         env, checkout, making = json.loads(text)
         if checkout:
-            repository, subfolder, revision, commit, changed = checkout
-            checkout = Checkout(repository, subfolder, revision, commit and Commit(*commit), changed)
+            repository, subfolder, revision, commit, changed, config = checkout
+            checkout = Checkout(repository, subfolder, revision, commit and Commit(*commit), changed, config)
         return cls(build, env, checkout, making)

@@ -106,6 +106,11 @@ def test_a_level_match_gets_more_rounds_and_then_goes_to_the_higher_seed():
     assert extra and all(abs(match.score[0] - match.score[1]) == 2 for match in extra)
 
 
+def test_forfeits_in_the_final_are_named():
+    summary = staged(Field((0, 0), crashes={1: 1.0}), 0, 2, [("knockout", 2)])
+    assert "4-0 in the final, in which p1 forfeited 4 games" in presenter_of(summary).verdict()
+
+
 def test_the_best_go_on_and_the_rest_keep_their_order():
     summary = staged(ordered(7), 0, 1, [("round-robin", 7), ("knockout", 4), ("round-robin", 2)])
     assert ranks(summary) == {"p6": 1, "p5": 2, "p4": 3, "p3": 3, "p2": 5, "p1": 6, "p0": 7}
@@ -138,7 +143,10 @@ def test_stages_resume_and_are_the_same_at_any_concurrency(project):
     project.run("-j", "2")
     swiss_games = project.stored()
     project.configure(*engines, games=4, stages=[{"swiss": 2}, {"knockout": 3}], points={"win": 3, "draw": 1})
+    assert project.run("--dry-run").stdout.startswith("24 games: 16 stored, 8 to play")
     assert "is the champion" in project.run("-j", "2").stdout
+    assert project.run("--dry-run").stdout.endswith(" stored, 0 to play\n")
+    assert len({tuple(game.opening) for game in project.games()[:swiss_games]}) == 4
     project.run("-j", "1", "--out", "alone")
     assert project.play_of() == project.play_of("alone") and project.stored() == len(project.games())
     assert "Nothing to play" in project.run().stderr

@@ -144,5 +144,8 @@ def test_a_submission_is_named_by_the_part_of_the_pattern_that_varies(project):
     project.configure({"each": "students/*/hw3", "command": "sh bot.sh"}, games=2)
     project.run()
     assert marks(project) == {"ann": "ann", "bob": "bob"}
+    project.configure({"each": "students/*/hw3", "command": "sh bot.sh"}, builtin("bob"), games=2)
+    project.run()
+    assert marks(project) == {"ann": "ann", "bob (2)": "bob"}
     project.configure({"each": "pupils/*", "command": "sh bot.sh"})
     assert "each: no folder in" in project.run(status=2).stderr

@@ -7,7 +7,7 @@ from harness.competitions.stages import StagesResult
 from harness.config.scoring import KNOCKOUT
 from harness.reports.presenters.standings import Presenter
 from harness.reports.table import Table
-from harness.text import listed
+from harness.text import counted, listed
 
 
 class StagesPresenter(Presenter[StagesResult]):
@@ -43,4 +43,7 @@ class StagesPresenter(Presenter[StagesResult]):
             "extra games": f"it beat {loser} {score} in the final, after extra games",
         }.get(final.settled_by, f"it beat {loser} {score} in the final")
         title = "is the champion" if self.summary.run.finished else "has won the knockout"
+        forfeited = zip((final.a, final.b), final.forfeits, strict=True)
+        if forfeits := [f"{name} forfeited {counted(count, 'game')}" for name, count in forfeited if count]:
+            how += f", in which {listed(forfeits)}"
         return f"{final.winner} {title}: {how}. Winning a knockout does not show who is strongest."

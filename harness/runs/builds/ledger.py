@@ -2,7 +2,7 @@
 
 import os
 import socket
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ class Ledger:
         self._conflicts: list[_Conflict] = []
 
     @property
-    def entries(self) -> Iterable[Entry]:
+    def entries(self) -> Collection[Entry]:
         return self._entries.values()
 
     @property
@@ -102,6 +102,7 @@ class Ledger:
             with suppress(OSError):
                 if os.path.getsize(path := real_path(entrant, label)):  # an empty one is being written
                     self._first_states.setdefault(path, file_state(path))
+        build.reads_options |= any(label == entrant.launch.options_file for label, _ in use.read)
         declared = dict(build.declared)
         self._inputs.update(
             (entrant.origin, label)

@@ -93,7 +93,8 @@ class Draft:
             sources[BUILD_COMMAND] = SOURCE_MARK + digest(self.order.build)
         sources |= {path: SOURCE_MARK + state for path, state in outside.items()}
         top, size = self.order.source.parts[0].repository.top, _size(self._tree)
-        Manifest(top, self._revision, size, sources, outside, frozenset(products)).save(self.name)
+        missed = [path for path in sorted(used - files.keys() - products) if not path.startswith("../")]
+        Manifest(top, self._revision, size, sources, outside, frozenset(products), missed).save(self.name)
 
     def _drop_if_unfinished(self) -> None:
         if manifest_of(self.name) is None:

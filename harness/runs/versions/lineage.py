@@ -1,24 +1,20 @@
-"""Which stored engines are one version under several names, and which commit that version is."""
+"""Which stored engines are one version under several names."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
 from harness.entrants.build import ABSENT
 from harness.entrants.copies import SOURCE_MARK
 from harness.entrants.identity import IMPLIED
-from harness.runs.versions.git import GitError, Repository
+from harness.entrants.launch import Launch
 from harness.runs.versions.keeping import BUILD_COMMAND
-from harness.runs.versions.sources import source_at
 from harness.store.builds import Build, States
 from harness.store.reader import Reader, StoredEntrant
-from harness.store.versions import Checkout, Commit
+from harness.store.versions import Checkout
 
-MOST_COMMITS_SEARCHED = 100  # after the one that a working tree was based on
 # These are compared apart, or have no bearing on an engine's strength.
 _NOT_IN_OUTLINE = {"name", "commands", "cwd", "options", "options_file", "env", "build", "salt"}
 _NOT_IN_OUTLINE |= {"margin_ms", "startup_ms", "memory", "sandbox"}
@@ -34,6 +30,11 @@ class Appearance:
     build: Build | None  # None if its reads were never watched
     checkout: Checkout | None
     making: str  # a hash of its build command, if it has one
+
+    @property
+    def options(self) -> dict[str, str]:
+        """Those that are not in its options file."""
+        return _given_options(self.engine.entrant.launch)
 
 
 def versions_among(store: Reader, engine_ids: Iterable[int]) -> list[list[Appearance]]:
@@ -74,77 +75,6 @@ def versions_among(store: Reader, engine_ids: Iterable[int]) -> list[list[Appear
     return versions
 
 
-class CommitFinder:
-    """Asks the repositories, where they still are."""
-
-    def __init__(self) -> None:
-        self._repository = cache(Repository.around)
-        self._tree = cache(lambda repository, commit: source_at(repository, commit).files)
-        self._commits_after = cache(Repository.commits_after)
-        self._is_on_a_branch = cache(Repository.is_on_a_branch)
-        self._content = cache(Repository.content)
-
-    def commit_of(self, version: list[Appearance]) -> Commit | None:
-        """The earliest that holds all that it plays with, on a branch if there is one."""
-        found = list(filter(None, map(self._commit_on_a_branch, version)))
-        found = found or list(filter(None, map(_own_commit, version)))
-        return min(found, key=lambda commit: commit.depth, default=None)
-
-    def _commit_on_a_branch(self, appearance: Appearance) -> Commit | None:
-        checkout, launch = appearance.checkout, appearance.engine.entrant.launch
-        if checkout is None:
-            return None
-        changed = {path: checkout.changed[path] for path in uncommitted(appearance)}
-        with suppress(GitError):
-            repository = self._repository(checkout.repository)
-            if (own := _own_commit(appearance)) and self._is_on_a_branch(repository, own.id):
-                return own
-            base = self._tree(repository, checkout.commit.id) if checkout.commit else {}
-            wanted = {path: base[path].id if path in base else "" for path in _paths(appearance)} | changed
-            options = _path(checkout, launch.options_file) if launch.options_state else None
-            for commit in self._commits_after(repository, checkout.commit, MOST_COMMITS_SEARCHED):
-                tree = self._tree(repository, commit)
-                found = {path: tree[path].id if path in tree else "" for path in wanted}
-                if all(found[path] == blob for path, blob in wanted.items() if path != options) and (
-                    options is None
-                    or (
-                        options in tree
-                        and _state(self._content(repository, tree[options].id)) == launch.options_state
-                    )
-                ):
-                    return repository.commit(commit)
-        return None
-
-
-def _own_commit(appearance: Appearance) -> Commit | None:
-    """The one that it played as, unless it differed from that."""
-    differs = uncommitted(appearance) or appearance.engine.entrant.launch.options_state
-    return appearance.checkout.commit if appearance.checkout and not differs else None
-
-
-def uncommitted(appearance: Appearance) -> list[str]:
-    """The paths that it plays with, and that its working tree had changed."""
-    checkout = appearance.checkout
-    if checkout is None:
-        return []
-    is_seen = appearance.build is not None and not appearance.build.unseen
-    return sorted(_paths(appearance) & checkout.changed.keys() if is_seen else checkout.changed)
-
-
-def _paths(appearance: Appearance) -> set[str]:
-    """Its files, from the top of the repository."""
-    assert appearance.checkout is not None
-    return {_path(appearance.checkout, label) for label in appearance.files}
-
-
-def _path(checkout: Checkout, label: str) -> str:
-    return os.path.normpath(os.path.join(checkout.subfolder, label))
-
-
-def _state(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
 def _appearance(store: Reader, engine_id: int) -> Appearance:
     engine, provenance = store.engine(engine_id), store.provenance(engine_id)
     entrant, launch = engine.entrant, engine.entrant.launch
@@ -156,16 +86,11 @@ def _appearance(store: Reader, engine_id: int) -> Appearance:
         } | build.settled
     if launch.options_state:
         files[launch.options_file] = launch.options_state
-    given = [
-        pair
-        for pair in launch.options
-        if not launch.options_file or pair[0] in launch.unfiled or launch.is_placed(pair[0])
-    ]
     env = launch.env and (provenance.env if provenance else engine.digest.hex())
     settings = {
         key: value for key, value in entrant.settings().items() if key in IMPLIED.keys() - _NOT_IN_OUTLINE
     }
-    outline = json.dumps([settings, sorted(given), env], sort_keys=True)
+    outline = json.dumps([settings, _given_options(launch), env], sort_keys=True)
     return Appearance(
         engine,
         outline,
@@ -174,6 +99,14 @@ def _appearance(store: Reader, engine_id: int) -> Appearance:
         provenance and provenance.checkout,
         provenance.making if provenance else "",
     )
+
+
+def _given_options(launch: Launch) -> dict[str, str]:
+    return {
+        key: value
+        for key, value in launch.options
+        if not launch.options_file or key in launch.unfiled or launch.is_placed(key)
+    }
 
 
 def _have_the_same_files(one: Appearance, other: Appearance, folder: States, other_folder: States) -> bool:

@@ -2,30 +2,30 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 from harness.config.declarations import WORKTREE, Declaration, blaming, completed
-from harness.config.document import Document
 from harness.config.entrants import with_defaults
-from harness.config.schema import validated
+from harness.config.schema import Engine
 from harness.config.setup import Setup
 from harness.entrants.build import matching_files
 from harness.entrants.copies import FOLDER_VARIABLE, copies_folder
-from harness.errors import ConfigError, HarnessError
+from harness.errors import HarnessError
 from harness.processes.oversight import known_obstacle
 from harness.runs.builds.snapshots import take_snapshot
 from harness.runs.runner import Observer
 from harness.runs.versions.building import Builds, key_of
+from harness.runs.versions.commits import entries_in
 from harness.runs.versions.git import GitError, Repository
 from harness.runs.versions.keeping import Draft, Order, find_copy, kept_copies
 from harness.runs.versions.sources import Source, changes_since, source_at, working_source
 from harness.store.builds import hash_of
 from harness.store.versions import Checkout, Commit
 from harness.text import listed, size
-from harness.text_files import decode
+
+_PLAYED_WITH = ("options", "build", "command", "env")
 
 
 def prepared(setup: Setup, observer: Observer, jobs: int, holding: ExitStack) -> Setup:
@@ -86,34 +86,30 @@ class _Preparation:
             if recipe.revision != WORKTREE and not any(_is_under(path, subfolder) for path in source.files):
                 raise GitError(f"{recipe.revision} has no files in {launch.directory}; commit them first")
             changed = changes_since(commit, source) if recipe.revision == WORKTREE else {}
-            files, config = set(self._listed_files(declaration, repository)), self._setup.document.source
+            files, path = set(self._listed_files(declaration, repository)), self._setup.document.source
+            config = os.path.relpath(path.resolve(), repository.top) if path else ""
             # Without the config, an edit to it calls for no build.
-            left_out = {os.path.relpath(config.resolve(), repository.top)} if config else set()
-            source = source.without(left_out - files).with_files(files)
+            source = source.without({config} - files).with_files(files)
             words = WORKTREE if commit is None or changed else commit.id[:7]
             name = self._copy_for(Order(source, subfolder, recipe.build, launch.env), words)
-            if commit and recipe.revision != WORKTREE and config:
-                self._warn_of_other_options(declaration, repository, commit, config)
+            if commit and recipe.revision != WORKTREE and (blob := repository.tree(commit.id).get(config)):
+                self._warn_of_other_settings(declaration, entries_in(repository, blob.id))
         return declaration._replace(
             entrant=declaration.entrant.with_launch(copy=name, subfolder=subfolder),
-            checkout=Checkout(repository.top, subfolder, recipe.revision, commit, changed),
+            checkout=Checkout(repository.top, subfolder, recipe.revision, commit, changed, config),
         )
 
-    def _warn_of_other_options(
-        self, declaration: Declaration, repository: Repository, commit: Commit, config: Path
-    ) -> None:
+    def _warn_of_other_settings(self, declaration: Declaration, committed: list[Engine]) -> None:
         """A user who edits them, and compares with the last commit, expects that edit to be tested."""
-        now, entry = self._setup.config, declaration.entry
-        blob = repository.tree(commit.id).get(os.path.relpath(config.resolve(), repository.top))
-        if blob is None or WORKTREE not in now.engines[entry].git:
-            return
-        with suppress(ConfigError, IndexError):
-            then = validated(Document.parse(decode(repository.content(blob.id), ""), config), type(now))
-            old, new = (with_defaults(each.engines[entry], each.defaults)[0] for each in (then, now))
-            if old.name == new.name and old.options != new.options:
+        config = self._setup.config
+        now, _ = with_defaults(config.engines[declaration.entry], config.defaults)
+        then = next((entry for entry in committed if entry.name == now.name and not entry.builtin), None)
+        if then and WORKTREE in now.git:
+            keys = [f"`{key}`" for key in _PLAYED_WITH if getattr(then, key) != getattr(now, key)]
+            if keys:
                 self._setup.warnings.append(
-                    f"{declaration.engine} plays with the `options` that {config} has now, not with those that it had"
-                    " then. To test a change in them, keep them in an `options_file`, or make two entries."
+                    f"{declaration.engine} plays with the {listed(keys)} that {self._setup.document.source} has now,"
+                    " not as it was then. To test such a change, keep it in a file, or make two entries."
                 )
 
     def _read_revision(self, repository: Repository, revision: str) -> tuple[Commit | None, Source]:

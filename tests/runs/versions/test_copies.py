@@ -37,7 +37,8 @@ def test_revisions_are_built_once_and_the_checkout_is_never_touched(project, bui
     git(project.folder, "add", "mark.sh")
     project.write("mark.sh", "mark=3\n")
     status, before = git(project.folder, "status", "--short"), fingerprint(project.folder)
-    assert "Kept copies now take" in project.run().stderr
+    stderr = project.run().stderr
+    assert "Kept copies now take" in stderr and "one version" not in stderr
     assert marks(project) == {"mine": "3", "mine@v1": "1", "mine@HEAD": "2"}
     assert fingerprint(project.folder) == before and git(project.folder, "status", "--short") == status
 
@@ -152,6 +153,19 @@ def test_an_engine_that_reads_the_checkout_is_stopped(project):
     project.write("mark.sh", "mark=2")
     stderr = project.harness("compare", "t.yaml", "--base", "HEAD", status=2).stderr
     assert f"mine@HEAD reads {project.folder}/mark.sh in your checkout" in stderr
+
+
+def test_one_program_on_both_sides_and_a_file_that_the_build_missed_are_pointed_out(project):
+    project.write(".gitignore", "bot\nlocal.sh\n")
+    project.write("bot", f"mark=$${BOT}")
+    project.write("local.sh", "")
+    project.write("source.sh", "one")
+    project.configure(script(command="sh bot", files="bot", build="cat local.sh; true"), **QUICK)
+    commit(project.folder, "one")
+    project.write("source.sh", "two")
+    for _ in ("played", "stored"):
+        warnings = " ".join(project.json("compare", "t.yaml", "--base", "HEAD", "--json")["warnings"])
+        assert "mine and mine@HEAD are one version" in warnings and "mine looked for local.sh" in warnings
 
 
 def test_options_that_changed_in_the_config_are_pointed_out(project):

@@ -51,7 +51,8 @@ def test_warm_entrants_of_one_revision_see_their_own_values(project):
     project.write("w.json", '{"w": {"mark": 1}}')
     project.configure(swept("{python} bot.py", warm=True, git="HEAD"), games=2)
     commit(project.folder, "one")
-    assert "cold" not in project.run().stderr
+    stderr = project.run().stderr
+    assert "cold" not in stderr and "never opened" not in stderr
     assert marks(project) == SWEPT
 
 
@@ -90,6 +91,14 @@ def test_where_files_cannot_be_watched_the_placeholder_is_asked_for(project, tmp
     assert marks(project) == SWEPT and not list(scratch.iterdir())
 
 
+def test_a_file_that_is_never_opened_is_pointed_out(project):
+    project.write("bot.sh", BOT)
+    project.write("w.json", '{"w": {"mark": 1}}')
+    project.configure(swept("sh bot.sh"), games=2)
+    for _ in ("played", "stored"):
+        assert "mine[w.mark=22] and mine[w.mark=333] never opened w.json" in project.run().stderr
+
+
 def test_a_key_that_the_file_lacks_is_an_error(project):
     project.write("w.json", '{"w": {"mark": 1}}')
     project.configure(swept("true", sweep={"w.marc": [1, 2]}))
@@ -125,9 +134,13 @@ def test_without_an_options_file_the_values_go_into_the_config(project):
     text = """game: tictactoe  # a comment
 time: {move: 10m, startup: 10m}
 engines:
-  - {command: "{python} -S bot.py", protocol: line, options: {care: 0.0}}  # another
+  - {command: "{python} -S bot.py", git: worktree, protocol: line, options: {care: 0.0}}  # another
 tune: {games: 40, validation: 100, options: {care: [0.0, 9.0]}}
 """
     config = project.write("t.yaml", text)
+    first = commit(project.folder, "one")
     care = project.json("tune", "t.yaml", "--write", "--json")["options"]["care"]
+    second = commit(project.folder, "tuned")
+    rows = project.json("history", project.out, "--format", "json")["versions"]
+    assert [row["commit"] for row in rows] == [first, second]
     assert config.read_text() == text.replace("care: 0.0}", f"care: {care}}}")
