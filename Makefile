@@ -23,7 +23,7 @@ test: build .venv/dev-tools
 	$(BIN)/pytest -n 3 -m 'not slow'
 
 test-slow: build .venv/dev-tools
-	$(BIN)/pytest -n 3 -m slow
+	$(BIN)/pytest -n 4 -m slow
 
 lint: build .venv/dev-tools
 	$(BIN)/ruff check .

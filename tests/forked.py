@@ -1,7 +1,7 @@
 """Runs `harness` in a fork of an interpreter that has imported it, which halves the time of the suite.
 
 Each command is still a process of its own, with real workers and engines. Tests of start-up, of signals and of
-the environment start a new interpreter instead.
+Python's own settings start a new interpreter instead.
 """
 
 import json
@@ -14,13 +14,13 @@ from contextlib import suppress
 from pathlib import Path
 
 ENVIRONMENT = dict(os.environ)
-_OWN_VARIABLES = ("TEST_PROJECT", "HARNESS_COPIES", "PYTEST_")  # which nothing reads as it is imported
+_READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
 _server = None
 
 
 def can_run(environment):
     differing = {key for key, _ in environment.items() ^ ENVIRONMENT.items()}
-    return all(key.startswith(_OWN_VARIABLES) for key in differing)
+    return not any(key.startswith(_READ_AT_START) for key in differing)
 
 
 def run(arguments, folder, environment, stdin=b""):
@@ -65,8 +65,14 @@ def _serve():
     import harness.cli.competing
     import harness.cli.summaries
     from harness.competitions.formats import config_model
+    from harness.config.bundled import describe
+    from harness.reports.page.document import _environment
 
     config_model()
+    for template in _environment().list_templates(["html"]):
+        _environment().get_template(template)
+    for engine in ("random", "minimax"):
+        describe(engine, "tictactoe")
     gc.freeze()
     while request := sys.stdin.readline():
         if (pid := os.fork()) == 0:

@@ -69,10 +69,9 @@ class Project:
         return path
 
     def configure(self, *engines, game="tictactoe", **keys):
-        """Writes t.yaml."""
-        self.write(
-            "t.yaml", json.dumps({"game": game, "time": PATIENT, **keys, "engines": engines}, indent=1)
-        )
+        """Writes t.yaml. One worker is the quickest for a few games; tests of more say -j."""
+        config = {"game": game, "time": PATIENT, "concurrency": 1, **keys, "engines": engines}
+        self.write("t.yaml", json.dumps(config, indent=1))
 
     def spawn(self, command, **settings):
         """In a process group of its own, as a shell would start it."""

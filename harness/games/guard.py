@@ -55,9 +55,7 @@ def guarded(game: Game[Any], strict: bool = False) -> Game[Any]:
     seats = game.seats
     is_names = isinstance(seats, Sequence) and all(isinstance(seat, str) for seat in seats)
     if is_names and not isinstance(seats, str) and len(seats) > 2:
-        raise BrokenGame(
-            game.name, f"seats must be two, as harness referees no game for more; not {seats!r:.80}"
-        )
+        raise BrokenGame(game.name, "seats must be two different names, as harness referees no game for more")
     if not (is_names and len(seats) == len(set(seats)) == 2):
         raise BrokenGame(game.name, f"seats must be two different names, not {seats!r:.80}")
     guard = _StrictGuard(game) if strict else _Guard(game)

@@ -74,6 +74,6 @@ def test_it_is_configured_played_resumed_and_reported(project):
     assert printed.splitlines()[-1].startswith("perfect holds the title. ")
     assert "perfect holds the title." in (project.out / "report.html").read_text()
     assert "Nothing to play" in harness("run", "t.yaml").stderr
-    assert "chooses its games as it goes" in harness("run", "t.yaml", "--dry-run").stdout
+    assert "16 stored, 0 to play" in harness("run", "t.yaml", "--dry-run").stdout
     runs = strict_json(harness("runs", project.out, "--format", "json").stdout)
     assert [(run["kind"], run["verdict"]) for run in runs] == [("ladder", printed.splitlines()[-1])] * 2

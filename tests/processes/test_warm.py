@@ -321,6 +321,7 @@ def test_a_bot_that_signals_its_parent_forfeits_as_a_cold_one_does(project):
     assert project.processes() == []
 
 
+@pytest.mark.slow
 def test_an_edit_to_anything_that_it_reads_replays_its_games(project):
     project.write(f"{LIBRARIES}/library.py", "try:\n    open('settings.ini')\nexcept OSError:\n    pass\n")
     project.write("own.py", "side = open('side.txt').read()\n")

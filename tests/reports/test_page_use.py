@@ -142,6 +142,7 @@ def test_an_undefeated_engine_sorts_first(browser, project):
                 assert (names[0], names[-1]) == (first, last)
 
 
+@pytest.mark.slow
 def test_a_live_page_follows_the_runs_and_keeps_the_readers_place(browser, project):
     def place():
         settle(page)

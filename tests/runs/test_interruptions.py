@@ -102,6 +102,7 @@ def test_a_worker_that_stood_still_voids_its_game(project):
     assert_plays_out(project, run)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("limit", "jobs"), [(64, 32), (20, 8), (17, 1)])
 def test_too_few_descriptors_is_never_a_result(project, limit, jobs):
     project.configure(*map(builtin, "abcdef"), games=2)

@@ -10,6 +10,7 @@ from project import PATIENT, PYTHON, builtin, rogue, wait_until
 FIRST_FREE = "import sys\nprint(sys.argv[-1].index(' '))\n"
 
 
+@pytest.mark.slow
 def test_a_killed_run_ends_with_the_games_of_an_unbroken_one(project):
     gate = "import os, sys, time\nprint('ready')\nfor line in sys.stdin:\n"
     gate += "    while os.path.exists('hold'): time.sleep(0.01)\n    time.sleep(0.01)\n    print(line.index(' '))\n"

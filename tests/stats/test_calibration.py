@@ -45,6 +45,7 @@ CELLS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CELLS)
 def test_intervals_and_verdicts_keep_their_bounds(name):
     assert measure(*CELLS[name]).faults() == []

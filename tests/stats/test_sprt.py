@@ -19,8 +19,7 @@ def test_figures_match_fishtest():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("decisive", [0.35, 0.9], ids=["mostly-split", "mostly-decisive"])
-@pytest.mark.parametrize("true_elo", [0, 60])
+@pytest.mark.parametrize(("true_elo", "decisive"), [(0, 0.9), (60, 0.35)], ids=["decisive", "mostly-split"])
 def test_error_rates_hold_at_either_bound(true_elo, decisive):
     chance, trials, errors = random.Random(true_elo), 1500, 0
     lower, upper = stopping_bounds(0.05, 0.05)

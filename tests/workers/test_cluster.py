@@ -133,6 +133,7 @@ def test_a_worker_with_another_build_or_with_forfeits_is_named(project):
     assert all(game.reason == "rules" or game.starved for game in project.games())
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_file_that_an_engine_reads_on_a_worker_replays_its_games(project):
     cluster = Cluster(project)
     cluster.add_worker("one")
@@ -185,6 +186,7 @@ def test_tls_through_dasks_own_settings(project):
     assert "TLS settings" in project.run("--cluster", cluster.address, "--out", "refused", status=1).stderr
 
 
+@pytest.mark.slow
 def test_engines_get_what_the_user_set_and_not_what_the_nanny_added(project):
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MALLOC_TRIM_THRESHOLD_", "PYTHONHASHSEED"):
         project.environment.pop(name, None)
