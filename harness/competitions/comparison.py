@@ -13,7 +13,7 @@ from harness.competitions.tally import MatchResult, Tally
 from harness.config import values
 from harness.config.declarations import WORKTREE
 from harness.config.document import Document
-from harness.config.entrants import with_defaults
+from harness.config.entry import with_defaults
 from harness.config.kinds import MOST_GAMES, Name, kind, read_range, whole_number
 from harness.config.schema import Config, Section
 from harness.config.setup import Setup

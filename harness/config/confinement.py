@@ -10,7 +10,7 @@ from typing import Any
 
 from harness.config.declarations import Declaration
 from harness.config.document import Document
-from harness.config.entrants import with_defaults
+from harness.config.entry import with_defaults
 from harness.config.schema import Config, Engine
 from harness.config.submissions import root_of
 from harness.entrants.build import declared_files, matching_files, package_folders

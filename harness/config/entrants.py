@@ -1,58 +1,27 @@
-"""Turns each entry of `engines` into the entrants that it stands for."""
+"""All the entrants of a config."""
 
 import math
-import os
-import shlex
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
-from itertools import product
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from harness.config import bundled, conditions
-from harness.config.commands import check_length, read_commands
+from harness.config import conditions
 from harness.config.declarations import (
     SET_UP_WRONGLY,
-    WORKTREE,
     Declaration,
-    Recipe,
     blaming,
-    completed,
-    place_in,
-    set_up_wrongly,
 )
-from harness.config.document import Document, Place
-from harness.config.schema import ONE_PROGRAM, Config, Defaults, Engine
-from harness.config.search import SEARCH_KEYS, in_order, read_search, with_threads_of_option
-from harness.config.submissions import OWN_FILES, Overlay, Submission, entry_of, submissions_of
+from harness.config.document import Document
+from harness.config.entry import Entry, Shared, revisions_of, with_defaults
+from harness.config.schema import Config, Engine
+from harness.config.submissions import Submission, submissions_of
 from harness.entrants.entrant import Entrant
-from harness.entrants.launch import BUNDLED_COMMAND, Launch
-from harness.entrants.limits import Limits
 from harness.errors import ConfigError
-from harness.games import Game, is_bundled
-from harness.games.conventions import conventions_of
-from harness.protocols import BUNDLED_PROTOCOL, DEFAULT_PROTOCOL, protocol_named, protocols_that
-from harness.text import printable, shorten, size
+from harness.games import Game
+from harness.text import size
 
 MOST_ENTRANTS = 1000
 MOST_SETTINGS_BYTES = 64 * 2**20  # of all entrants together
-LONGEST_LABEL = 10_000
-_NO_COMMAND = ("false",), ("false",)
-
-
-class _Setting(NamedTuple):
-    key: str
-    text: str
-    place: Place
-
-
-class _Shared(NamedTuple):
-    """What a config lays down for all its entries."""
-
-    conditions: conditions.Conditions
-    sandbox: bool = False
-    hidden: tuple[str, ...] = ()
-    defaults: Defaults = Defaults.model_construct()
 
 
 def read_entrants(
@@ -70,11 +39,11 @@ def read_entrants(
                 ]
     _check_size(config, document, {index: len(found) for index, found in folders.items()})
     declarations: dict[str, Declaration] = {}
-    shared = _Shared(
+    shared = Shared(
         conditions.given_in(config.time, config.limits, []), config.sandbox, _hidden(out), config.defaults
     )
     for index, engine in enumerate(config.engines):
-        entry = _Entry(engine, index, shared, document, game, doubts)
+        entry = Entry(engine, index, shared, document, game, doubts)
         for declaration in map(entry.submitted, folders[index]) if engine.each else entry.declarations():
             if (name := declaration.entrant.name) in declarations:
                 problem = f"duplicate engine name {name!r}; give each engine a `name` of its own"
@@ -91,7 +60,7 @@ def read_entrants(
 
 def read_entrant(engine: Engine, game: Game[Any]) -> Entrant:
     """For an entry that is in no config, and has no sweep or variants. Raises ConfigError."""
-    (declaration,) = _Entry(engine, 0, _Shared({}), Document({}), game, []).declarations()
+    (declaration,) = Entry(engine, 0, Shared({}), Document({}), game, []).declarations()
     _require_working([declaration])
     return declaration.entrant
 
@@ -100,24 +69,6 @@ def _require_working(declarations: Iterable[Declaration]) -> None:
     breakages = filter(None, (declaration.entrant.launch.broken for declaration in declarations))
     if problems := dict.fromkeys(breakage.deed.removeprefix(SET_UP_WRONGLY) for breakage in breakages):
         raise ConfigError("\n".join(problems))
-
-
-def with_defaults(engine: Engine, defaults: Defaults) -> tuple[Engine, frozenset[str]]:
-    """Also the keys that it takes from them. `options` and `env` are merged key by key."""
-    if engine.builtin:
-        return engine, frozenset()
-    taken = {key: getattr(defaults, key) for key in defaults.model_fields_set - engine.model_fields_set}
-    inherited = {*taken, *(f"options.{key}" for key in defaults.options.keys() - engine.options.keys())}
-    taken |= {"options": defaults.options | engine.options, "env": defaults.env | engine.env}
-    taken |= {"time": engine.time, "limits": engine.limits}  # these are merged with their places
-    return engine.model_copy(update=taken), frozenset(inherited)
-
-
-def _revisions(engine: Engine) -> list[tuple[str, str]]:
-    """Each with what it adds to the entry's name."""
-    if isinstance(engine.git, str) or not engine.git:
-        return [(str(engine.git or ""), "")]
-    return [(revision, "" if revision.lower() == WORKTREE else f"@{revision}") for revision in engine.git]
 
 
 def _hidden(out: Path) -> tuple[str, ...]:
@@ -129,7 +80,7 @@ def _check_size(config: Config, document: Document, submissions: dict[int, int])
     engines = [with_defaults(engine, config.defaults)[0] for engine in config.engines]
     counts = [
         submissions.get(index)
-        or len(_revisions(e)) * max(1, len(e.variants)) * math.prod(map(len, e.sweep.values()))
+        or len(revisions_of(e)) * max(1, len(e.variants)) * math.prod(map(len, e.sweep.values()))
         for index, e in enumerate(engines)
     ]
     if (count := sum(counts)) > MOST_ENTRANTS:
@@ -145,231 +96,3 @@ def _check_size(config: Config, document: Document, submissions: dict[int, int])
             f"the entrants' settings come to {size(length)}, and the limit is {size(MOST_SETTINGS_BYTES)}"
         )
         raise document.error(["engines"], problem)
-
-
-class _Entry:
-    def __init__(
-        self,
-        engine: Engine,
-        index: int,
-        shared: _Shared,
-        document: Document,
-        game: Game[Any],
-        warnings: list[str],
-    ) -> None:
-        self._shared = shared
-        self._document = document
-        self._game = game
-        self._index = index
-        self._engine, self._inherited = with_defaults(engine, shared.defaults)
-        self._warnings = warnings
-
-    def submitted(self, submission: Submission) -> Declaration:
-        """What is wrong with it breaks it alone."""
-        engine = self._engine.model_copy(update={"git": "", "sweep": {}, "variants": {}})
-        folder = os.path.abspath(self._document.folder / submission.folder)
-        try:
-            own, document = entry_of(submission, engine, self._index, self._document, self._warnings)
-            entry = _Entry(own, self._index, self._shared, document, self._game, self._warnings)
-            own_keys = document.keys if isinstance(document, Overlay) else ()
-            entry._inherited = self._inherited.difference(own_keys)
-            (declaration,) = entry.declarations()
-        except ConfigError as error:
-            launch = Launch(_NO_COMMAND, cwd=submission.folder, folder=str(self._document.folder))
-            lost = Declaration(Entrant(submission.name, launch), self._index, submission=folder)
-            return lost.broken_by(set_up_wrongly(error))
-        recipe = declaration.recipe
-        recipe = recipe and recipe._replace(may_not_apply="command" in own_keys and "build" not in own_keys)
-        return declaration._replace(submission=folder, document=document, recipe=recipe)
-
-    def declarations(self) -> Iterator[Declaration]:
-        if not self._engine.builtin and self._engine.command is None:
-            problem = (
-                f"no `command` is given, here or in its {OWN_FILES[0]}" if self._engine.each else ONE_PROGRAM
-            )
-            raise self._document.error(["engines", self._index], problem)
-        plain = self._plain_entrant()
-        self._check_protocol(plain)
-        self._check_options()
-        for revision, suffix in _revisions(self._engine):
-            named = plain.with_options(plain.name + printable(suffix), {})
-            for label, variant, settings in self._expansions():
-                swept = tuple((key, text) for key, text, place in settings if place[0] == "sweep")
-                declaration = self._varied(named, label, settings, revision)._replace(
-                    engine=named.name, variant=variant, swept=swept
-                )
-                with self._at("command"):
-                    check_length(declaration.entrant)
-                yield declaration if declaration.recipe else completed(declaration, self._document)
-
-    def _expansions(self) -> Iterator[tuple[str, str, list[_Setting]]]:
-        swept = [
-            [_setting(["sweep"], key, text) for text in texts] for key, texts in self._engine.sweep.items()
-        ]
-        for variant, options in (self._engine.variants or {"": {}}).items():
-            own = [_setting(["variants", variant], *item) for item in options.items()]
-            for combination in product(*swept):
-                labels = [variant, *(printable(f"{key}={text}") for key, text, _ in combination)]
-                label = ",".join(filter(None, labels))
-                if len(label) > LONGEST_LABEL:
-                    problem = (
-                        f"this makes a name of {len(label):,} characters, and the limit is {LONGEST_LABEL:,}"
-                    )
-                    raise self._error("sweep", f"{problem}; give such values names with `variants`")
-                yield label, variant, [*own, *combination]
-
-    def _varied(self, plain: Entrant, label: str, settings: list[_Setting], revision: str) -> Declaration:
-        engine, defaults = self._engine, self._shared.defaults
-        given = dict(self._shared.conditions)
-        if not engine.builtin:
-            given |= conditions.given_in(defaults.time, defaults.limits, ["defaults"])
-        given |= conditions.given_in(engine.time, engine.limits, ["engines", self._index])
-        options: dict[str, str] = {}
-        varied: dict[str, str] = {}
-        search = dict(plain.launch.search)
-        for setting in settings:
-            if self._limits_search(setting):
-                with self._at(*setting.place):
-                    search[setting.key.lower().removeprefix("search.")] = read_search(
-                        setting.key, setting.text
-                    )
-                varied[setting.key.lower()] = setting.text
-                continue
-            texts = self._conditions_in(setting)
-            if not texts:
-                options[setting.key] = setting.text
-            for key, text in texts.items():
-                with self._at(*setting.place):
-                    given[key] = conditions.Given(
-                        conditions.read_condition(key, text), self._place(*setting.place)
-                    )
-            varied |= texts
-        entrant = plain.with_limits(**conditions.limit_fields(given, self._document))
-        if warning := conditions.unseen_cap(given, self._document):
-            self._warnings.append(warning)
-        name = f"{plain.name}[{label}]" if label else plain.name
-        entrant = entrant.with_options(name, options).with_launch(search=in_order(search))
-        with self._at("threads"):
-            entrant = with_threads_of_option(entrant, "threads" in engine.model_fields_set)
-        revision = WORKTREE if revision.lower() == WORKTREE else revision
-        recipe = Recipe(engine.build, conditions.build_limit(given), revision)
-        own = [_setting(["options"], *item) for item in engine.options.items()]
-        return Declaration(
-            entrant,
-            self._index,
-            tuple(varied.items()),
-            recipe=recipe if engine.build or revision else None,
-            option_places={key: place for key, _, place in [*own, *settings]},
-            inherited=self._inherited,
-        )
-
-    def _limits_search(self, setting: _Setting) -> bool:
-        """Any other outside engine may have options of its own by these names."""
-        engine, protocol = self._engine, protocol_named(self._engine.protocol or DEFAULT_PROTOCOL)
-        is_ours = engine.builtin or "search" in engine.model_fields_set or not protocol.is_spoken_by_bundled
-        return bool(is_ours) and setting.place[0] != "options" and setting.key.lower() in SEARCH_KEYS
-
-    def _conditions_in(self, setting: _Setting) -> dict[str, str]:
-        texts = conditions.as_conditions(setting.key, setting.text) if setting.place[0] != "options" else {}
-        return {} if texts and self._is_placed(setting.key) else texts
-
-    def _is_placed(self, key: str) -> bool:
-        """A `{key}` in the command says that the option is the engine's own."""
-        command = repr(self._engine.command)
-        return f"{{{key}}}" in command or repr({key: ""}) in command
-
-    def _plain_entrant(self) -> Entrant:
-        engine = self._engine
-        cwd = os.path.normpath(os.path.expanduser(engine.cwd))
-        directory = os.path.normpath(self._document.folder / cwd)
-        if not os.path.isdir(directory):
-            raise self._error("cwd", f"there is no folder {directory}")
-        with self._at("command"):
-            given = [*BUNDLED_COMMAND, engine.builtin] if engine.builtin else engine.command
-            commands = read_commands(given, self._game.seats, directory)
-        launch = Launch(
-            commands=commands,
-            protocol=engine.protocol or (BUNDLED_PROTOCOL if engine.builtin else DEFAULT_PROTOCOL),
-            builtin=engine.builtin,
-            options=tuple(engine.options.items()),
-            search=tuple((key, str(limit)) for key, limit in engine.search if limit),
-            env=tuple(sorted(engine.env.items())),
-            cwd=cwd,
-            pause_ms=engine.pause,
-            restart=engine.restart,
-            send_legal=engine.send_legal
-            or conventions_of(self._game).has_secrets
-            or (engine.builtin == "random" and not is_bundled(self._game.name)),
-            sandbox=self._shared.sandbox,
-            options_file=engine.options_file and os.path.normpath(os.path.expanduser(engine.options_file)),
-            warm=engine.warm,
-            folder=str(self._document.folder),
-            files=tuple(engine.files),
-            hidden=self._shared.hidden,
-        )
-        typed = shorten(printable(shlex.join(commands[0] or commands[1] or ())), 60)
-        return Entrant(engine.name or engine.builtin or typed, launch, Limits(threads=engine.threads))
-
-    def _check_protocol(self, entrant: Entrant) -> None:
-        protocol, game = protocol_named(entrant.launch.protocol), self._game
-        if entrant.launch.pause_ms is not None and not protocol.takes_pause:
-            others = protocols_that(lambda other: other.takes_pause)
-            raise self._error("pause", f"this applies only to `protocol: {others}`; remove it")
-        if (
-            entrant.launch.warm
-            and protocol.is_lasting
-            and "warm" not in self._inherited
-            and not self._engine.each
-        ):
-            doubt = f"this does nothing under {protocol.name}, where an engine starts only once."
-            self._warnings.append(self._document.located(self._place("warm"), doubt))
-        if entrant.launch.builtin and not protocol.is_spoken_by_bundled:
-            raise self._error("protocol", f"the bundled engines do not speak {protocol.name}; leave it out")
-        if refusal := protocol.why_not(game, protocols_that(lambda other: other.carries(game))):
-            raise self._error("protocol", refusal)
-
-    def _check_options(self) -> None:
-        engine, described = self._engine, None
-        if engine.builtin:
-            with self._at("builtin"):
-                described = bundled.describe(engine.builtin, self._game.name)
-        settings = [_setting(["options"], *item) for item in engine.options.items()]
-        settings += [_setting(["sweep"], key, text) for key, texts in engine.sweep.items() for text in texts]
-        settings += [
-            _setting(["variants", n], *item)
-            for n, options in engine.variants.items()
-            for item in options.items()
-        ]
-        limits = [_setting([], f"search.{key}", str(limit)) for key, limit in engine.search if limit]
-        for key, text, place in limits + [setting for setting in settings if self._limits_search(setting)]:
-            if described and engine.builtin != "random":  # which does not search
-                with self._at(*place):
-                    bundled.check_option(described, key.lower().removeprefix("search."), text)
-        for key, text, place in settings:
-            if self._conditions_in(setting := _Setting(key, text, place)) or self._limits_search(setting):
-                continue
-            if " " in key and not protocol_named(engine.protocol or DEFAULT_PROTOCOL).declares_options:
-                others = protocols_that(lambda other: other.declares_options)
-                problem = (
-                    f"an option's name may have spaces only under `protocol: {others}`; is a colon missing?"
-                )
-                raise self._document.error(self._place(*place), problem)
-            if described:
-                with self._at(*place):
-                    bundled.check_option(described, key, text)
-            elif (advice := conditions.mistaken_option(key)) and not self._is_placed(key):
-                doubt = f"this only goes to the engine, as an option of its own; {advice}"
-                self._warnings.append(self._document.located(self._place(*place), doubt))
-
-    def _place(self, *inner: str | int) -> Place:
-        return place_in(self._index, self._inherited, inner)
-
-    def _at(self, *inner: str | int) -> AbstractContextManager[None]:
-        return blaming(self._document, self._place(*inner))
-
-    def _error(self, key: str, problem: str) -> Exception:
-        return self._document.error(self._place(key), problem)
-
-
-def _setting(place: Place, key: str, text: str) -> _Setting:
-    return _Setting(key, text, [*place, *key.split(".")])

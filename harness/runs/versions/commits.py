@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness.competitions.formats import config_model
 from harness.config.document import Document
-from harness.config.entrants import with_defaults
+from harness.config.entry import with_defaults
 from harness.config.schema import Engine, validated
 from harness.config.values import is_same
 from harness.errors import ConfigError

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from harness.config.declarations import WORKTREE, Declaration, blaming, completed
-from harness.config.entrants import with_defaults
+from harness.config.entry import with_defaults
 from harness.config.schema import Engine
 from harness.config.setup import Setup
 from harness.entrants.build import matching_files
