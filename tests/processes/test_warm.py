@@ -73,7 +73,8 @@ def require_bubblewrap():
 
 
 def assert_same_portraits(project, commands):
-    project.write("src/bot.py", f"#!{sys.executable} -S\n{SELF_PORTRAIT}", executable=True)
+    python = Path(sys.executable).resolve()  # a first line cannot hold the space that the venv's path may
+    project.write("src/bot.py", f"#!{python} -S\n{SELF_PORTRAIT}", executable=True)
     project.write("src/package/__main__.py", SELF_PORTRAIT)
     project.write("src/own.py", "moves = 0\n")
     project.write(f"{LIBRARIES}/own.py", "raise SystemExit('the wrong one')\n")
