@@ -23,7 +23,7 @@ test: build .venv/dev-tools
 	$(BIN)/pytest -n 3 -m 'not slow'
 
 test-slow: build .venv/dev-tools
-	$(BIN)/pytest -n 4 -m slow
+	$(BIN)/pytest -n 4 -m slow $(TESTS)
 
 lint: build .venv/dev-tools
 	$(BIN)/ruff check .
@@ -52,5 +52,5 @@ clean:
 # Installed by name: asking pip for `.[dev]` would compile the engines a second time.
 .venv/dev-tools: .venv/installed
 	$(BIN)/python -c "$(READ_SETTINGS); print(*sum(settings['project']['optional-dependencies'].values(), []), sep='\n')" > .venv/extras.txt
-	$(PIP_INSTALL) --requirement .venv/extras.txt
+	$(PIP_INSTALL) --no-compile --requirement .venv/extras.txt
 	touch $@
