@@ -1,9 +1,9 @@
 """A sequential test of one engine against another, which stops as soon as it knows."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from harness.competitions.base import Competition, Format, Group
 from harness.competitions.planning import in_both_seats, require_two, rounds_of
@@ -14,15 +14,28 @@ from harness.config import values
 from harness.config.declarations import WORKTREE
 from harness.config.document import Document
 from harness.config.entry import with_defaults
-from harness.config.kinds import MOST_GAMES, Name, kind, read_range, whole_number
+from harness.config.kinds import MOST_GAMES, Name, choice_of, error_at, kind, read_range, whole_number
 from harness.config.schema import Config, Section
 from harness.config.setup import Setup
 from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.processes.faults import FORFEITS
 from harness.referee.records import Result
-from harness.stats.elo import Estimate, expected_score
-from harness.stats.sprt import after_stopping, log_likelihood_ratio, stopping_bounds
+from harness.stats.elo import (
+    TAIL,
+    Estimate,
+    expected_score,
+    likelihood_of_superiority,
+    logistic_elo,
+    normalized_elo,
+)
+from harness.stats.sprt import (
+    MOST_NORMALIZED_ELO,
+    Scale,
+    after_stopping,
+    log_likelihood_ratio,
+    stopping_bounds,
+)
 
 Verdict = Literal["better", "not-better", "undecided"]
 
@@ -49,11 +62,27 @@ class Compare(Section):
     elo: Annotated[tuple[float, float], *kind(_elo_bounds, type="array", items={"type": "number"})] = Field(
         (0.0, 20.0), description="The two Elo gains that the test decides between"
     )
+    scale: Annotated[Scale, *choice_of(*get_args(Scale))] = Field(
+        "logistic",
+        description="Of `elo`. With normalized bounds, a test is as long however many games are drawn",
+    )
     alpha: ErrorRate = Field(0.05, description="The chance of `better` when the gain is the lower bound")
     beta: ErrorRate = Field(0.05, description="The chance of `not-better` when the gain is the upper bound")
     max_games: Annotated[int, *whole_number(2, MOST_GAMES)] = Field(
         20_000, description="Then it ends undecided"
     )
+
+    @model_validator(mode="after")
+    def _check_bounds(self) -> Self:
+        if self.scale == "normalized" and max(map(abs, self.elo)) > (most := MOST_NORMALIZED_ELO):
+            raise error_at("elo", f"normalized bounds must lie between -{most} and {most}")
+        return self
+
+
+def _as_logistic(bounds: tuple[float, float], scale: Scale, counts: Sequence[int]) -> tuple[float, float]:
+    """`counts` is not all zeros."""
+    low, high = bounds
+    return bounds if scale == "logistic" else (logistic_elo(low, counts), logistic_elo(high, counts))
 
 
 class ComparisonResult(MatchResult):
@@ -64,12 +93,20 @@ class ComparisonResult(MatchResult):
     base: str
     candidate_forfeits: int
     base_forfeits: int
-    elo_bounds: tuple[float, float]
+    elo_bounds: tuple[float, float]  # on the scale
+    scale: Scale = "logistic"
+    normalized_elo: float | None = None
+    los: float | None = None  # the likelihood of superiority
     llr_bounds: tuple[float, float]
     alpha: float
     beta: float
     ran_dry: bool
     path: list[list[float]]  # each point is a count of games and the LLR then
+
+    @property
+    def logistic_bounds(self) -> tuple[float, float]:
+        """Once a round has been played."""
+        return _as_logistic(self.elo_bounds, self.scale, self.pentanomial)
 
 
 class Comparison(Competition):
@@ -95,7 +132,8 @@ class Comparison(Competition):
             if result.reason in FORFEITS:
                 self._forfeits[result.winner == candidate_seat] += 1
         self._tally.add(jobs, results)
-        self._llr = log_likelihood_ratio(self._tally.pentanomial, *self._settings.elo) * self._tally.weight()
+        llr = log_likelihood_ratio(self._tally.pentanomial, *self._settings.elo, self._settings.scale)
+        self._llr = llr * self._tally.weight()
         self._path.add(self._tally.games, [self._llr])
         self.finished = self._verdict() != "undecided" or self._tally.has_run_dry
 
@@ -108,8 +146,9 @@ class Comparison(Competition):
         return ", ".join(filter(None, [self._tally.status(), llr]))
 
     def result(self) -> ComparisonResult:
+        estimate = self._estimate()
         return ComparisonResult(
-            **dict(self._tally.figures(self._estimate(), self._is_decided_by_forfeits())),
+            **dict(self._tally.figures(estimate, self._is_decided_by_forfeits())),
             verdict=self._verdict(),
             llr=self._llr,
             forfeits=sum(self._forfeits),
@@ -118,6 +157,9 @@ class Comparison(Competition):
             candidate_forfeits=self._forfeits[0],
             base_forfeits=self._forfeits[1],
             elo_bounds=self._settings.elo,
+            scale=self._settings.scale,
+            normalized_elo=None if None in estimate else normalized_elo(self._tally.pentanomial),
+            los=likelihood_of_superiority(self._estimate),
             llr_bounds=self._bounds,
             alpha=self._settings.alpha,
             beta=self._settings.beta,
@@ -125,14 +167,20 @@ class Comparison(Competition):
             path=self._path.points(),
         )
 
-    def _estimate(self) -> Estimate:
+    def _estimate(self, tail: float = TAIL) -> Estimate:
+        estimate = self._tally.estimate(tail)
         if self._verdict() == "undecided":
-            return self._tally.estimate()
-        return after_stopping(self._tally.estimate(), *self._settings.elo, self._bounds[self._llr > 0])
+            return estimate
+        bounds = _as_logistic(self._settings.elo, self._settings.scale, self._tally.pentanomial)
+        return after_stopping(estimate, *bounds, self._bounds[self._llr > 0])
 
     def _is_decided_by_forfeits(self) -> bool:
-        watershed = sum(map(expected_score, self._settings.elo)) / 2  # the score that favours neither verdict
-        return self._verdict() != "undecided" and self._tally.is_moved_by_forfeits(watershed)
+        """Midway between the bounds is what favours neither verdict."""
+        if self._verdict() == "undecided":
+            return False
+        if self._settings.scale == "normalized":
+            return self._tally.is_moved_by_forfeits(sum(self._settings.elo) / 2, normalized_elo)
+        return self._tally.is_moved_by_forfeits(sum(map(expected_score, self._settings.elo)) / 2)
 
     def _verdict(self) -> Verdict:
         lower, upper = self._bounds

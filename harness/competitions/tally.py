@@ -1,6 +1,6 @@
 """One engine's rounds against another, weighed for what repeated openings can tell."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from harness.competitions.base import CompetitionResult, Group
@@ -118,13 +118,15 @@ class Tally:
         doubt = t_quantile(TAIL, openings - 1) / t_quantile(TAIL, float("inf"))
         return float(1 / anova.design_effect / doubt**2)
 
-    def is_moved_by_forfeits(self, watershed: float) -> bool:
-        """Whether forfeits are most of what put the score on its side of `watershed`."""
+    def is_moved_by_forfeits(
+        self, watershed: float, measure: Callable[[Sequence[int]], float] = mean_score
+    ) -> bool:
+        """Whether forfeits are most of what put this measure of the rounds on its side of `watershed`."""
         if self._unforfeited == self._all:
             return False
-        lead = mean_score(self._all) - watershed
+        lead = measure(self._all) - watershed
         side = 1 if lead > 0 else -1
-        without = side * (mean_score(self._unforfeited) - watershed) if any(self._unforfeited) else None
+        without = side * (measure(self._unforfeited) - watershed) if any(self._unforfeited) else None
         return forfeits_decide(abs(lead), without)
 
     def figures(self, estimate: Estimate, decided_by_forfeits: bool) -> MatchResult:
@@ -138,11 +140,11 @@ class Tally:
             decided_by_forfeits=decided_by_forfeits,
         )
 
-    def estimate(self) -> Estimate:
+    def estimate(self, tail: float = TAIL) -> Estimate:
         anova, openings = self._anova(), len(self._openings)
         if self._counts_repeats and anova.p_value < OPENING_TEST_LEVEL:
-            return pentanomial_estimate(self._all, anova.design_effect, openings)
-        return pentanomial_estimate(self.pentanomial)
+            return pentanomial_estimate(self._all, anova.design_effect, openings, tail)
+        return pentanomial_estimate(self.pentanomial, tail=tail)
 
     def _anova(self) -> Anova:
         rounds, openings = self.games // 2, len(self._openings)

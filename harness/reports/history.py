@@ -180,7 +180,7 @@ def _links(runs: Sequence[RunInfo], numbers: dict[str, int]) -> list[Link]:
         match result := stored_result(run.kind, run.outcome):
             case ComparisonResult(verdict="better" | "not-better"):
                 games, measured = result.games, result.estimate
-                bias = comparison_bias(measured, *result.elo_bounds, result.llr_bounds[result.llr > 0])
+                bias = comparison_bias(measured, *result.logistic_bounds, result.llr_bounds[result.llr > 0])
             case TuningResult(gain_shown=True):
                 games, measured = result.validation.games, result.validation.estimate
                 bias = validation_bias(measured)

@@ -32,6 +32,7 @@ def comparison_bias(measured: Estimate, elo0: float, elo1: float, llr_bound: flo
     """Stopping at a bound adds (elo1 - elo0) / bound to the Elo, and keeping only what passed adds more.
 
     Given that it passed, a gain of elo0 looks just like one of elo1, so the whole gap between them may be luck.
+    The Elos are logistic.
     """
     gap = elo1 - elo0
     if llr_bound < 0:

@@ -1,11 +1,13 @@
 """The Elo scale, and the Elo of one pairing from its rounds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 ELO_PER_LOGIT = 400 / math.log(10)
+# A round is two games, so its standard deviation is that of one game over √2.
+NORMALIZED_ELO_PER_DEVIATION = 2 * ELO_PER_LOGIT / math.sqrt(2)
 TAIL = 0.025  # on each side of a 95% interval
 FEWEST_SAMPLES = 5  # for an interval
 MANY_ROUNDS = 50  # from which the normal approximation serves
@@ -52,8 +54,26 @@ def mean_score(counts: Sequence[int]) -> float:
     return sum(count * score for count, score in zip(counts, ROUND_SCORES, strict=True)) / sum(counts)
 
 
+def score_variance(counts: Sequence[int]) -> float:
+    """Of one round's score, which is half its points. `counts` is not all zeros."""
+    mean = mean_score(counts)
+    squares = sum(count * (score - mean) ** 2 for count, score in zip(counts, ROUND_SCORES, strict=True))
+    return max(squares, LEAST_SPREAD / 4) / sum(counts)
+
+
+def normalized_elo(counts: Sequence[int]) -> float:
+    """The lead over an even score, in standard deviations, scaled to equal a small Elo where no game is drawn."""
+    return NORMALIZED_ELO_PER_DEVIATION * (mean_score(counts) - 0.5) / math.sqrt(score_variance(counts))
+
+
+def logistic_elo(normalized: float, counts: Sequence[int]) -> float:
+    """What a normalized Elo, of under 245 in size, comes to among rounds that vary as these do."""
+    score = 0.5 + normalized / NORMALIZED_ELO_PER_DEVIATION * math.sqrt(min(score_variance(counts), 0.25))
+    return ELO_PER_LOGIT * math.log(score / (1 - score))
+
+
 def pentanomial_estimate(
-    counts: Sequence[int], design_effect: float = 1.0, clusters: int | None = None
+    counts: Sequence[int], design_effect: float = 1.0, clusters: int | None = None, tail: float = TAIL
 ) -> Estimate:
     """If the rounds fall into `clusters`, those are the samples. `design_effect` multiplies the variance."""
     rounds = sum(counts)
@@ -63,21 +83,38 @@ def pentanomial_estimate(
     if samples < FEWEST_SAMPLES:
         return Estimate(elo_of(mean))
     if counts[-1] == rounds:
-        return Estimate(low=elo_of(sweep_bound(samples)))
+        return Estimate(low=elo_of(sweep_bound(samples, tail)))
     if counts[0] == rounds:
-        return Estimate(high=elo_of(1 - sweep_bound(samples)))
-    squares = sum(count * (score - mean) ** 2 for count, score in zip(counts, ROUND_SCORES, strict=True))
-    variance = (
-        max(squares, LEAST_SPREAD / 4) * design_effect / rounds**2
-    )  # a round's score is half its points
+        return Estimate(high=elo_of(1 - sweep_bound(samples, tail)))
+    variance = score_variance(counts) * design_effect / rounds
     if samples >= MANY_ROUNDS:
-        centre, reach = mean, -NormalDist().inv_cdf(TAIL) * math.sqrt(variance)
+        centre, reach = mean, -NormalDist().inv_cdf(tail) * math.sqrt(variance)
     else:
         # Wilson's score interval: (mean - p)² = weight * p * (1 - p).
-        weight = t_quantile(TAIL, samples - 1) ** 2 * variance / (mean * (1 - mean))
+        weight = t_quantile(tail, samples - 1) ** 2 * variance / (mean * (1 - mean))
         centre = (mean + weight / 2) / (1 + weight)
         reach = math.sqrt(weight * mean * (1 - mean) + weight**2 / 4) / (1 + weight)
     return Estimate(elo_of(mean), elo_of(centre - reach), elo_of(centre + reach))
+
+
+def likelihood_of_superiority(estimate_at: Callable[[float], Estimate]) -> float | None:
+    """The one-sided confidence that the Elo is above 0, given the interval that leaves out each tail.
+
+    It is read off the widest interval that excludes 0, so it passes 97.5% just when the 95% one lies above 0.
+    """
+    if estimate_at(TAIL)[1:] == (None, None):
+        return None
+    likelihood, too_small, enough = 0.5, 0.0, 0.5
+    for _ in range(30):
+        tail = (too_small + enough) / 2
+        _, low, high = estimate_at(tail)
+        if low is not None and low > 0:
+            likelihood, enough = 1 - tail, tail
+        elif high is not None and high < 0:
+            likelihood = enough = tail
+        else:
+            too_small = tail
+    return likelihood
 
 
 def forfeits_decide(lead: float, lead_without: float | None) -> bool:

@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import Literal
 
-from harness.stats.elo import ROUND_SCORES, Estimate, expected_score
+from harness.stats.elo import NORMALIZED_ELO_PER_DEVIATION, ROUND_SCORES, Estimate, expected_score
 
+Scale = Literal["logistic", "normalized"]
+
+MOST_NORMALIZED_ELO = 200  # of a bound; the fit is checked that far
 UNSEEN_COUNT = 0.001  # stands in for a count of zero, as in fishtest
 _BIAS_SHARE = 0.6  # that an interval allows for, by simulation
 
@@ -14,15 +18,19 @@ def stopping_bounds(alpha: float, beta: float) -> tuple[float, float]:
     return math.log(beta / (1 - alpha)), math.log((1 - beta) / alpha)
 
 
-def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
+def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float, scale: Scale = "logistic") -> float:
     if not any(counts):
         return 0.0
     weights = [count or UNSEEN_COUNT for count in counts]
-    return _best_fit(weights, expected_score(elo1)) - _best_fit(weights, expected_score(elo0))
+    fit = _logistic_fit if scale == "logistic" else _normalized_fit
+    return fit(weights, elo1) - fit(weights, elo0)
 
 
 def after_stopping(estimate: Estimate, elo0: float, elo1: float, bound: float) -> Estimate:
-    """Stopping at `bound` biases the Elo by up to (elo1 - elo0) / bound, so the interval reaches further back."""
+    """Stopping at `bound` biases the Elo by up to (elo1 - elo0) / bound, so the interval reaches further back.
+
+    The Elos are logistic.
+    """
     elo, low, high = estimate
     bias = _BIAS_SHARE * (elo1 - elo0) / math.copysign(max(abs(bound), 1), bound)
     if bound > 0:
@@ -30,18 +38,47 @@ def after_stopping(estimate: Estimate, elo0: float, elo1: float, bound: float) -
     return Estimate(elo, low, None if high is None else high - bias)
 
 
-def _best_fit(weights: Sequence[float], mean: float) -> float:
-    """The log-likelihood of the likeliest distribution with this mean, less that of the observed one.
+def _logistic_fit(weights: Sequence[float], elo: float) -> float:
+    mean = expected_score(elo)
+    return _best_fit(weights, [score - mean for score in ROUND_SCORES])[0]
 
-    That distribution divides each observed share by 1 + tilt * (score - mean), for the one tilt that
-    gives it the mean. The mean falls as the tilt grows, so halving finds it.
+
+def _normalized_fit(weights: Sequence[float], elo: float) -> float:
+    """With x for a score less ½, a lead of t standard deviations means E[x] = k r, where r² = E[x²].
+
+    Here k = t / √(1 + t²). For a known r that is E[x - k (r + x² / r) / 2] = 0, a condition on a mean;
+    so r is guessed, and then taken from each fit until it settles.
     """
-    terms = [(weight, score - mean) for weight, score in zip(weights, ROUND_SCORES, strict=True)]
-    low, high = -1 / (1 - mean), 1 / mean
-    for _ in range(45):
-        tilt = (low + high) / 2
-        excess = 0.0
+    deviations = elo / NORMALIZED_ELO_PER_DEVIATION
+    k = deviations / math.hypot(1, deviations)
+    leads = [score - 0.5 for score in ROUND_SCORES]
+    r = math.sqrt(sum(x * x for x in leads) / len(leads))
+    for _ in range(50):
+        likelihood, fitted = _best_fit(weights, [x - k * (r + x * x / r) / 2 for x in leads])
+        guess, r = r, math.sqrt(sum(w * x * x for w, x in zip(fitted, leads, strict=True)) / sum(fitted))
+        if abs(r - guess) < 1e-7 * r:
+            break
+    return likelihood
+
+
+def _best_fit(weights: Sequence[float], gaps: Sequence[float]) -> tuple[float, list[float]]:
+    """The likeliest weights under which the mean gap is 0, after their log-likelihood less the observed ones'.
+
+    They divide each observed weight by 1 + tilt * gap, for the one tilt that gives that mean. The mean falls
+    as the tilt grows, so Newton's method finds it, with halving wherever a step would leave the bracket.
+    """
+    terms = list(zip(weights, gaps, strict=True))
+    tilt, low, high = 0.0, -1 / max(gaps), -1 / min(gaps)
+    for _ in range(100):
+        excess = slope = 0.0
         for weight, gap in terms:
-            excess += weight * gap / (1 + tilt * gap)
+            tilted = gap / (1 + tilt * gap)
+            excess += weight * tilted
+            slope += weight * tilted * tilted
         low, high = (tilt, high) if excess > 0 else (low, tilt)
-    return -sum(weight * math.log1p(tilt * gap) for weight, gap in terms)
+        step = excess / slope
+        if abs(step) < 1e-13:
+            break
+        tilt = tilt + step if low < tilt + step < high else (low + high) / 2
+    likelihood = -sum(weight * math.log1p(tilt * gap) for weight, gap in terms)
+    return likelihood, [weight / (1 + tilt * gap) for weight, gap in terms]

@@ -45,7 +45,8 @@ def test_a_comparison_is_the_same_at_any_concurrency_and_when_run_again(project)
     again = project.harness("compare", "t.yaml")
     assert project.stored() == stored
     assert f"stock is better than flat: after {outcome['games']} games" in again.stdout
-    assert "early stop runs high. No forfeits." in again.stdout
+    assert outcome["los"] > 0.999
+    assert "early stop runs high. Likelihood of superiority: over 99.9%. No forfeits." in again.stdout
 
 
 def test_a_comparison_counts_forfeits(project):

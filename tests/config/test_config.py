@@ -91,6 +91,8 @@ def test_a_mistake_names_its_place_and_fix(read, old, new, line, message):
     [
         (plan_comparison, "compare: {base: c}", "no entrant is named 'c'"),
         (plan_comparison, "compare: {elo: [5, 0]}", "low below high"),
+        (plan_comparison, "compare: {scale: normalized, elo: [0, 201]}", "between -200 and 200"),
+        (plan_comparison, "compare: {scale: bayes}", "normalized"),
         (plan_comparison, "compare: {alpha: 1e-320}", "too close to 0"),
         (plan_tuning, "tune: {engine: b}", "say what to tune"),
         (plan_tuning, "tune: {engine: b, options: [x]}", "give x a range"),

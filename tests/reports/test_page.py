@@ -187,6 +187,11 @@ def test_a_comparison_and_a_tuning_show_their_course(browser, project):
         assert texts(page, "#llr .label") == ["+2.94: accept +20 Elo", "-2.94: accept 0 Elo"]
         assert texts(page, "#llr .dot") == [f"{outcome['llr']:.2f}"]
         assert texts(page, "#rounds .label") == list(map(str, outcome["pentanomial"]))
+    config = (project.folder / "t.yaml").read_text()
+    project.write("t.yaml", config.replace('"max_games"', '"scale": "normalized", "max_games"'))
+    project.harness("compare", "t.yaml")
+    with opened(browser, project.out) as page:
+        assert texts(page, "#llr .label")[0] == "+2.94: accept +20 normalized Elo"
     outcome = project.json("tune", "t.yaml", "--json", "-j", 1)
     with opened(browser, project.out) as page:
         assert list(map(float, texts(page, "#tuning .dot"))) == list(outcome["options"].values())

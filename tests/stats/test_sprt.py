@@ -1,11 +1,21 @@
 import random
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
-from harness.stats.elo import MANY_ROUNDS, expected_score, pentanomial_estimate
+from harness.stats.elo import (
+    MANY_ROUNDS,
+    expected_score,
+    likelihood_of_superiority,
+    normalized_elo,
+    pentanomial_estimate,
+)
 from harness.stats.sprt import log_likelihood_ratio, stopping_bounds
 from shared_files import shared_lines
+
+
+def superiority(counts):
+    return likelihood_of_superiority(partial(pentanomial_estimate, counts, 1.0, None))
 
 
 def test_figures_match_fishtest():
@@ -16,6 +26,35 @@ def test_figures_match_fishtest():
         if "elo" in row and sum(row["pentanomial"]) >= MANY_ROUNDS:
             elo, low, high = pentanomial_estimate(row["pentanomial"])
             assert (elo, (high - low) / 2) == pytest.approx((row["elo"], row["elo_95"]), abs=0.03), row
+            assert superiority(row["pentanomial"]) == pytest.approx(row["los"], abs=1e-4), row
+
+
+@pytest.mark.parametrize(
+    ("counts", "bounds", "llr"),
+    [
+        ([10, 40, 100, 50, 14], (0, 5), 0.34841),
+        ([139, 0, 1095, 0, 266], (-5, 5), 9.94891),
+        ([120, 4800, 10100, 5010, 131], (0, 2), 1.91081),
+        ([0, 0, 500, 0, 0], (0, 20), -3.29449),
+        ([0, 0, 0, 0, 30], (0, 20), 2.34052),
+        ([9, 0, 0, 0, 0], (-10, 0), -0.35881),
+        ([0, 3, 900, 11, 0], (0, 10), 1.88919),
+        ([3, 1, 4, 1, 5], (0, 100), -0.06724),
+    ],
+)
+def test_normalized_bounds_match_fishtest(counts, bounds, llr):
+    assert log_likelihood_ratio(counts, *bounds, "normalized") == pytest.approx(llr, abs=1e-5)
+
+
+def test_normalized_elo_is_about_the_logistic_one_without_draws():
+    counts = [round(10**6 * share) for share in (0.49**2, 0, 2 * 0.49 * 0.51, 0, 0.51**2)]
+    assert normalized_elo(counts) == pytest.approx(pentanomial_estimate(counts).elo, abs=0.01)
+
+
+def test_a_sweep_is_as_likely_to_be_luck_as_so_many_tosses():
+    assert superiority([0, 0, 0, 0, 6]) == pytest.approx(1 - 2**-6)
+    assert superiority([0, 0, 0, 0, 4]) is None
+    assert superiority([0, 0, 60, 0, 0]) == 0.5
 
 
 @pytest.mark.slow

@@ -109,10 +109,11 @@ function sweepPlot({ engine, option, points }) {
   );
 }
 
-function llrPlot({ path, llr_bounds: [lower, upper], elo_bounds: [worse, better] }) {
+function llrPlot({ path, llr_bounds: [lower, upper], elo_bounds: [worse, better], scale }) {
   const [games, llr] = path.at(-1);
   const xSpan = [0, Math.max(games, 2)];
-  const caption = (value, elo) => `${signed(+value.toFixed(2))}: accept ${signed(elo)} Elo`;
+  const unit = scale === "normalized" ? "normalized Elo" : "Elo";
+  const caption = (value, elo) => `${signed(+value.toFixed(2))}: accept ${signed(elo)} ${unit}`;
   const bound = (x, y, value, elo, kind, offset) =>
     svg(
       "g",
