@@ -6,6 +6,7 @@ import typer
 
 from harness import __version__
 from harness.cli import (
+    analyse,
     book,
     check,
     compare,
@@ -22,6 +23,7 @@ from harness.cli import (
     requests,
     run,
     runs,
+    selfplay,
     serve,
     standings,
     tune,
@@ -39,11 +41,13 @@ for command in (
     compare.compare,
     tune.tune,
     book.book,
+    selfplay.selfplay,
     runs.runs,
     standings.standings,
     history.history,
     games.games,
     replay.replay,
+    analyse.analyse,
     requests.requests,
     export.export,
     report.report,

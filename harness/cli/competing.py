@@ -59,11 +59,10 @@ def folder_name(*words: str) -> str:
     return "-".join(re.findall(r"\w+", " ".join(words)))[:100]
 
 
-def conclude(setup: Setup, figures: dict[str, Any] | None = None) -> "Summary":
-    """Writes the report, and prints the tables and the verdict, or else these figures as JSON."""
+def reported(setup: Setup) -> "Summary":
+    """Writes the report, and prints the warnings."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting numpy's threads takes longer than our sums
-    from harness.cli.summaries import show_summary, show_warnings
-    from harness.reports.advice import advice
+    from harness.cli.summaries import show_warnings
     from harness.reports.page import write_report
     from harness.reports.summary import summarise
     from harness.store.reader import Reader
@@ -72,6 +71,15 @@ def conclude(setup: Setup, figures: dict[str, Any] | None = None) -> "Summary":
         summary = summarise(store)
         show_warnings(store, summary)
         note(f"Report: {write_report(store, summary)}")
+    return summary
+
+
+def conclude(setup: Setup, figures: dict[str, Any] | None = None) -> "Summary":
+    """Writes the report, and prints the tables and the verdict, or else these figures as JSON."""
+    summary = reported(setup)
+    from harness.cli.summaries import show_summary
+    from harness.reports.advice import advice
+
     if figures is None:
         show_summary(summary)
     else:

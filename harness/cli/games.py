@@ -6,8 +6,6 @@ from typer import Option
 
 from harness.cli.arguments import Folder, Run
 from harness.cli.console import note
-from harness.errors import ConfigError
-from harness.text import suggest
 
 Reason = Literal[
     "rules",
@@ -46,9 +44,8 @@ def games(
     wanted = GameFilter(engine or "", opponent or "", result, reasons)
     with Searcher(folder, run) as store:
         names, (first, second) = store.player_names(), store.run().seats
-        for name in (engine, opponent):
-            if name is not None and name not in names:
-                raise ConfigError(f"{folder} has no engine named {name!r}; {suggest(name, names)}")
+        store.require_player(engine)
+        store.require_player(opponent)
         width = max(map(len, [*names, first, second]))
         line = f"{{:16}}  {{:{width}}}  {{:{width}}}  {{:6}}  {{:>5}}  {{}}"
         found = 0

@@ -22,7 +22,12 @@ MOST_FORFEITS_SHOWN = 5
 
 
 def show_summary(summary: Summary) -> None:
-    print(f"{as_text(summary)}\n\n{wrapped(presenter_of(summary).verdict())}")
+    print(as_text(summary), end="\n\n")
+    show_verdict(summary)
+
+
+def show_verdict(summary: Summary) -> None:
+    print(wrapped(presenter_of(summary).verdict()))
 
 
 def wrapped(text: str) -> str:

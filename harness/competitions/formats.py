@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
-from harness.competitions import book, comparison, round_robin, stages, tuning
+from harness.competitions import book, comparison, round_robin, selfplay, stages, tuning
 from harness.competitions.base import Competition, CompetitionResult
 from harness.config.kinds import choice_of
 from harness.config.schema import Config
@@ -22,6 +22,7 @@ FORMATS = [
     comparison.COMPARE,
     tuning.TUNE,
     book.BOOK,
+    selfplay.SELFPLAY,
 ]
 
 

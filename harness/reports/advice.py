@@ -19,8 +19,7 @@ NOTABLE_STARTUP_MS = 5
 
 def advice(summary: Summary) -> list[str]:
     checks = (
-        _few_openings,
-        _blind_openings,
+        *(_few_openings, _blind_openings) * presenter_of(summary).compares_engines,
         _slow_startup,
         _disputes,
         _unscored,

@@ -11,6 +11,8 @@ from harness.games.conventions import conventions_of
 from harness.processes.faults import FORFEITS, Reason
 from harness.reports.board import draw_board
 from harness.reports.moves import ask_again, reproduce_forfeit, requests_until, states_of, stored_rules
+from harness.reports.turning_moves import finding_text
+from harness.store.findings import finding_of
 from harness.store.folder import log_path
 from harness.store.reader import Reader, StoredGame
 from harness.text import counted, duration, printable
@@ -30,12 +32,17 @@ def replay_lines(store: Reader, game_id: str, move: int | None, boards: bool) ->
         yield printable(f"From {game.start}\n", keep="\n")
     names = conventions_of(rules).spell_moves(states[0], game.moves)
     shown = len(game.moves) if move is None else min(move, len(game.moves))
+    finding = finding_of(store, game)
+    turned_at = finding.turn.ply if finding and finding.turn else None
     for ply in range(shown):
-        yield (_move_line(rules, game, states[ply], ply, names[ply]))
+        line = _move_line(rules, game, states[ply], ply, names[ply] + "??" * (ply == turned_at))
+        yield line + "  <- the game turned here" * (ply == turned_at)
         if boards and ply < shown - 1:
             yield (f"\n{draw_board(rules, states[ply + 1], states[ply])}\n")
     yield (f"\n{draw_board(rules, states[shown], states[shown - 1] if shown else None)}\n")
     yield (_ending(game))
+    if finding:
+        yield finding_text(rules, game, finding)
     if game.reason in FORFEITS and move in (None, last):
         yield (f"\nTo ask for the forfeited move again:\n    {reproduce_forfeit(store, rules, game)}")
     elif first <= last:

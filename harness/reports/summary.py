@@ -54,6 +54,7 @@ class Entry:
     """One entrant. `number` is its index in the summary's `samples` and `ratings`."""
 
     number: int
+    engine_id: int  # in the store
     entrant: Entrant  # without the values of `env`
     standing: Standing
     by_seat: tuple[Score, Score]
@@ -157,7 +158,7 @@ def summarise(store: Reader, all_builds: bool = False) -> Summary:
             names[number], *counts, *ratings.estimate(number), dict(forfeits), rank, *means[number]
         )
         figures = thinking[number], losses[engine.id], reported.by_engine.get(engine.id, {})
-        entries.append(Entry(number, engine.entrant, standing, seats, *figures))
+        entries.append(Entry(number, engine.id, engine.entrant, standing, seats, *figures))
     forfeited = np.zeros_like(samples.outcomes)
     if any(entry.standing.forfeits for entry in entries):
         for first, second, half_points, count in store.forfeits(run, all_builds):

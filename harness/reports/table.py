@@ -14,7 +14,7 @@ class Cell(NamedTuple):
 class Column(NamedTuple):
     title: str
     cells: Sequence[Cell | None]  # None where there is nothing to show
-    kind: str = "figure"  # set to the right; or name, text or code
+    kind: str = "figure"  # set to the right; or name, text, code, or game, whose key is an id
     note: str = ""
 
 

@@ -30,7 +30,7 @@ def standings(summary: Summary) -> Table:
         *_ranked(summary.entries),
         Column("Elo", [None if s.elo is None else Cell(elo_text(s.elo), round(s.elo, 1)) for s in rows]),
         Column("95% interval", list(map(_interval, rows))),
-        Column("score", [_share(Score(s.wins, s.draws, s.losses)) for s in rows]),
+        Column("score", [share_cell(Score(s.wins, s.draws, s.losses)) for s in rows]),
         *(
             Column(key, [count_cell(getattr(s, key)) for s in rows])
             for key in ("games", "wins", "draws", "losses")
@@ -57,7 +57,7 @@ def standings(summary: Summary) -> Table:
 def cross_table(summary: Summary) -> Table:
     shown = summary.entries[:WIDEST_CROSS_TABLE]
     columns = [
-        Column(f"vs {rank}", [_record(summary.score(one, other)) for one in shown])
+        Column(f"vs {rank}", [record_cell(summary.score(one, other)) for one in shown])
         for rank, other in enumerate(shown, 1)
     ]
     note = f"The best {len(shown)} of {len(summary.entries)}; --format json has every pairing."
@@ -71,8 +71,8 @@ def by_seat(summary: Summary) -> Table:
     for seat, name in enumerate(summary.run.seats):
         scores = [entry.by_seat[seat] for entry in summary.entries]
         columns += [
-            Column(f"as {name}", list(map(_record, scores))),
-            Column("score", list(map(_share, scores))),
+            Column(f"as {name}", list(map(record_cell, scores))),
+            Column("score", list(map(share_cell, scores))),
         ]
     return Table("By seat (wins-draws-losses)", columns, seat_balance(summary))
 
@@ -139,11 +139,11 @@ def _figure(mean: float) -> Cell:
     return Cell(f"{mean:,.0f}" if 100 <= abs(mean) < 1e15 else f"{mean:.3g}", mean)
 
 
-def _record(score: Score) -> Cell | None:
+def record_cell(score: Score) -> Cell | None:
     return Cell("-".join(map(str, score)), score.points) if score.games else None
 
 
-def _share(score: Score) -> Cell | None:
+def share_cell(score: Score) -> Cell | None:
     return (
         Cell(f"{score.points / score.games:.1%}", round(score.points / score.games, 5))
         if score.games

@@ -12,13 +12,14 @@ from pathlib import Path
 
 from harness.entrants.build import RESULT_FILES
 from harness.entrants.entrant import Entrant
+from harness.entrants.launch import Pairs
 from harness.errors import ConfigError, HarnessError
 from harness.store.connections import explained
-from harness.store.schema import FILE_NAME, LOCK_NAME
+from harness.store.schema import FILE_NAME, FINDINGS_NAME, LOCK_NAME
 
 REPORT_NAME = "report.html"
 _STORE = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", FILE_NAME)
-_RESULTS = (*_STORE, REPORT_NAME, "logs", "env")
+_RESULTS = (*_STORE, FINDINGS_NAME, REPORT_NAME, "logs", "env")
 
 
 @contextmanager
@@ -106,3 +107,9 @@ def write_env(folder: Path, entrant: Entrant) -> None:
     path.parent.mkdir(mode=0o700, exist_ok=True)
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
         file.writelines(f"export {shlex.quote(f'{key}={value}')}\n" for key, value in entrant.launch.env)
+
+
+def read_env(folder: Path, digest: bytes) -> Pairs:
+    """What `write_env` wrote. Raises OSError or ValueError."""
+    words = shlex.split(env_path(folder, digest).read_bytes().decode())
+    return tuple((key, value) for word in words[1::2] for key, value in [word.split("=", 1)])

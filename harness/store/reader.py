@@ -75,6 +75,13 @@ class Losses(NamedTuple):
     example: str  # a game's id
 
 
+class RoundGame(NamedTuple):
+    id: str
+    reason: str
+    start: str | None
+    opening: str  # its moves, joined by spaces
+
+
 class Reader:
     """Sees the store as it was when opened, and in it one run: by default the latest. Raises ConfigError."""
 
@@ -227,6 +234,23 @@ class Reader:
             vars(run),
         )
         return [Losses(*row[:-1]) for row in rows]
+
+    def round_games(
+        self, run: RunInfo, all_builds: bool, seatings: Sequence[tuple[int, int, int]]
+    ) -> dict[tuple[int, int, int], RoundGame]:
+        """The rated games that have these rounds, first engines and second engines."""
+        games, where = self._rated(run, all_builds)
+        rows = self._db.execute(
+            f"""WITH wanted AS (
+                    SELECT json_extract(value, '$[0]') AS number, json_extract(value, '$[1]'),
+                        json_extract(value, '$[2]') FROM json_each(:seatings)
+                )
+                SELECT round, first, second, lower(hex(substr(key, 1, {ID_BYTES}))), reason, start, opening
+                FROM {games} CROSS JOIN details USING (id)
+                WHERE +round IN (SELECT number FROM wanted) AND (+round, +first, +second) IN wanted AND {where}""",
+            {**vars(run), "seatings": json.dumps(seatings)},
+        )
+        return {row[:3]: RoundGame(*row[3:]) for row in rows} if seatings else {}
 
     def player_names(self) -> list[str]:
         return [name for (name,) in self._db.execute("SELECT DISTINCT name FROM engines")]

@@ -5,7 +5,9 @@ import sqlite3
 from harness.referee.records import short_hash
 
 FILE_NAME, LOCK_NAME = "games.sqlite", "run.lock"
+FINDINGS_NAME = f"{FILE_NAME}-analysis"
 APPLICATION_ID = int.from_bytes(b"HRNS")
+NO_STAGE = 0  # a game of this stage is stored, but its run does not select it
 
 _FORMAT_1_RUNS = "SELECT 1, :changed, 1, 1, info FROM main.run"
 _FORMAT_1_OPENING = "(SELECT opening_id(opening) FROM main.details WHERE details.id = games.id)"

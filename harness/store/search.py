@@ -3,9 +3,11 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from harness.errors import ConfigError
 from harness.processes.faults import Reason
 from harness.referee.records import ID_BYTES
 from harness.store.reader import Reader
+from harness.text import suggest
 
 _MOST_IDS_LISTED = 8
 # What each result asks of the winner, given the engine's seat.
@@ -67,6 +69,11 @@ class Searcher(Reader):
         games, _, where, values = self._search(wanted._replace(all_stored=False))
         query = f"SELECT slot, first, second FROM {games} WHERE {where} ORDER BY slot"
         return self._db.execute(query, values)
+
+    def require_player(self, name: str | None) -> None:
+        """Raises ConfigError for a name that no stored engine has."""
+        if name is not None and name not in (names := self.player_names()):
+            raise ConfigError(f"{self.folder} has no engine named {name!r}; {suggest(name, names)}")
 
     def names_by_digest(self) -> dict[str, str]:
         return {digest.hex(): name for digest, name in self._db.execute("SELECT digest, name FROM engines")}

@@ -16,7 +16,7 @@ from harness.store.connections import checkpoint, close_after_writing, connect_t
 from harness.store.folder import log_path, write_env
 from harness.store.reader import Reader
 from harness.store.run_info import RunInfo
-from harness.store.schema import FILE_NAME, VERSION, opening_id
+from harness.store.schema import FILE_NAME, NO_STAGE, VERSION, opening_id
 from harness.store.versions import Provenance
 
 COMMIT_SECONDS, CHECKPOINT_SECONDS = 0.4, 2.0
@@ -94,7 +94,8 @@ class Writer(Reader):
         self._unsaved.append((job, record, slot, is_trial))
 
     def select(self, slot: int, key: bytes, stage: int = 1) -> None:
-        self._newly_selected.append((slot, key, stage))
+        if stage != NO_STAGE:
+            self._newly_selected.append((slot, key, stage))
 
     @property
     def commit_is_due(self) -> bool:

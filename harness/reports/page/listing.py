@@ -1,15 +1,18 @@
 """Chooses the games that the page holds. Its cost is bounded, however large the store is."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+from harness.errors import ConfigError
 from harness.processes.faults import FORFEITS
 from harness.reports.page.document import Contents
 from harness.reports.page.replays import Replays
 from harness.reports.summary import Summary
+from harness.store.findings import Finding
 from harness.store.reader import Reader, StoredGame
 from harness.text import counted
 
@@ -28,8 +31,14 @@ class Listing(NamedTuple):
     note: str
 
 
-def with_listing(contents: Contents, listing: Listing, replays: Replays) -> Contents:
-    games = [replays.of(game) for game in sorted(listing.games, key=lambda game: game.slot or 0)]
+def with_listing(
+    contents: Contents,
+    listing: Listing,
+    replays: Replays,
+    finding_of: Callable[[StoredGame], Finding | None] = lambda _: None,
+) -> Contents:
+    in_order = sorted(listing.games, key=lambda game: game.slot or 0)
+    games = [replays.of(game, finding_of(game)) for game in in_order]
     choices = contents.data["choices"]
     players = (name for game in listing.games for name in game.players)  # a tuning's trials have their own
     data = {
@@ -43,8 +52,8 @@ def with_listing(contents: Contents, listing: Listing, replays: Replays) -> Cont
     return replace(contents, data=data, games_note=listing.note)
 
 
-def list_games(store: Reader, summary: Summary, most_moves: int) -> Listing:
-    """`most_moves` limits those that are needed for no pairing or forfeit."""
+def list_games(store: Reader, summary: Summary, most_moves: int, favoured: Sequence[str] = ()) -> Listing:
+    """`most_moves` limits those that are needed for no pairing or forfeit. Of them, the `favoured` ids come first."""
     pairings = summary.pairing_count
     forfeits = sum(entry.standing.forfeits for entry in summary.entries)
     has_trials = summary.run.rated_from > 0  # of which the summary knows nothing
@@ -58,7 +67,8 @@ def list_games(store: Reader, summary: Summary, most_moves: int) -> Listing:
     )
     games: dict[int, StoredGame] = {}
     moves = 0
-    for slot in chain(needed, _spread(store)):
+    favoured_slots = list(_slots_of(store, favoured))
+    for slot in chain(needed, favoured_slots, _spread(store)):
         if slot in games:
             continue
         if moves >= (MOST_NEEDED_MOVES if slot in needed else most_moves):
@@ -74,7 +84,7 @@ def list_games(store: Reader, summary: Summary, most_moves: int) -> Listing:
         return Listing(list(games.values()), 0, "Every game is listed." if total else "There are none yet.")
     rated = [game for slot, game in games.items() if slot >= summary.run.rated_from]
     kept = _kept(rated, pairings, forfeits)
-    if not needed.keys() >= games.keys():
+    if games.keys() - {*needed, *favoured_slots}:
         kept.append("rounds spread evenly over the run")
     note = (
         f"This page lists {len(games):,} of the {total:,} games{': ' * bool(kept)}{'; '.join(kept)}."
@@ -98,9 +108,16 @@ def _one_of_each_forfeit(store: Reader, summary: Summary) -> Iterator[int]:
         for losses in entry.losses
         if losses.reason in FORFEITS
     }
-    for game_id in list(examples.values())[:MOST_FORFEITS]:
-        if (slot := store.game(game_id).slot) is not None:
-            yield slot
+    return _slots_of(store, list(examples.values())[:MOST_FORFEITS])
+
+
+def _slots_of(store: Reader, ids: Sequence[str]) -> Iterator[int]:
+    """Of those that the run selects."""
+    for game_id in ids:
+        with suppress(ConfigError):
+            slot = store.game(game_id).slot
+            if slot is not None and (game := store.game_in_slot(slot)) and game.id == game_id:
+                yield slot
 
 
 def _one_of_each_pairing(store: Reader, from_slot: int, wanted: int) -> Iterator[int]:

@@ -8,6 +8,8 @@ from harness.games.conventions import conventions_of
 from harness.games.plugins import describe_bug
 from harness.processes.faults import Reason
 from harness.referee.records import load_rules
+from harness.reports.turning_moves import finding_text
+from harness.store.findings import Finding
 from harness.store.reader import StoredGame
 from harness.store.run_info import RunInfo
 from harness.text import printable, shorten
@@ -33,7 +35,7 @@ class Replays:
         """What all the games share."""
         return self._board or {"problem": self._problem}
 
-    def of(self, game: StoredGame) -> dict[str, Any]:
+    def of(self, game: StoredGame, finding: Finding | None = None) -> dict[str, Any]:
         shown = {
             "id": game.id,
             "number": (game.slot or 0) + 1,
@@ -49,6 +51,9 @@ class Replays:
         }
         if self.rules is None:
             return shown
+        if finding:
+            ply = finding.turn.ply if finding.turn else None
+            shown["finding"] = {"ply": ply, "text": finding_text(self.rules, game, finding)}
         if self._is_grid:
             is_won = game.winner is not None and game.reason == Reason.RULES
             return shown | {

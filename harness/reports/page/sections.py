@@ -9,7 +9,9 @@ from typing import Any
 from harness.games import Game
 from harness.reports import tables
 from harness.reports.advice import advice
+from harness.reports.by_opening import ByOpening
 from harness.reports.history import notable_history
+from harness.reports.opening_output import opening_tables
 from harness.reports.page import forfeits, plots
 from harness.reports.page.document import Contents, date_text
 from harness.reports.page.labels import short_names
@@ -43,7 +45,7 @@ def public_contents(summary: Summary) -> Contents:
 
 
 def full_contents(
-    store: Reader, summary: Summary, games: Sequence[StoredGame], rules: Game[Any] | None
+    store: Reader, summary: Summary, games: Sequence[StoredGame], rules: Game[Any] | None, openings: ByOpening
 ) -> Contents:
     """The forfeits among `games` are explained."""
     public, presenter = public_contents(summary), presenter_of(summary)
@@ -53,6 +55,7 @@ def full_contents(
         data["sweeps"] = plots.sweeps(summary)
     if summary.reported.keys:
         shown["search"] = tables.reported(summary)
+    shown |= opening_tables(openings, rules) if openings.total > 1 else {}
     if history := notable_history(store, summary):
         data["history"], shown["history"] = history.as_json()["versions"], history.table()
     return replace(

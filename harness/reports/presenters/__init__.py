@@ -5,11 +5,13 @@ from typing import Any
 from harness.competitions.book import BookResult
 from harness.competitions.comparison import ComparisonResult
 from harness.competitions.round_robin import RoundRobinResult
+from harness.competitions.selfplay import SelfPlayResult
 from harness.competitions.stages import StagesResult
 from harness.competitions.tuning import TuningResult
 from harness.reports.presenters.book import BookPresenter
 from harness.reports.presenters.comparison import ComparisonPresenter
 from harness.reports.presenters.elimination import EliminationPresenter
+from harness.reports.presenters.selfplay import SelfPlayPresenter
 from harness.reports.presenters.stages import StagesPresenter
 from harness.reports.presenters.standings import Presenter
 from harness.reports.presenters.tuning import TuningPresenter
@@ -27,6 +29,8 @@ def presenter_of(summary: Summary) -> Presenter[Any]:
             return StagesPresenter(summary, result)
         case BookResult():
             return BookPresenter(summary, result)
+        case SelfPlayResult():
+            return SelfPlayPresenter(summary, result)
         case RoundRobinResult(stops_when_sure=True):
             return EliminationPresenter(summary, result)
     return Presenter(summary, result)

@@ -19,6 +19,7 @@ MOST_TWINS_SHOWN = 5
 
 class Presenter(Generic[Result]):
     game_noun = "game"  # for those that the tables count
+    compares_engines = True  # else how the openings bear on the ratings is beside the point
 
     def __init__(self, summary: Summary, result: Result) -> None:
         self.summary = summary

@@ -10,6 +10,7 @@ from harness.reports.page.document import date_text
 from harness.reports.page.forfeits import evidence
 from harness.reports.page.replays import Replays
 from harness.reports.server.watch import Glance, Tables
+from harness.store.findings import finding_of
 from harness.store.reader import Reader
 from harness.store.search import RESULTS, GameFilter, Searcher
 
@@ -57,7 +58,7 @@ def replay(store: Reader, id_prefix: str) -> dict[str, Any]:
         run = next((each for each in reversed(store.runs()) if each.rules_identity == identity), run)
         run.game, run.rules_identity = store.rules(game.rules_id).name, identity  # format 1 kept one run
     replays = Replays(run)
-    shown = replays.of(game)
+    shown = replays.of(game, finding_of(store, game))
     if game.reason in FORFEITS:
         shown["texts"] = evidence(store, game, replays.rules)
     return {"game": shown, "board": replays.board(), "seats": run.seats}

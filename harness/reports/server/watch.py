@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from harness.competitions.formats import stored_result
 from harness.entrants.build import stamp_of
 from harness.errors import ConfigError, HarnessError
+from harness.reports.by_opening import MOST_SHOWN, by_opening
 from harness.reports.page.document import render_body
 from harness.reports.page.listing import telling_forfeits
 from harness.reports.page.replays import Replays
@@ -135,7 +136,8 @@ class WatchedFolder:
             forfeits = [
                 game for slot in telling_forfeits(store, summary) if (game := store.game_in_slot(slot))
             ]
-            contents = full_contents(store, summary, forfeits, Replays(run).rules if forfeits else None)
+            openings = by_opening(store, summary, most=MOST_SHOWN)
+            contents = full_contents(store, summary, forfeits, Replays(run).rules, openings)
             names = list(dict.fromkeys([*contents.data["choices"]["names"], *store.player_names()]))
         data = {**contents.data, "choices": {"seats": run.seats, "names": names}}
         kept = summary if not run.finished and presenter_of(summary).plotted() else None

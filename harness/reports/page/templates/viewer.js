@@ -60,6 +60,7 @@ class Viewer {
     find("#players").replaceChildren(...player(0), html("span", { class: "muted" }, " against "), ...player(1));
     find("#ending").replaceChildren(endingText(game), " ", html("a", { href: `#game-${game.id}` }, `Game ${game.id}`));
     this.#offerViews();
+    this.#showFinding();
     find("#fault").replaceChildren(...this.#evidence());
     this.#plotScores();
     this.#slider.max = game.moves.length;
@@ -85,6 +86,18 @@ class Viewer {
     find("#move-list div").replaceChildren(...moves.map(button));
   }
 
+  /** What `harness analyse` found. */
+  #showFinding() {
+    const { finding } = this.game;
+    find("#finding").hidden = !finding;
+    find("#finding").replaceChildren(finding?.text ?? "");
+    if (!finding || finding.ply === null) return;
+    find("#finding").append(" ", html("button", { onclick: () => this.seek(finding.ply + 1) }, "Show the move"));
+    const listed = find("#move-list div").children[finding.ply];
+    listed.classList.add("turning");
+    listed.append("??");
+  }
+
   #seenMove(ply) {
     return [null, moverAt(this.game, ply)].includes(this.#seat) ? moveText(this.game, ply) : null;
   }
@@ -104,6 +117,7 @@ class Viewer {
     this.ply = this.#slider.value = ply;
     find("#board").replaceChildren(this.#board(ply));
     find("#move").replaceChildren(...this.#describeMove());
+    find("#viewer").classList.toggle("turning", ply - 1 === this.game.finding?.ply);
     markCurrent(find("#move-list"), find("#move-list div").children[ply - 1]);
     for (const moveCursor of this.#cursors) moveCursor?.();
     this.onMove();
@@ -116,9 +130,10 @@ class Viewer {
     const [mover, move] = [moverAt(this.game, index), this.#seenMove(index)];
     const figures = mover === CHANCE || move === null ? [] : [duration(times[index - opening] ?? 0), info[index]];
     const remarks = index < opening ? ["from the opening"] : figures;
+    const mark = index === this.game.finding?.ply ? "?? The game turned here." : "";
     const deed = mover === CHANCE ? "chance draws" : `${data.seats[mover]} plays`;
     return [
-      `Move ${this.ply} of ${moves.length}: ${deed} ${move ?? "unseen"}`,
+      `Move ${this.ply} of ${moves.length}: ${deed} ${move ?? "unseen"}${mark}`,
       html("span", { class: "muted" }, remarks.filter(Boolean).join(", ")),
     ];
   }
@@ -159,7 +174,9 @@ class Viewer {
       const place = ([move, score]) => [x(move), y(clamp(score, -edge, edge))];
       const point = ([move, score]) =>
         dot(...place([move, score]), `Move ${move}: ${signed(score)}`, { hollow: Math.abs(score) > edge, r: 2.5 });
-      return [cursor, svg("g", { class: `series-${seat}` }, line(scores.map(place)), scores.map(point))];
+      const turn = this.game.finding?.ply ?? null;
+      const turning = turn === null ? [] : [svg("line", { class: "turning", x1: x(turn + 1), x2: x(turn + 1), y1: y(edge), y2: y(-edge) })];
+      return [...turning, cursor, svg("g", { class: `series-${seat}` }, line(scores.map(place)), scores.map(point))];
     };
     const label = `Scores of ${this.game.players[seat]}`;
     const axes = { xSpan: [0, this.game.moves.length], ySpan: [-edge, edge], yTicks: [-reach, 0, reach], yText: signed };

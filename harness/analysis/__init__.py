@@ -1,0 +1,1 @@
+"""Has a judge find the move at which each lost game turned."""

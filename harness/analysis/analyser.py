@@ -1,0 +1,160 @@
+"""Puts the positions of lost games to a judge, several at once, unless the folder has its finding."""
+
+import os
+import textwrap
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from typing import Any, NamedTuple
+
+from harness.analysis.positions import LostGame, mover_score
+from harness.analysis.rule import turning_move
+from harness.entrants.build import file_state
+from harness.entrants.entrant import Entrant
+from harness.errors import ConfigError, HarnessError
+from harness.games import Game, GameError
+from harness.processes.faults import FORFEITS
+from harness.processes.file_watch import FileUse
+from harness.referee.records import Answer, Opening, rules_of, short_hash, split_opening
+from harness.runs.other_protocols import other_protocol
+from harness.store.findings import Findings, TurningMove, play_of
+from harness.store.reader import Reader, StoredGame
+from harness.workers.base import Workers
+from harness.workers.messages import Question, Stopped
+
+RULE_VERSION = 1  # raise it when `rule` or `positions` would find otherwise
+MOST_OPEN_GAMES = 1000
+MOST_UNSCORED = 20  # answers, before any has a score; an engine may skip the search for a few
+WAKE_SECONDS = 0.2
+
+
+class _Open(NamedTuple):
+    game: StoredGame
+    play: bytes
+    lost: LostGame | None  # None where the finding is known
+    turn: TurningMove | None
+
+
+class Analyser:
+    """`on_wait` is called a few times a second while the judge thinks."""
+
+    def __init__(
+        self,
+        store: Reader,
+        game: Game[Any],
+        judge: Entrant,
+        workers: Workers,
+        on_wait: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.done = self.judged = 0  # games; the second leaves out those that were known
+        self.findings = Findings(store.folder, f"{RULE_VERSION} {judge.digest.hex()}", judge.name)
+        self._store, self._game, self._rules = store, game, rules_of(game)
+        self._judge, self._workers, self._on_wait = judge, workers, on_wait
+        self._waiting: dict[Opening, list[LostGame]] = {}
+        self._written: set[str] = set()  # by the judge itself
+        self._answers = self._scores = 0
+        self._under_way: dict[bytes, _Open] = {}  # so that games that repeat each other are judged once
+        directory = judge.launch.directory
+        if any(file_state(os.path.join(directory, k)) != state for k, state in self.findings.files.items()):
+            self.findings.forget()
+
+    def turns(
+        self, games: Iterable[StoredGame]
+    ) -> Generator[tuple[StoredGame, TurningMove | None], None, None]:
+        """In order. Whatever happens, those that it has yielded are kept. Raises HarnessError."""
+        opened: deque[_Open] = deque()
+        rest = iter(games)
+        try:
+            while True:
+                if opened and ((lost := opened[0].lost) is None or self._is_ready(lost)):
+                    yield self._closed(opened.popleft())
+                elif self._workers.has_room and len(opened) < MOST_OPEN_GAMES and (game := next(rest, None)):
+                    opened.append(self._opened(game))
+                elif self._workers.outstanding:
+                    self._collect()
+                elif opened:
+                    raise self._unscored()
+                else:
+                    return
+        finally:
+            self.findings.save()
+
+    def _is_ready(self, lost: LostGame) -> bool:
+        return lost.is_answered and bool(self._scores or not lost.wanted)
+
+    def _opened(self, game: StoredGame) -> _Open:
+        play = play_of(self._store, game)
+        if alike := self._under_way.get(play):
+            return alike._replace(game=game)
+        if known := self.findings.find(play):
+            return _Open(game, play, None, known.turn)
+        try:
+            lost = LostGame(self._game, game)
+        except GameError as error:
+            raise ConfigError(
+                f"game {game.id} does not fit the rules of {self._game.name}: {error}"
+            ) from None
+        for history in lost.wanted:
+            if history not in self._waiting:
+                seed = short_hash(" ".join(history)) % 2**31
+                self._workers.submit([Question(self._rules, self._judge, history, seed)])
+            self._waiting.setdefault(history, []).append(lost)
+        return self._under_way.setdefault(play, _Open(game, play, lost, None))
+
+    def _closed(self, opened: _Open) -> tuple[StoredGame, TurningMove | None]:
+        game, play, lost, turn = opened
+        if lost is not None:
+            turn = turning_move(lost.judged(), lost.loser)
+        self.done += 1
+        self.judged += self._under_way.pop(play, None) is not None
+        self.findings.add(play, game.id, turn)
+        return game, turn
+
+    def _collect(self) -> None:
+        for question, answer in self._workers.collect(WAKE_SECONDS):
+            if isinstance(answer, Stopped):
+                raise HarnessError(answer.message)
+            games = self._waiting.pop(question.history)
+            if answer.reason in FORFEITS:
+                raise self._failure(question, answer, games[0].game)
+            for use in answer.files:
+                self._note_files(use)
+            self._answers += 1
+            self._scores += answer.move is not None and mover_score(answer) is not None
+            for lost in games:
+                lost.answers[question.history] = answer
+        if not self._scores and self._answers >= MOST_UNSCORED:
+            raise self._unscored()
+        self._on_wait()
+
+    def _note_files(self, use: FileUse) -> None:
+        """Its findings hold only while the files that it reads stay as they are."""
+        self._written.update(use.made, use.updated)
+        files = self.findings.files
+        changed = [label for label, state in use.read if files.setdefault(label, state) != state]
+        for label in self._written:
+            files.pop(label, None)
+        if changed := [label for label in [*use.changed, *changed] if label not in self._written]:
+            raise HarnessError(f"{changed[0]} changed while the judge was using it; run the command again")
+
+    def _unscored(self) -> ConfigError:
+        return ConfigError(
+            f"the judge, {self._judge.name}, prints no score. Name one that does, such as minimax, alphabeta, mcts"
+            " or a UCI engine; your own can print `info score 12` on stderr before each move."
+        )
+
+    def _failure(self, question: Question, answer: Answer, game: StoredGame) -> HarnessError:
+        assert answer.fault is not None
+        advice = None
+        if not self._answers:
+            self._workers.withdraw()
+            while self._workers.outstanding:
+                self._workers.collect(WAKE_SECONDS)
+            advice = other_protocol(self._workers, question, answer)
+        number = len(split_opening(question.history)[1]) + 1
+        detail = (advice and answer.fault.brief) or answer.fault.detail
+        lines = [
+            f"the judge, {self._judge.name}, failed at move {number} of game {game.id} ({answer.reason}): {detail}"
+        ]
+        if answer.fault.stderr:
+            lines += ["Its stderr:", textwrap.indent(answer.fault.stderr, "    ")]
+        return (HarnessError if self._answers else ConfigError)("\n".join(filter(None, [*lines, advice])))

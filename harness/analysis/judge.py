@@ -1,0 +1,67 @@
+"""The engine that judges: one that is typed as for `match`, or an entrant of the run."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from harness.config.declarations import SET_UP_WRONGLY, Declaration, completed
+from harness.config.document import Document
+from harness.config.schema import BUNDLED_ENGINES, Search
+from harness.config.search import in_order
+from harness.config.shorthand import engine_entries, lone_entrant, with_protocols
+from harness.entrants.entrant import Entrant
+from harness.errors import ConfigError
+from harness.games import Game
+from harness.store.folder import env_path, read_env
+from harness.store.reader import Reader, StoredEntrant
+
+USUAL_MOVE_MS = 100
+LIMITED_SEARCH_MS = 10_000  # for one that stops at a depth or a count of nodes
+MARGIN_MS = 5000  # nothing is at stake, so a busy machine should not stop it
+
+
+def find_judge(
+    store: Reader,
+    game: Game[Any],
+    typed: str,
+    protocol: str | None,
+    move_ms: int | None,
+    search: Mapping[str, int],
+) -> Entrant:
+    """A bundled engine's name means that engine, whatever the entrants are called. Raises ConfigError."""
+    if not typed.strip():
+        raise ConfigError("--judge needs a command, a bundled engine or the name of an entrant")
+    entrants = {each.entrant.name: each for each in store.entrants(store.run())}
+    if typed in entrants and typed.lower() not in BUNDLED_ENGINES and protocol is None:
+        judge = _as_it_is_now(store, entrants[typed], search)
+        usual_ms = USUAL_MOVE_MS if judge.limits.game_ms else judge.limits.move_ms
+    else:
+        (entry,) = with_protocols(engine_entries([typed]), [protocol] if protocol else [])
+        limits = {key: str(limit) for key, limit in search.items()}
+        judge = lone_entrant(entry | {"search": limits or None}, game)
+        is_limited = judge.launch.builtin and dict(judge.launch.options).keys() & Search.model_fields.keys()
+        usual_ms = LIMITED_SEARCH_MS if is_limited else USUAL_MOVE_MS
+    if None in judge.launch.commands:
+        raise ConfigError(f"{judge.name} plays only one seat, and a judge must score both")
+    move_ms = move_ms or (LIMITED_SEARCH_MS if search else usual_ms)
+    return judge.with_limits(move_ms=move_ms, margin_ms=MARGIN_MS, game_ms=0, increment_ms=0)
+
+
+def _as_it_is_now(store: Reader, stored: StoredEntrant, search: Mapping[str, int]) -> Entrant:
+    """With its settings as they were, and its files as they are."""
+    entrant = stored.entrant
+    if entrant.launch.sandbox:
+        raise ConfigError(f"{entrant.name} played in a sandbox, which a judge has not; name another judge")
+    if entrant.launch.env:
+        try:
+            entrant = entrant.with_launch(env=read_env(store.folder, stored.digest))
+        except (OSError, ValueError):
+            path = env_path(store.folder, stored.digest)
+            raise ConfigError(f"{entrant.name} needs its `env`, and {path} cannot be read") from None
+    if search:
+        entrant = entrant.with_launch(search=in_order({key: str(limit) for key, limit in search.items()}))
+    entrant = completed(Declaration(entrant, 0), Document({})).entrant
+    if entrant.launch.broken:
+        raise ConfigError(
+            f"{entrant.name} cannot judge: {entrant.launch.broken.deed.removeprefix(SET_UP_WRONGLY)}"
+        )
+    return entrant

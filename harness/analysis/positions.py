@@ -1,0 +1,99 @@
+"""Which positions of a lost game a judge is asked about, and what its answers make of them."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from harness.analysis.rule import Judged
+from harness.games import CHANCE, Game, Outcome
+from harness.protocols.figures import MATE, score_in
+from harness.referee.records import Answer, Opening, opening_from
+from harness.reports.moves import states_of
+from harness.store.reader import StoredGame
+
+MOST_DRAWS = 64  # in one turn of chance's; with more, the move before it is not judged
+_LARGEST_SCORE = 1e18
+
+
+class _Branch(NamedTuple):
+    """A position in which chance is not to move."""
+
+    history: Opening
+    probability: float
+    seat: int
+    outcome: Outcome | None
+
+
+class LostGame:
+    """A position in which chance moves is worth the mean of all that it may draw, so luck is never to blame."""
+
+    def __init__(self, rules: Game[Any], game: StoredGame) -> None:
+        assert game.winner is not None
+        self.game, self.loser, self._rules = game, 1 - game.winner, rules
+        self.answers: dict[Opening, Answer] = {}
+        states = states_of(rules, game)
+        self._seats = {ply: rules.turn(states[ply]) for ply in range(len(game.opening), len(states))}
+        self._branches = {
+            ply: self._branches_of(states[ply], opening_from(game.start, game.moves[:ply]))
+            for ply in self._seats
+        }
+        self.wanted = dict.fromkeys(
+            branch.history for each in self._branches.values() for branch in each if branch.outcome is None
+        )
+
+    @property
+    def is_answered(self) -> bool:
+        return len(self.answers) == len(self.wanted)
+
+    def judged(self) -> list[Judged]:
+        moves = self.game.moves
+        scores = {history: mover_score(answer) for history, answer in self.answers.items()}
+        win = max((abs(score) for score in scores.values() if score is not None), default=0)
+
+        def worth(branch: _Branch) -> float | None:
+            if branch.outcome is not None:
+                return {None: 0, self.loser: win}.get(branch.outcome.winner, -win)
+            score = scores[branch.history]
+            return -score if score and branch.seat != self.loser else score
+
+        positions: list[Judged] = []
+        for ply, branches in self._branches.items():
+            seat, chosen = self._seats[ply], None
+            if ply == len(moves) and branches and branches[0].outcome is not None and not branches[1:]:
+                # The judge's score for the end is not known. It is needed only if it would have played on.
+                last = positions[-1] if positions else None
+                score: float | None = (
+                    -MATE if last and last.seat == self.loser and last.chosen != last.played else None
+                )
+            elif seat == CHANCE:
+                score = _mean([(worth(branch), branch.probability) for branch in branches])
+            else:
+                score, chosen = worth(branches[0]), self.answers[branches[0].history].move
+            positions.append(Judged(ply, seat, moves[ply] if ply < len(moves) else None, chosen, score))
+        return positions
+
+    def _branches_of(self, state: Any, history: Opening) -> list[_Branch]:
+        branches = list(islice(self._spread(state, history, 1.0), MOST_DRAWS + 1))
+        return branches if len(branches) <= MOST_DRAWS else []
+
+    def _spread(self, state: Any, history: Opening, probability: float) -> Iterator[_Branch]:
+        rules = self._rules
+        outcome, seat = rules.outcome(state), rules.turn(state)
+        if outcome is not None or seat != CHANCE:
+            yield _Branch(history, probability, seat, outcome)
+            return
+        for move, share in rules.chances(state):
+            if share:
+                yield from self._spread(rules.play(state, move), (*history, move), probability * share)
+
+
+def mover_score(answer: Answer) -> float | None:
+    """A judge that resigns calls the position lost."""
+    score = -MATE if answer.move is None else score_in(answer.info)
+    return score and max(-_LARGEST_SCORE, min(_LARGEST_SCORE, score))
+
+
+def _mean(weighted: list[tuple[float | None, float]]) -> float | None:
+    known = [score * weight for score, weight in weighted if score is not None]
+    return float(f"{math.fsum(known):.6g}") if known and len(known) == len(weighted) else None

@@ -1,0 +1,76 @@
+"""Picks the move at which a game turned from a judge's scores, whatever their scale.
+
+A score s counts as s / (|s| + m) while it is below 0, and as 0 otherwise; a decisive one counts as -1. So a fall from
+level weighs more than a deeper one in a game that is gone. m is a multiple of the judge's *noise*: by how much it
+changes its mind with no mistake to explain that. An exact judge has none, so only its signs count, and the
+turning move is the first from a position that is not lost to one that is.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from harness.games import CHANCE
+from harness.reports.turning_moves import DECISIVE_SCORE
+from harness.store.findings import TurningMove
+
+HALF_LOST_IN_NOISES = 20  # for a chess engine, that is some two to four pawns
+SHARE_OF_LARGEST_FALL = 2 / 3
+
+
+class Judged(NamedTuple):
+    """A position of the game."""
+
+    ply: int
+    seat: int  # to move, or CHANCE
+    played: str | None  # None in the last position
+    chosen: str | None  # by the judge
+    score: float | None  # from the loser's side
+
+
+def turning_move(positions: Sequence[Judged], loser: int) -> TurningMove | None:
+    """The loser's first move whose fall is near the largest. None if no move of its own lost ground."""
+    noise, scores = _noise(positions, loser), _with_hindsight(positions, loser)
+    falls = []
+    for position, (before, after) in zip(positions, pairwise(scores), strict=False):
+        if position.seat != loser or not position.played or not position.chosen:
+            continue
+        if before is not None and after is not None and before - after > noise:
+            turn = TurningMove(position.ply, position.played, position.chosen, before, after)
+            falls.append((_lostness(after, noise) - _lostness(before, noise), turn))
+    least = SHARE_OF_LARGEST_FALL * max((fall for fall, _ in falls), default=0)
+    return next((turn for fall, turn in falls if fall > 0 and fall >= least), None)
+
+
+def _noise(positions: Sequence[Judged], loser: int) -> float:
+    """The median change across its own choices, and across moves that turned out better than those."""
+    changes = []
+    for position, following in pairwise(positions):
+        if position.seat == CHANCE or position.score is None or following.score is None:
+            continue
+        gain = (following.score - position.score) * (1 if position.seat == loser else -1)
+        is_ordinary = max(abs(position.score), abs(following.score)) < DECISIVE_SCORE
+        if is_ordinary and gain and (gain > 0 or position.played == position.chosen):
+            changes.append(abs(gain))
+    return median(changes) if changes else 0
+
+
+def _with_hindsight(positions: Sequence[Judged], loser: int) -> list[float | None]:
+    """The judge sees further from a later position. So a loss that dawns on it is traced to a move that it opposed."""
+    scores = [position.score for position in positions]
+    for index in reversed(range(len(positions) - 1)):
+        position, own, later = positions[index], scores[index], scores[index + 1]
+        if later is None or position.seat == CHANCE:
+            continue
+        if own is None or position.played == position.chosen:
+            scores[index] = later
+        else:
+            scores[index] = max(own, later) if position.seat == loser else min(own, later)
+    return scores
+
+
+def _lostness(score: float, noise: float) -> float:
+    if score >= 0:
+        return 0
+    return 1 if score <= -DECISIVE_SCORE else score / (score - HALF_LOST_IN_NOISES * noise)

@@ -1,0 +1,62 @@
+"""The games that are to be analysed."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from harness.errors import ConfigError
+from harness.games import Game, GameError
+from harness.games.conventions import conventions_of
+from harness.processes.faults import FORFEITS, Reason
+from harness.referee.records import load_rules
+from harness.store.reader import StoredGame
+from harness.store.search import GameFilter, Searcher
+from harness.text import counted
+
+_PLAYED_OUT = (Reason.RULES, Reason.RESIGN, Reason.ADJUDICATED)
+
+
+class Selection(NamedTuple):
+    rules: Game[Any]
+    games: Iterable[StoredGame]
+    total: int
+    left_out: str  # a sentence, or empty
+
+
+def lost_games(store: Searcher, game_id: str | None, engine: str | None) -> Selection:
+    """That one, or all of the run's that the engine, or anyone, lost on the board. Raises ConfigError."""
+    store.require_player(engine)
+    if game_id is not None:
+        game = store.game(game_id)
+        rules, why_not = _rules(*store.rules(game.rules_id)[:2]), _why_not(game, engine)
+        return Selection(rules, [] if why_not else [game], int(not why_not), why_not)
+    wanted = GameFilter(engine or "", result="lost", reasons=_PLAYED_OUT)
+    others = store.matches(wanted._replace(reasons=[*FORFEITS, Reason.DISPUTED]))
+    return Selection(
+        _rules(store.run().game, store.run().rules_identity),
+        filter(None, (store.game_in_slot(slot) for slot, _, _ in store.slots(wanted))),
+        store.matches(wanted),
+        f"Left out: {counted(others, 'game')} lost by a forfeit or a disputed count." if others else "",
+    )
+
+
+def _rules(name: str, identity: str) -> Game[Any]:
+    try:
+        rules = load_rules(name, identity)
+    except GameError as error:
+        raise ConfigError(f"the games cannot be judged without their rules, {name}: {error}") from None
+    if conventions_of(rules).has_secrets:
+        raise ConfigError(
+            f"{name} has hidden information, so a judge's scores before and after a move would be of two"
+            " different views, and could not be compared"
+        )
+    return rules
+
+
+def _why_not(game: StoredGame, engine: str | None) -> str:
+    if game.winner is None:
+        return f"Game {game.id} was drawn, so nobody lost it."
+    if engine not in (None, game.players[1 - game.winner]):
+        return f"{engine} did not lose game {game.id}."
+    if game.reason not in _PLAYED_OUT:
+        return f"Game {game.id} was not lost by a move ({game.reason}); `harness replay` shows how it ended."
+    return ""

@@ -1,0 +1,147 @@
+"""`harness analyse`."""
+
+import json
+import shlex
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from harness.cli.arguments import Folder, Run
+from harness.cli.console import note, warn
+from harness.errors import HarnessError
+from harness.protocols import PROTOCOLS
+from harness.text import counted, printable
+
+if TYPE_CHECKING:
+    from harness.games import Game
+    from harness.store.findings import TurningMove
+    from harness.store.reader import Reader, StoredGame
+
+    Turns = Iterable[tuple[StoredGame, TurningMove | None]]
+
+
+def analyse(
+    folder: Folder,
+    judge: Annotated[
+        str, Option(metavar="ENGINE", help="One that prints scores: as for `match`, or an entrant's name.")
+    ],
+    game_id: Annotated[
+        str | None, Argument(metavar="[ID]", help="One game. [default: every lost game]")
+    ] = None,
+    engine: Annotated[
+        str | None, Option(metavar="NAME", help="Only the games that this engine lost.")
+    ] = None,
+    form: Annotated[Literal["table", "json"], Option("--format", case_sensitive=False)] = "table",
+    protocol: Annotated[
+        str | None, Option(metavar="|".join(PROTOCOLS), help="The judge's. Default: as in a config.")
+    ] = None,
+    move_ms: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=10**8,
+            metavar="N",
+            help="For each position. [default: 100, or 10000 with a depth or nodes]",
+        ),
+    ] = None,
+    depth: Annotated[int | None, Option(min=1, metavar="N", help="A limit on the judge's search.")] = None,
+    nodes: Annotated[int | None, Option(min=1, metavar="N", help="Likewise.")] = None,
+    jobs: Annotated[
+        int | None, Option("--jobs", "-j", min=1, max=4096, metavar="N", help="How many positions at once.")
+    ] = None,
+    run: Run = None,
+) -> None:
+    """Find the move at which each lost game turned, and a better one."""
+    from harness.analysis.analyser import Analyser
+    from harness.analysis.judge import find_judge
+    from harness.analysis.selection import lost_games
+    from harness.cli.progress import Lines
+    from harness.runs.runner import Progress
+    from harness.store.search import Searcher
+    from harness.workers.cores import usable_cores
+    from harness.workers.local import LocalWorkers
+    from harness.workers.messages import Settings
+
+    search = {key: limit for key, limit in (("nodes", nodes), ("depth", depth)) if limit}
+    with Searcher(folder, run) as store:
+        rules, games, count, left_out = lost_games(store, game_id, engine)
+        entrant = find_judge(store, rules, judge, protocol, move_ms, search)
+        slots = jobs or max(1, usable_cores() // entrant.limits.threads)
+        with closing(LocalWorkers(slots, Settings())) as workers:
+            lines = Lines()
+            analyser = Analyser(
+                store,
+                rules,
+                entrant,
+                workers,
+                lambda: lines.progress(Progress(analyser.done, count, analyser.judged, "")),
+            )
+            try:
+                with closing(analyser.turns(games)) as turns:
+                    _print_json(turns) if form == "json" else _print_table(store, rules, turns)
+            except KeyboardInterrupt:
+                kept = (
+                    ""
+                    if analyser.findings.problem
+                    else " The findings so far are kept; run it again for the rest."
+                )
+                note(f"Interrupted.{kept}")
+                raise
+            finally:
+                if analyser.findings.problem:
+                    warn(
+                        f"the findings cannot be kept in {analyser.findings.path}: {analyser.findings.problem}."
+                    )
+        number = store.run().number
+    for warning in workers.warnings:
+        warn(warning)
+    if left_out or not count:
+        note(left_out or (f"{engine} lost no game." if engine else "No game was lost."))
+    if count and not analyser.findings.problem:
+        known = f", of which {count - analyser.judged:,} needed no new search" * (analyser.judged < count)
+        note(f"Analysed {counted(count, 'lost game')}{known}.")
+        _mark_in_report(folder, number)
+
+
+def _print_json(turns: "Turns") -> None:
+    print(json.dumps([{"id": game.id, **turn._asdict()} for game, turn in turns if turn], allow_nan=False))
+
+
+def _print_table(store: "Reader", rules: "Game[Any]", turns: "Turns") -> None:
+    """A line as soon as it is known."""
+    from harness.reports.turning_moves import fall_text, spelt_moves
+
+    width = max(map(len, [*store.player_names(), "loser"]))
+    line = f"{{:16}}  {{:{width}}}  {{:>4}}  {{:7}}  {{:7}}  {{}}"
+    for number, (game, turn) in enumerate(turns):
+        if number == 0:
+            print(line.format("id", "loser", "move", "played", "better", "the judge's score for the loser"))
+        found = (
+            (turn.ply + 1, *spelt_moves(rules, game, turn), fall_text(turn))
+            if turn
+            else ("-", "-", "-", "no move turned it: lost from the opening, or beyond the judge")
+        )
+        print(printable(line.format(game.id, game.players[game.winner == 0], *found)), flush=True)
+
+
+def _mark_in_report(folder: Path, run: int) -> None:
+    """The page stays that of the latest run, which may have gone on meanwhile."""
+    from harness.reports.page import write_report
+    from harness.reports.summary import summarise
+    from harness.store.reader import Reader
+
+    typed = shlex.quote(str(folder))
+    try:
+        with Reader(folder) as store:
+            is_latest = store.run().number == run
+            page = (
+                write_report(store, summarise(store))
+                if is_latest
+                else f"`harness report {typed} --run {run}`"
+            )
+        note(f"`harness replay {typed} ID` marks the moves, and so does {page}")
+    except HarnessError as error:
+        warn(f"the report is not renewed: {error}")

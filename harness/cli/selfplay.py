@@ -1,0 +1,39 @@
+"""`harness selfplay`."""
+
+import shlex
+from functools import partial
+from typing import Annotated
+
+from typer import Option
+
+from harness.cli.arguments import Cluster, ConfigFile, Fresh, Jobs, Log, MaxForfeits, Out, Retry
+from harness.cli.console import note
+
+
+def selfplay(
+    config: ConfigFile,
+    games: Annotated[
+        int | None,
+        Option(min=1, max=10**7, metavar="N", help="How many in all. [default: the config's `games`]"),
+    ] = None,
+    out: Out = None,
+    jobs: Jobs = None,
+    fresh: Fresh = False,
+    retry_forfeits: Retry = False,
+    log: Log = False,
+    cluster: Cluster = None,
+    max_forfeits: MaxForfeits = None,
+) -> None:
+    """Have each engine play itself, never the same game twice, for data to fit weights to."""
+    from harness.cli.competing import limit_forfeits, played, reported, run_options
+    from harness.competitions.formats import load_setup
+    from harness.competitions.selfplay import plan_selfplay
+
+    setup, options = load_setup(config, out), run_options(jobs, fresh, retry_forfeits, log, cluster)
+    with played(setup, partial(plan_selfplay, games=games), options):
+        summary = reported(setup)
+    from harness.cli.summaries import show_verdict
+
+    show_verdict(summary)
+    note(f"For their positions: harness export {shlex.quote(str(setup.out))} --format positions")
+    limit_forfeits(summary, max_forfeits)

@@ -1,0 +1,141 @@
+"""A run's results by opening, and the rounds that an engine lost from both seats."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from harness.errors import ConfigError
+from harness.reports.summary import Entry, Score, Summary
+from harness.stats.samples import Array
+from harness.store.reader import Reader, RoundGame
+from harness.text import suggest
+
+MOST_SHOWN = 20  # rows of a table that people read
+_ODD = np.int64(0x2545F4914F6CDD1D)  # spreads a small number over 64 bits
+
+
+class Line(NamedTuple):
+    """An opening, or what several begin with."""
+
+    start: str | None
+    moves: tuple[str, ...]
+
+
+class OpeningResult(NamedTuple):
+    line: Line
+    first_seat: Score
+    own: Score | None  # the subject's
+    lost_rounds: int  # by the subject, or else by anyone
+
+
+class LostRound(NamedTuple):
+    line: Line
+    loser: str
+    winner: str
+    games: tuple[str, str]  # their ids, by the loser's seat
+    reasons: tuple[str, str]
+
+
+class ByOpening(NamedTuple):
+    summary: Summary
+    subject: str | None  # the engine from whose side it is told; None for a whole field
+    opponent: str | None
+    plies: int | None
+    total: int  # of the openings, of which `results` may hold only the first
+    results: list[OpeningResult]  # the subject's worst first, or else those that favour a seat most
+    lost_count: int
+    lost_rounds: list[LostRound]  # the subject's first
+
+
+def by_opening(
+    store: Reader,
+    summary: Summary,
+    engine: str | None = None,
+    opponent: str | None = None,
+    plies: int | None = None,
+    most: int | None = None,
+) -> ByOpening:
+    """Of two entrants, the first is the subject unless `engine` is. `most` limits each list. Raises ConfigError."""
+    entries = {entry.number: entry for entry in summary.entries}
+    own, other = _named(summary, engine), _named(summary, opponent)
+    if other and own in (None, other):
+        raise ConfigError("--opponent needs --engine, with another engine's name")
+    games = summary.samples.games
+    for entry in filter(None, (own, other)):
+        games = games[(games["first"] == entry.number) | (games["second"] == entry.number)]
+    subject = own or (entries[0] if len(entries) == 2 and summary.samples.split_rounds()[1] else None)
+
+    def stored(indices: Array) -> list[RoundGame]:
+        ids = {number: entry.engine_id for number, entry in entries.items()}
+        rows = games[indices][["round", "first", "second"]].tolist()
+        seatings = [(number, ids[first], ids[second]) for number, first, second in rows]
+        found = store.round_games(summary.run, summary.all_builds, seatings)
+        return [found[seating] for seating in seatings]
+
+    _, examples, groups = np.unique(games["opening"], return_index=True, return_inverse=True)
+    if plies is not None:
+        numbers: dict[Line, int] = {}
+        joined = [numbers.setdefault(_line(game, plies), len(numbers)) for game in stored(examples)]
+        _, examples, groups = np.unique(np.array(joined, int)[groups], return_index=True, return_inverse=True)
+    lost = _lost_rounds(games)
+    is_own = games["first"][lost[:, 0]] == (subject.number if subject else -1)
+    lost_counts = np.bincount(groups[lost[is_own if subject else slice(None), 0]], minlength=len(examples))
+    lost = lost[is_own] if own else np.concatenate([lost[is_own], lost[~is_own]])
+
+    first_seat = own_scores = _scores(groups, games["half_points"], len(examples))
+    if subject:
+        taken = np.where(games["first"] == subject.number, games["half_points"], 2 - games["half_points"])
+        own_scores = _scores(groups, taken, len(examples))
+    lead = own_scores[:, 0] - own_scores[:, 2]
+    order = np.lexsort((examples, -lost_counts, lead if subject else -abs(lead)))[:most]
+
+    shown = stored(np.concatenate([examples[order], lost[:most].ravel()]))
+    results = [
+        OpeningResult(_line(game, plies), Score(*seats), Score(*score) if subject else None, rounds)
+        for game, seats, score, rounds in zip(
+            shown, *(each[order].tolist() for each in (first_seat, own_scores, lost_counts)), strict=False
+        )
+    ]
+    players = games[lost[:most, 0]][["first", "second"]].tolist()
+    lost_rounds = [
+        LostRound(
+            _line(one), entries[loser].name, entries[winner].name, (one.id, two.id), (one.reason, two.reason)
+        )
+        for (loser, winner), one, two in zip(
+            players, shown[len(order) :: 2], shown[len(order) + 1 :: 2], strict=True
+        )
+    ]
+    name = subject.name if subject else None
+    return ByOpening(summary, name, opponent, plies, len(examples), results, len(lost), lost_rounds)
+
+
+def _named(summary: Summary, name: str | None) -> Entry | None:
+    entries = {entry.name: entry for entry in summary.entries}
+    if name is not None and name not in entries:
+        raise ConfigError(f"this run's tables have no engine named {name!r}; {suggest(name, entries)}")
+    return None if name is None else entries[name]
+
+
+def _line(game: RoundGame, plies: int | None = None) -> Line:
+    return Line(game.start, tuple(game.opening.split()[:plies]))
+
+
+def _scores(groups: Array, half_points: Array, count: int) -> Array:
+    """Each group's wins, draws and losses."""
+    return np.bincount(3 * groups + 2 - half_points, minlength=3 * count).reshape(count, 3)
+
+
+def _lost_rounds(games: Array) -> Array:
+    """For each, in the order of play, the indices of the games that its loser played as first and as second."""
+    as_first, as_second = (np.flatnonzero(games["half_points"] == taken) for taken in (0, 2))
+
+    def keys(indices: Array, loser: str, winner: str) -> Array:
+        pairing = games[loser][indices].astype(np.int64) << 16 | games[winner][indices]
+        mixed: Array = games["round"][indices] + pairing * _ODD
+        return mixed
+
+    _, one, two = np.intersect1d(
+        keys(as_first, "first", "second"), keys(as_second, "second", "first"), return_indices=True
+    )
+    order = np.argsort(one)
+    return np.column_stack([as_first[one[order]], as_second[two[order]]])

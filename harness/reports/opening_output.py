@@ -1,0 +1,167 @@
+"""Results by opening as tables, CSV or JSON."""
+
+import json
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from harness.games import Game, GameError
+from harness.games.base import start_of
+from harness.games.conventions import conventions_of
+from harness.processes.faults import FORFEITS
+from harness.referee.records import load_rules
+from harness.reports.by_opening import ByOpening, Line, LostRound, OpeningResult
+from harness.reports.exports import write_csv
+from harness.reports.standings_output import escape_markdown, heading, table_text
+from harness.reports.table import Cell, Column, Table, count_cell
+from harness.reports.tables import record_cell, share_cell
+from harness.store.reader import Reader
+from harness.text import counted, printable
+
+_COUNTS = ("games", "first_wins", "second_wins", "draws", "wins", "losses")
+
+
+def print_by_opening(store: Reader, found: ByOpening, form: str) -> None:
+    if form == "csv":
+        write_csv(_csv_rows(found), sys.stdout)
+    elif form == "json":
+        print(json.dumps(_as_json(found)))
+    else:
+        print(_as_text(store, found, form == "markdown"))
+
+
+def opening_tables(found: ByOpening, rules: Game[Any] | None) -> dict[str, Table]:
+    """By their names on the page. Without the rules, moves are written as engines write them."""
+
+    def openings(lines: Sequence[Line]) -> Column:
+        return Column("opening", [Cell(printable(_line_text(line, rules))) for line in lines], "code")
+
+    tables = {"openings": _results_table(found, openings([result.line for result in found.results]))}
+    if found.lost_rounds:
+        tables["lost-rounds"] = _rounds_table(found, openings([each.line for each in found.lost_rounds]))
+    return tables
+
+
+def _results_table(found: ByOpening, openings: Column) -> Table:
+    def counts(title: str, count_of: Callable[[OpeningResult], int]) -> Column:
+        return Column(title, [count_cell(count_of(result)) for result in found.results])
+
+    first, second = found.summary.run.seats
+    own = [result.own for result in found.results if result.own]
+    columns = [
+        openings,
+        counts("games", lambda result: result.first_seat.games),
+        *(
+            [Column("record", list(map(record_cell, own))), Column("score", list(map(share_cell, own)))]
+            * bool(own)
+        ),
+        counts("lost rounds", lambda result: result.lost_rounds),
+        counts(f"{first} won", lambda result: result.first_seat.wins),
+        counts("drawn", lambda result: result.first_seat.draws),
+        counts(f"{second} won", lambda result: result.first_seat.losses),
+    ]
+    note = "Those that favour a seat most come first."
+    if found.subject:
+        against = f" against {found.opponent}" if found.opponent else ""
+        note = f"The record is the wins-draws-losses of {found.subject}{against}; its worst come first."
+    note += _extent(len(found.results), found.total, "opening")
+    return Table("By opening" + (f", to ply {found.plies}" if found.plies is not None else ""), columns, note)
+
+
+def _rounds_table(found: ByOpening, openings: Column) -> Table:
+    def games(seat: int) -> Column:
+        cells = [Cell(_game_text(each, seat), each.games[seat]) for each in found.lost_rounds]
+        return Column(f"as {found.summary.run.seats[seat]}", cells, "game")
+
+    columns = [
+        Column("loser", [Cell(each.loser) for each in found.lost_rounds], "name"),
+        Column("winner", [Cell(each.winner) for each in found.lost_rounds], "name"),
+        games(0),
+        games(1),
+        openings,
+    ]
+    note = "The loser lost the same opening from both seats, so the opening is no excuse."
+    return Table("Lost rounds", columns, note + _extent(len(found.lost_rounds), found.lost_count, "round"))
+
+
+def _game_text(lost: LostRound, seat: int) -> str:
+    return lost.games[seat] + f" ({lost.reasons[seat]})" * (lost.reasons[seat] in FORFEITS)
+
+
+def _extent(shown: int, count: int, noun: str) -> str:
+    if shown == count:
+        return ""
+    return f" These are {shown} of {counted(count, noun)}; standings --by opening --format csv has them all."
+
+
+def _line_text(line: Line, rules: Game[Any] | None) -> str:
+    moves: Sequence[str] = line.moves
+    if rules is not None:
+        moves = conventions_of(rules).spell_moves(start_of(rules, line.start), moves)
+    return ": ".join(filter(None, [line.start, " ".join(moves)])) or "(none)"
+
+
+def _as_text(store: Reader, found: ByOpening, markdown: bool) -> str:
+    run, title = found.summary.run, heading(found.summary)
+    parts = [f"## {escape_markdown(title)}" if markdown else title]
+    if not found.total:
+        return f"{parts[0]}\n\nThere is no such game yet."
+    try:
+        rules = load_rules(run.game, run.rules_identity)
+    except GameError:
+        rules = None
+    parts += [table_text(table, "-", markdown) for table in opening_tables(found, rules).values()]
+    if not found.lost_rounds:
+        parts.append("No round was lost from both seats.")
+    elif not markdown:
+        game = f"{shlex.quote(printable(str(store.folder)))} {found.lost_rounds[0].games[0]}"
+        parts.append(
+            f"To see a game: harness replay {game}\nTo see where it turned: harness analyse {game} --judge ENGINE"
+        )
+    return "\n\n".join(parts)
+
+
+def _counts(result: OpeningResult) -> tuple[int | None, ...]:
+    seats, own = result.first_seat, result.own
+    return (
+        seats.games,
+        seats.wins,
+        seats.losses,
+        seats.draws,
+        *((own.wins, own.losses) if own else (None, None)),
+    )
+
+
+def _as_json(found: ByOpening) -> dict[str, Any]:
+    def named(line: Line) -> dict[str, Any]:
+        return {"opening": line.moves, "start": line.start}
+
+    return {
+        "run": found.summary.run.number,
+        "finished": found.summary.run.finished,
+        "engine": found.subject,
+        "opponent": found.opponent,
+        "openings": [
+            named(result.line)
+            | dict(zip(_COUNTS, _counts(result), strict=True))
+            | {"lost_rounds": result.lost_rounds}
+            for result in found.results
+        ],
+        "lost_rounds": [
+            named(line) | {"loser": loser, "winner": winner, "games": games, "reasons": reasons}
+            for line, loser, winner, games, reasons in found.lost_rounds
+        ],
+    }
+
+
+def _csv_rows(found: ByOpening) -> Iterator[Sequence[object]]:
+    ids: dict[Line, list[str]] = {}
+    for each in found.lost_rounds:
+        if found.subject in (None, each.loser):
+            ids.setdefault(Line(each.line.start, each.line.moves[: found.plies]), []).extend(each.games)
+    yield ["opening", "start", "engine", *_COUNTS, "lost_rounds", "lost_round_games"]
+    for result in found.results:
+        line = result.line
+        lost = result.lost_rounds, " ".join(ids.get(line, ()))
+        yield [" ".join(line.moves), line.start, found.subject, *_counts(result), *lost]

@@ -1,0 +1,58 @@
+"""A run's positions as JSON lines, each labelled with how its game ended, for fitting weights."""
+
+import hashlib
+import json
+import math
+import sqlite3
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from harness.errors import ConfigError
+from harness.games import CHANCE, Game, GameError
+from harness.games.secrets import as_engines_see
+from harness.processes.faults import FORFEITS, Reason
+from harness.protocols.figures import score_in
+from harness.reports.moves import states_of, stored_rules
+from harness.store.reader import Reader, StoredGame
+
+
+def print_positions(store: Reader) -> Counter[str]:
+    """Returns how many games of each kind it left out. Raises ConfigError."""
+    left_out, rules = Counter[str](), None
+    with closing(sqlite3.connect("")) as seen:  # a temporary file, so that memory stays flat
+        seen.execute("CREATE TABLE plays (hash BLOB PRIMARY KEY) WITHOUT ROWID")
+        for game in store.games():
+            play = hashlib.sha256(json.dumps([game.start, game.moves]).encode()).digest()[:16]
+            if game.reason in FORFEITS:  # its result says nothing of its positions
+                left_out["forfeited game"] += 1
+            elif game.reason == Reason.DISPUTED:
+                left_out["disputed game"] += 1
+            elif not seen.execute("INSERT OR IGNORE INTO plays VALUES (?)", [play]).rowcount:
+                left_out["repeated game"] += 1
+            else:
+                rules = rules or as_engines_see(stored_rules(store, game))
+                # Loading a user's game replaces sys.stdout, so it is looked up only now.
+                sys.stdout.writelines(json.dumps(position) + "\n" for position in _positions(rules, game))
+    return left_out
+
+
+def _positions(rules: Game[Any], game: StoredGame) -> Iterator[dict[str, Any]]:
+    """Those in which an engine chose the move."""
+    try:
+        states = states_of(rules, game)
+    except GameError as error:
+        raise ConfigError(f"game {game.id} does not fit the rules of {rules.name}: {error}") from None
+    for ply in range(len(game.opening), len(game.moves)):
+        if (seat := rules.turn(states[ply])) != CHANCE:
+            score = score_in(game.info.get(ply, ""))
+            yield {
+                "game": game.id,
+                "state": rules.state_text(states[ply]),
+                "seat": int(seat),
+                "move": game.moves[ply],
+                "score": score if score is not None and math.isfinite(score) else None,
+                "result": 0.5 if game.winner is None else int(game.winner == seat),
+            }

@@ -1,0 +1,43 @@
+"""What `analyse` found, in words."""
+
+from typing import Any
+
+from harness.games import Game
+from harness.games.conventions import conventions_of
+from harness.protocols.figures import MATE
+from harness.reports.moves import states_of
+from harness.store.findings import Finding, TurningMove
+from harness.store.reader import StoredGame
+from harness.text import printable
+
+DECISIVE_SCORE = 100_000  # and above: a forced win, as searches and `score mate` give it
+
+
+def finding_text(rules: Game[Any], game: StoredGame, finding: Finding) -> str:
+    assert game.winner is not None
+    judge, turn = finding
+    loser = game.players[1 - game.winner]
+    if turn is None:
+        return printable(f"The judge, {judge}, finds no move of {loser}'s at which the game turned.")
+    move, better = spelt_moves(rules, game, turn)
+    return printable(
+        f"The game turned at move {turn.ply + 1}: {loser} played {move}, and {better} was better."
+        f" The judge, {judge}, takes its score from {fall_text(turn)}."
+    )
+
+
+def spelt_moves(rules: Game[Any], game: StoredGame, turn: TurningMove) -> tuple[str, str]:
+    """The one that was played and the better one, as people write them."""
+    state, conventions = states_of(rules, game, turn.ply)[-1], conventions_of(rules)
+    return conventions.spell_move(state, turn.move), conventions.spell_move(state, turn.better)
+
+
+def fall_text(turn: TurningMove) -> str:
+    return f"{_score_text(turn.score_before)} to {_score_text(turn.score_after)}"
+
+
+def _score_text(score: float) -> str:
+    if abs(score) < DECISIVE_SCORE:
+        return f"{score:+.5g}" if score else "0"
+    moves = MATE - abs(score)
+    return ("a win" if score > 0 else "a loss") + (f" in {moves:.0f}" if 0 < moves < 1000 else "")

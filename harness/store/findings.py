@@ -1,0 +1,135 @@
+"""What `analyse` found. It has a file of its own, as a run may be writing to the store."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness.store.reader import Reader, StoredGame
+from harness.store.schema import FINDINGS_NAME
+
+_TABLES = """
+    CREATE TABLE IF NOT EXISTS judges (
+        identity TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        files TEXT NOT NULL  -- JSON: a hash of each that it was seen to read
+    );
+    CREATE TABLE IF NOT EXISTS findings (
+        play BLOB NOT NULL,
+        judge TEXT NOT NULL REFERENCES judges,
+        game TEXT NOT NULL,  -- the id of one that went so
+        asked REAL NOT NULL,  -- when last, in Unix time
+        turn TEXT NOT NULL,  -- JSON; null where the judge found none
+        PRIMARY KEY (play, judge)
+    ) WITHOUT ROWID;
+"""
+_SAVE_SECONDS = 0.5
+
+
+class TurningMove(NamedTuple):
+    """The scores are the judge's, from the loser's side."""
+
+    ply: int  # an index into the game's moves
+    move: str
+    better: str
+    score_before: float
+    score_after: float
+
+
+class Finding(NamedTuple):
+    judge: str
+    turn: TurningMove | None
+
+
+def play_of(store: Reader, game: StoredGame) -> bytes:
+    """All that a finding depends on. An id will not do: a game that is played again keeps it."""
+    play = [store.rules(game.rules_id).identity, game.start, len(game.opening), game.moves, game.winner]
+    return hashlib.sha256(json.dumps(play).encode()).digest()[:16]
+
+
+def finding_of(store: Reader, game: StoredGame) -> Finding | None:
+    """That of the judge that was last asked about the game."""
+    if game.winner is None or not (store.folder / FINDINGS_NAME).exists():
+        return None
+    query = (
+        "SELECT name, turn FROM findings JOIN judges ON identity = judge WHERE play = ? ORDER BY asked DESC"
+    )
+    rows = _read(store.folder, query, play_of(store, game))
+    return _finding(*rows[0]) if rows else None
+
+
+def lately_marked(folder: Path, limit: int) -> list[str]:
+    """The ids of games that have a turning move. Some may be of another run."""
+    query = "SELECT game FROM findings WHERE turn != 'null' ORDER BY asked DESC LIMIT ?"
+    return [game_id for (game_id,) in _read(folder, query, limit)]
+
+
+class Findings:
+    """One judge's. A file that cannot be used costs only the keeping, and `problem` then says why."""
+
+    def __init__(self, folder: Path, identity: str, name: str) -> None:
+        self.path, self.problem = folder / FINDINGS_NAME, ""
+        self._folder, self._identity, self._name = folder, identity, name
+        rows = _read(folder, "SELECT files FROM judges WHERE identity = ?", identity)
+        self.files: dict[str, str] = json.loads(rows[0][0]) if rows else {}  # saved with the findings
+        self._is_outdated = False
+        self._unsaved: dict[bytes, tuple[bytes, str, str, float, str]] = {}
+        self._saved_at = time.monotonic()
+
+    def forget(self) -> None:
+        """The judge is no longer what it was."""
+        self.files = {}
+        self._write({"DELETE FROM findings WHERE judge = ?": [[self._identity]]})
+        self._is_outdated = bool(self.problem)
+
+    def find(self, play: bytes) -> Finding | None:
+        if play in self._unsaved:
+            return _finding(self._name, self._unsaved[play][-1])
+        query = "SELECT turn FROM findings WHERE play = ? AND judge = ?"
+        rows = [] if self._is_outdated else _read(self._folder, query, play, self._identity)
+        return _finding(self._name, rows[0][0]) if rows else None
+
+    def add(self, play: bytes, game_id: str, turn: TurningMove | None) -> None:
+        self._unsaved[play] = play, self._identity, game_id, time.time(), json.dumps(turn)
+        if time.monotonic() - self._saved_at > _SAVE_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        if self._unsaved:
+            judge = self._identity, self._name, json.dumps(self.files)
+            self._write(
+                {
+                    "INSERT OR REPLACE INTO judges VALUES (?, ?, ?)": [judge],
+                    "INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?)": list(self._unsaved.values()),
+                }
+            )
+        self._unsaved, self._saved_at = {}, time.monotonic()
+
+    def _write(self, statements: Mapping[str, Sequence[Sequence[object]]]) -> None:
+        """Nothing is written after a failure, lest new files vouch for findings that could not be deleted."""
+        if self.problem:
+            return
+        try:
+            with closing(sqlite3.connect(self.path, timeout=30)) as db, db:
+                db.executescript(_TABLES)
+                for statement, rows in statements.items():
+                    db.executemany(statement, rows)
+        except sqlite3.Error as error:
+            self.problem = str(error)
+
+
+def _read(folder: Path, query: str, *parameters: object) -> list[Any]:
+    """A file that is missing or damaged holds nothing."""
+    address = f"{(folder / FINDINGS_NAME).resolve().as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
+        return db.execute(query, parameters).fetchall()
+    return []
+
+
+def _finding(judge: str, turn: str) -> Finding:
+    fields = json.loads(turn)
+    return Finding(judge, fields and TurningMove(*fields))

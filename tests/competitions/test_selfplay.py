@@ -1,0 +1,90 @@
+"""`harness selfplay`, and the export of positions."""
+
+import json
+from pathlib import Path
+
+from harness.games import load_game
+from harness.games.base import replay
+from made_up import GAMES, engine, store_round_robin
+from project import HARNESS, builtin
+
+PIG = Path(__file__).parents[2] / "examples" / "pig.py"
+# It has two games in all.
+TINY = """
+from harness.games import Game, Outcome
+
+class Tiny(Game):
+    max_plies = 1
+    def start(self): return ""
+    def turn(self, state): return 0
+    def legal_moves(self, state): return [] if state else ["win", "lose"]
+    def play(self, state, move): return move
+    def outcome(self, state): return Outcome(int(state == "lose")) if state else None
+    def state_text(self, state): return state or "-"
+"""
+
+
+def positions_of(project):
+    exported = project.harness("export", project.out, "--format", "positions")
+    return list(map(json.loads, exported.stdout.splitlines())), exported.stderr
+
+
+def test_one_engine_never_plays_a_game_twice_resumes_and_is_the_same_at_any_concurrency(project):
+    project.configure(builtin("perfect", "minimax"), openings="none", games=41)
+    project.harness("selfplay", "t.yaml")
+    early = project.play_of()
+    finished = project.harness("selfplay", "t.yaml", "--games", 300)
+    games = project.games()
+    assert len(early) == 41 and project.play_of()[:41] == early
+    assert len({tuple(game.moves) for game in games}) == len(games) == 300 < project.stored()
+    assert (
+        f"Left out: {project.stored() - 300} repeat" in finished.stdout and "warning" not in finished.stderr
+    )
+    assert "Nothing to play" in project.harness("selfplay", "t.yaml", "--games", 300).stderr
+    project.harness("selfplay", "t.yaml", "--games", 300, "-j", 2, "--out", "other")
+    assert project.play_of("other") == project.play_of()
+
+    rules = load_game("tictactoe")
+    positions, notes = positions_of(project)
+    assert not notes and [list(each.values())[:4] for each in positions] == [
+        [game.id, rules.state_text(state), ply % 2, game.moves[ply]]
+        for game in games
+        for ply, state in enumerate(replay(rules, game.moves)[:-1])
+        if ply >= len(game.opening)
+    ]
+    assert list(positions[0]) == ["game", "state", "seat", "move", "score", "result"]
+    # Between perfect players, the mover's score foretells its result.
+    assert {(max(-1, min(1, each["score"])), each["result"]) for each in positions} == {
+        (-1, 0),
+        (0, 0.5),
+        (1, 1),
+    }
+
+    process = project.spawn([*HARNESS, "export", project.out, "--format", "positions"])
+    process.stdout.close()
+    assert process.stderr.read() == "" and process.wait() == 0
+
+
+def test_it_stops_when_no_new_game_is_left(project):
+    project.write("tiny.py", TINY)
+    project.configure(builtin("a"), builtin("b"), game="./tiny.py")
+    assert "only 2 of the 5 games" in project.harness("selfplay", "t.yaml", "--games", 5).stderr
+    assert sorted(game.moves for game in project.games()) == [["lose"], ["win"]]
+
+
+def test_chance_has_no_positions(project):
+    project.configure(builtin("a"), game=str(PIG))
+    project.harness("selfplay", "t.yaml", "--games", 2)
+    moves = [move for game in project.games() for move in game.moves if not move.isdigit()]
+    assert [(each["move"], each["score"]) for each in positions_of(project)[0]] == [(m, None) for m in moves]
+    assert "(none)" in project.harness("standings", project.out, "--by", "opening").stdout
+
+
+def test_an_export_leaves_out_repeats_and_forfeits(project):
+    store_round_robin(
+        project.out, [engine("a"), engine("b")], 200, crashes={0, 5}, info='{"1":"score mate -2"}'
+    )
+    positions, notes = positions_of(project)
+    assert len(positions) == len(" ".join(GAMES.values()).split())
+    assert "2 forfeited games and 195 repeated games" in notes
+    assert {each["score"] for each in positions} == {None, -999_998}
