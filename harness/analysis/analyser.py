@@ -21,7 +21,7 @@ from harness.store.reader import Reader, StoredGame
 from harness.workers.base import Workers
 from harness.workers.messages import Question, Stopped
 
-RULE_VERSION = 1  # raise it when `rule` or `positions` would find otherwise
+RULE_VERSION = 2  # raise it when `rule` or `positions` would find otherwise
 MOST_OPEN_GAMES = 1000
 MOST_UNSCORED = 20  # answers, before any has a score; an engine may skip the search for a few
 WAKE_SECONDS = 0.2

@@ -1,13 +1,14 @@
 """Picks the move at which a game turned from a judge's scores, whatever their scale.
 
-A score s counts as s / (|s| + m) while it is below 0, and as 0 otherwise; a decisive one counts as -1. So a fall from
-level weighs more than a deeper one in a game that is gone. m is a multiple of the judge's *noise*: by how much it
-changes its mind with no mistake to explain that. An exact judge has none, so only its signs count, and the
+How lost a score s is runs from 0 to 1: s² / (s² + m²) below 0, else 0, and 1 if it is decisive. So neither a wobble
+around level nor a collapse of what is already gone weighs much. m is a multiple of the judge's *noise*: by how much
+it changes its mind with no mistake to explain that. An exact judge has none, so only its signs count, and the
 turning move is the first from a position that is not lost to one that is.
 """
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import hypot
 from statistics import median
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from harness.games import CHANCE
 from harness.reports.turning_moves import DECISIVE_SCORE
 from harness.store.findings import TurningMove
 
-HALF_LOST_IN_NOISES = 20  # for a chess engine, that is some two to four pawns
+HALF_LOST_IN_NOISES = 6  # for Stockfish at depth 8, about a pawn and a half
+ALREADY_LOST = 0.95
 SHARE_OF_LARGEST_FALL = 2 / 3
 
 
@@ -36,7 +38,7 @@ def turning_move(positions: Sequence[Judged], loser: int) -> TurningMove | None:
     for position, (before, after) in zip(positions, pairwise(scores), strict=False):
         if position.seat != loser or not position.played or not position.chosen:
             continue
-        if before is not None and after is not None and before - after > noise:
+        if before is not None and after is not None and _lostness(before, noise) < ALREADY_LOST:
             turn = TurningMove(position.ply, position.played, position.chosen, before, after)
             falls.append((_lostness(after, noise) - _lostness(before, noise), turn))
     least = SHARE_OF_LARGEST_FALL * max((fall for fall, _ in falls), default=0)
@@ -45,14 +47,16 @@ def turning_move(positions: Sequence[Judged], loser: int) -> TurningMove | None:
 
 def _noise(positions: Sequence[Judged], loser: int) -> float:
     """The median change across its own choices, and across moves that turned out better than those."""
+    sizes = [abs(position.score) for position in positions if position.score is not None]
+    largest = max((size for size in sizes if size < DECISIVE_SCORE), default=0)
     changes = []
     for position, following in pairwise(positions):
         if position.seat == CHANCE or position.score is None or following.score is None:
             continue
         gain = (following.score - position.score) * (1 if position.seat == loser else -1)
-        is_ordinary = max(abs(position.score), abs(following.score)) < DECISIVE_SCORE
-        if is_ordinary and gain and (gain > 0 or position.played == position.chosen):
-            changes.append(abs(gain))
+        smaller, larger = sorted([abs(position.score), abs(following.score)])
+        if gain and smaller < DECISIVE_SCORE and (gain > 0 or position.played == position.chosen):
+            changes.append(abs(gain) if larger < DECISIVE_SCORE else largest)
     return median(changes) if changes else 0
 
 
@@ -73,4 +77,4 @@ def _with_hindsight(positions: Sequence[Judged], loser: int) -> list[float | Non
 def _lostness(score: float, noise: float) -> float:
     if score >= 0:
         return 0
-    return 1 if score <= -DECISIVE_SCORE else score / (score - HALF_LOST_IN_NOISES * noise)
+    return 1 if score <= -DECISIVE_SCORE else (score / hypot(score, HALF_LOST_IN_NOISES * noise)) ** 2

@@ -29,7 +29,7 @@ def analyse(
         str, Option(metavar="ENGINE", help="One that prints scores: as for `match`, or an entrant's name.")
     ],
     game_id: Annotated[
-        str | None, Argument(metavar="[ID]", help="One game. [default: every lost game]")
+        str | None, Argument(metavar="ID", help="One game. [default: every lost game]")
     ] = None,
     engine: Annotated[
         str | None, Option(metavar="NAME", help="Only the games that this engine lost.")

@@ -60,6 +60,17 @@ def test_a_blunder_outweighs_a_drift_and_the_collapse_after_it_at_any_scale(scal
     assert (turn.ply, turn.score_before, turn.score_after) == (6, -30 * scale, -630 * scale)
 
 
+def test_a_slow_decline_does_not_turn_at_the_mate():
+    scores = [0, -20, -10, -90, -110, -170, -150, -230, -255, -400, -380, -700, -720, -1100, -1130, -MATE]
+    assert turn_in(scores, agreed=range(1, 15, 2)).ply == 2
+    assert turn_in(scores[10:], agreed=range(1, 15, 2)).ply == 0
+    assert turn_in([-1100, -1500, -1530, -MATE], agreed=range(1, 15, 2)) is None
+
+
+def test_a_judge_that_a_loss_takes_by_surprise_is_not_taken_for_exact():
+    assert turn_in([2, -1, -1, -9, -MATE, -MATE], agreed=(1, 3, 4)).ply == 2
+
+
 def test_a_loss_that_the_judge_sees_late_is_traced_to_a_move_that_it_opposed():
     turn = turn_in([5, 8, 3, 6, 4, -MATE, -MATE], agreed=(1, 3, 4, 5))
     assert turn == (2, "a", "b", 3, -MATE)
