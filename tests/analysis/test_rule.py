@@ -3,10 +3,10 @@
 from functools import cache
 
 import pytest
-from solver import first_blunder, has_line, value
 
 from harness.analysis.rule import Judged, turning_move
 from harness_engines.minimax import Engine
+from solver import first_blunder, has_line, value
 
 MATE = 1e6
 
