@@ -41,8 +41,10 @@ clean:
 	$(PIP_INSTALL) --requirement .venv/build.txt
 	touch $@
 
+# Plain path files, since the import hook that setuptools would install loads pathlib into every engine.
 .venv/installed: .venv/build-tools
-	HARNESS_SKIP_COMPILING=1 $(PIP_INSTALL) --no-build-isolation --editable .
+	HARNESS_SKIP_COMPILING=1 $(PIP_INSTALL) --no-build-isolation --config-settings editable_mode=compat --editable .
+	echo "$$PWD/engines" > "$$($(BIN)/python -c "import site; print(site.getsitepackages()[0])")/harness_engines.pth"
 	touch $@
 
 .venv/compiled: .venv/build-tools setup.py $(COMPILED)

@@ -11,6 +11,11 @@ from harness.store.reader import Reader
 
 PHONE = {"width": 360, "height": 740}
 PATIENCE_MS = 120_000
+# Each new window would otherwise load pages of the browser's own, which take as long as ours.
+_OWN_PAGES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
+)
 
 
 @contextmanager
@@ -21,7 +26,9 @@ def chromium():
     playwright = pytest.importorskip("playwright.sync_api")
     playwright.expect.set_options(timeout=PATIENCE_MS)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)
+        yield driver.chromium.launch(
+            executable_path=program, args=["--disable-gpu", f"--disable-features={_OWN_PAGES}"]
+        )
 
 
 def write(folder):

@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -19,6 +20,10 @@ settings.load_profile("seeded")
 for number in (signal.SIGINT, signal.SIGHUP, signal.SIGTSTP):
     if signal.getsignal(number) == signal.SIG_IGN:
         signal.signal(number, lambda *_: None)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk all the modules and tests
 
 
 @pytest.fixture

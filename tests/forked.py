@@ -1,20 +1,25 @@
 """Runs `harness` in a fork of an interpreter that has imported it, which halves the time of the suite.
 
-Each command is still a process of its own, with real workers and engines. Tests of start-up, of signals and of
-Python's own settings start a new interpreter instead.
+Each command is still a process of its own, with real workers and engines; its first worker is a fork too. Tests of
+start-up, of signals and of Python's own settings start a new interpreter instead.
 """
 
+import atexit
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 ENVIRONMENT = dict(os.environ)
 _READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
+_PLAYING = ("run", "compare", "tune", "book", "selfplay", "analyse")
 _server = None
 
 
@@ -32,6 +37,7 @@ def run(arguments, folder, environment, stdin=b""):
         stdout=subprocess.PIPE,
         text=True,
         env=ENVIRONMENT,
+        cwd="/",
     )
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("stdin", "stdout", "stderr")]
@@ -58,28 +64,42 @@ def run(arguments, folder, environment, stdin=b""):
 
 def _serve():
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # threads do not survive a fork
-    import gc
-
-    import harness.api
-    import harness.cli.app
-    import harness.cli.competing
-    import harness.cli.summaries
-    from harness.competitions.formats import config_model
-    from harness.config.bundled import describe
-    from harness.reports.page.document import _environment
-
-    config_model()
-    for template in _environment().list_templates(["html"]):
-        _environment().get_template(template)
-    for engine in ("random", "minimax"):
-        describe(engine, "tictactoe")
-    gc.freeze()
+    _load()
     while request := sys.stdin.readline():
         if (pid := os.fork()) == 0:
             _become(*json.loads(request))
-            harness.cli.main()
+            _run_command()
         print(pid, flush=True)
         print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
+
+
+def _load():
+    import gc
+
+    import typer.main
+
+    from harness.cli.app import app
+    from harness.competitions.formats import config_model
+    from harness.config.bundled import describe
+    from harness.games import load_game
+    from harness.games.conventions import conventions_of
+    from harness.protocols import PROTOCOLS
+    from harness.reports.page.document import _environment
+
+    modules = ["api", "cli.competing", "cli.summaries", "workers.worker"]
+    for module in modules + [f"protocols.{name}" for name in PROTOCOLS]:
+        import_module(f"harness.{module}")
+    import_module("pydantic.type_adapter")
+    config_model()
+    for template in _environment().list_templates(["html"]):
+        _environment().get_template(template)
+    for game, engine in (("tictactoe", "minimax"), ("order-chaos", "alphabeta")):
+        conventions_of(load_game(game))
+        describe("random", game)
+        describe(engine, game)
+    command = typer.main.get_command(app)
+    typer.main.get_command = lambda _: command
+    gc.freeze()
 
 
 def _become(arguments, folder, environment, streams):
@@ -93,6 +113,74 @@ def _become(arguments, folder, environment, streams):
         os.dup2(descriptor, number)
         os.close(descriptor)
     sys.stdin = open(0, closefd=False)  # noqa: SIM115
+
+
+def _run_command():
+    """Skips the tearing down of modules, which would copy every page that the fork shares."""
+    import threading
+
+    import harness.cli
+
+    if sys.argv[1:] and sys.argv[1] in _PLAYING:
+        _fork_first_worker()
+    try:
+        harness.cli.main()
+    except SystemExit as leaving:
+        threading._shutdown()
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(leaving.code or 0)
+
+
+def _fork_first_worker():
+    """Before the command has read anything, so that the worker knows only what it is sent."""
+    from harness.workers import link
+
+    ours, theirs = socket.socketpair()
+    if (pid := os.fork()) == 0:
+        ours.close()
+        _become_worker(theirs)
+    theirs.close()
+
+    def start(_command, pass_fds, **_settings):
+        link.subprocess = subprocess
+        with ours:
+            socket.send_fds(ours, [b"!"], pass_fds)
+        return SimpleNamespace(wait=wait)
+
+    def wait(seconds):
+        import psutil
+
+        try:
+            psutil.Process(pid).wait(seconds)
+        except psutil.TimeoutExpired:
+            raise subprocess.TimeoutExpired("worker", seconds) from None
+        except psutil.NoSuchProcess:
+            pass
+
+    def dismiss_if_unused():
+        if link.subprocess is not subprocess:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+
+    link.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": start})
+    atexit.register(dismiss_if_unused)
+
+
+def _become_worker(command):
+    """As `Link` would start it."""
+    from harness.workers import worker
+
+    os.setsid()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    with command:
+        _, descriptors, _, _ = socket.recv_fds(command, 1, 1)
+    if not descriptors:
+        os._exit(0)
+    sys.argv = ["worker", str(descriptors[0])]
+    worker.main()
 
 
 if __name__ == "__main__":

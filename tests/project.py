@@ -123,9 +123,15 @@ class Project:
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.environ().get(TAG) == str(self.folder) and word in " ".join(process.cmdline()):
+                if self._has_started(process) and word in " ".join(process.cmdline()):
                     found.append(process)
         return found
+
+    def _has_started(self, process):
+        """A fork shows the environment of the interpreter that it came from."""
+        if process.environ().get(TAG) == str(self.folder):
+            return True
+        return process.cwd() == str(self.folder) and forked.__file__ in process.cmdline()
 
     def close(self):
         for process in self.processes():

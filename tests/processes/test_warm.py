@@ -52,7 +52,7 @@ def bot(name, *words, **settings):
 def against_random(project, *bots, **keys):
     keys = {"games": 2, "format": "gauntlet", "probe": False, "openings": "none", **keys}
     project.configure(builtin("r") | {"protocol": "line"}, *bots, **keys)
-    return project.finish(project.start("run", "t.yaml", "-j", "1")).stderr
+    return project.run("-j", "1").stderr
 
 
 def info_of(project, name):
