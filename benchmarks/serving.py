@@ -25,17 +25,14 @@ from urllib.request import ProxyHandler, build_opener
 import psutil
 from playwright.sync_api import Browser, sync_playwright
 
-from harness.entrants.entrant import Entrant
-from harness.entrants.launch import Launch
 from harness.games import load_game
 from harness.processes.faults import Reason
 from harness.referee.records import Fault, GameRecord, make_job, rules_of
-from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
+from made_up import GAMES, THINKING, engine, run_of
 from measuring import HARNESS, instant_engines, project, run, side_by_side
 
 ENTRANTS = 10
-GAMES = {0: "X00 O03 X01 O04 X02", 1: "X00 O03 X01 O04 X08 O05"}  # by the winning seat
 QUERIES = {
     "the page": "",
     "the first games": "games",
@@ -50,28 +47,11 @@ QUERIES = {
 
 def make_store(folder: Path, games: int) -> None:
     """A round-robin at tic-tac-toe, whose last game is its only forfeit."""
-    game = load_game("tictactoe")
-    rules = rules_of(game)
-    entrants = [Entrant(f"e{number}", Launch((("bot",), ("bot",)), "line")) for number in range(ENTRANTS)]
-    info = RunInfo(
-        kind="round-robin",
-        name="large",
-        game=game.name,
-        rules_identity=rules.identity,
-        seats=list(game.seats),
-        seed=1,
-        openings="none",
-        openings_digest="",
-        entrants=[entrant.digest.hex() for entrant in entrants],
-        anchor=None,
-        most_games=games,
-        config="",
-        command="",
-        version="",
-    )
+    rules = rules_of(load_game("tictactoe"))
+    entrants = [engine(f"e{number}") for number in range(ENTRANTS)]
+    info = run_of(entrants, games)
     pairs = list(combinations(entrants, 2))
     schedule = ((seed, seated) for seed in count() for pair in pairs for seated in (pair, pair[::-1]))
-    thinking = struct.pack("<4f", 3, 3, 1, 1) * 2
     folder.mkdir(parents=True, exist_ok=True)
     with Writer(folder) as store:
         store.begin(info, entrants, None)
@@ -83,7 +63,7 @@ def make_store(folder: Path, games: int) -> None:
             if slot == games - 1:
                 winner, moves, reason, fault = 1, "", Reason.CRASH, Fault("exited", "", "", False)
             times = struct.pack("<f", 1) * len(moves.split())
-            record = GameRecord(job.key, winner, reason, moves, times, thinking, None, fault, slot, "", None)
+            record = GameRecord(job.key, winner, reason, moves, times, THINKING, None, fault, slot, "", None)
             store.add(job, record, slot)
             if slot % 50_000 == 0:
                 store.commit(info)

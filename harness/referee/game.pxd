@@ -19,4 +19,5 @@ cdef class _Match:
 cdef _play_once(job, game, engines, log)
 
 cdef _checked(play, state, str move, Connection connection)
+cdef long _next_seed(luck, int seat, long long round_seed, long long ply)
 cpdef long move_seed(long long round_seed, long long ply)

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 import json
-import math
 import socket
 import struct
 from collections.abc import Callable, Sequence
@@ -25,7 +24,15 @@ from harness.referee.clock import Clock
 from harness.referee.counting import settle
 from harness.referee.luck import Luck, luck_of
 from harness.referee.pool import EnginePool
-from harness.referee.records import Answer, Fault, GameJob, GameRecord, short_hash, split_opening
+from harness.referee.records import (
+    Answer,
+    Fault,
+    GameJob,
+    GameRecord,
+    fingerprint_of,
+    pack_thinking,
+    split_opening,
+)
 from harness.text import decode_output, printable
 
 # Below these, on average, engines gain from sharing the worker's core. The second is for a process a move.
@@ -94,13 +101,13 @@ def move_seed(round_seed: int, ply: int) -> int:
 def move_seeds(luck: Luck | None, round_seed: int, movers: Sequence[int], opening_plies: int) -> list[int]:
     """Those that the referee gave at each ply of a game, with 0 where it gave none."""
     return [
-        0
-        if ply < opening_plies or seat == CHANCE
-        else luck.next_seed(seat)
-        if luck
-        else move_seed(round_seed, ply)
+        0 if ply < opening_plies or seat == CHANCE else _next_seed(luck, seat, round_seed, ply)
         for ply, seat in enumerate(movers)
     ]
+
+
+def _next_seed(luck: Luck | None, seat: int, round_seed: int, ply: int) -> int:
+    return move_seed(round_seed, ply) if luck is None else luck.next_seed(seat)
 
 
 def _held_to_its_promises(game: Game[Any]) -> Game[Any]:
@@ -134,9 +141,6 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
         engines.dismiss([connection for connection in connections if connection.entrant.launch.restart])
     _share_a_core_if_it_pays(engines, connections, match.times)
     played = match.history[match.opening_plies :]
-    every_move = " ".join([*job.opening, *played])
-    if match.draws:  # two such games that look alike are still two samples
-        every_move += f"\n{job.seed}"
     info = {
         ply: decode_output(line[5:])
         for ply, line in match.info_lines.items()
@@ -148,10 +152,12 @@ def _play_once(job: GameJob, game: Game[Any], engines: EnginePool, log: bool) ->
         reason=reason,
         moves=" ".join(played),
         times=struct.pack(f"<{len(match.times)}f", *match.times),
-        thinking=_thinking(match.times_by_seat[0]) + _thinking(match.times_by_seat[1]),
+        thinking=pack_thinking(match.times_by_seat),
         info=json.dumps(info, separators=(",", ":")) if info else None,
         fault=fault,
-        fingerprint=short_hash(f"{every_move}\n{winner}{reason}"),
+        fingerprint=fingerprint_of(
+            [*job.opening, *played], winner, reason, job.seed if match.draws else None
+        ),
         host=HOST,
         transcript=None if transcript is None else _written_out(transcript),
         remark=remark and printable(remark),
@@ -232,13 +238,10 @@ class _Match:
                 self.reason = Reason.ADJUDICATED
                 return verdict, state
             seat = turn_in(state)
-            if luck is None:
-                seed = move_seed(round_seed, ply)
-            elif seat == CHANCE:
+            if luck is not None and seat == CHANCE:
                 state = self._draw(state)
                 continue
-            else:
-                seed = luck.next_seed(seat)
+            seed = _next_seed(luck, seat, round_seed, ply)
             self.seat = seat
             connection, clock = self.connections[seat], clocks[seat]
             if clock is None:  # the common case is spared the calls
@@ -296,10 +299,6 @@ def _fault_of(forfeit: Forfeit, connection: Connection) -> Fault:
         move=printable(forfeit.move),
         brief="" if brief == detail else brief,
     )
-
-
-def _thinking(times: list[float]) -> bytes:
-    return struct.pack("<4f", len(times), sum(times), min(times, default=math.inf), max(times, default=0))
 
 
 def _share_a_core_if_it_pays(engines: EnginePool, connections: list[Connection], times: list[float]) -> None:

@@ -1,8 +1,10 @@
 """The values that pass between a tournament, its workers and its store."""
 
 import hashlib
+import math
 import os
 import re
+import struct
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -151,7 +153,7 @@ class GameRecord(NamedTuple):
     reason: Reason
     moves: str  # after the opening, joined by spaces
     times: bytes  # for each of those moves, milliseconds as a little-endian 32-bit float
-    thinking: bytes  # for each seat, as such floats: its moves, and their total, least and most time
+    thinking: bytes  # from `pack_thinking`
     info: str | None  # JSON: the engines' `info` lines, by ply
     fault: Fault | None
     fingerprint: int  # shared by games that are alike move for move, whoever played them
@@ -164,6 +166,22 @@ class GameRecord(NamedTuple):
     def result(self) -> Result:
         margin = None if self.scores is None else self.scores[0] - self.scores[1]
         return Result(self.winner, self.reason, self.fingerprint, self.moves, margin)
+
+
+def pack_thinking(times_by_seat: Sequence[Sequence[float]]) -> bytes:
+    """For each seat, as little-endian 32-bit floats: its moves, and their total, least and most time."""
+    packed = b""
+    for times in times_by_seat:
+        packed += struct.pack("<4f", len(times), sum(times), min(times or [math.inf]), max(times or [0]))
+    return packed
+
+
+def fingerprint_of(
+    moves: Sequence[str], winner: int | None, reason: Reason, dice_seed: int | None = None
+) -> int:
+    """`moves` begin with the opening. Two games in which chance moved are two samples, even if they look alike."""
+    seed = "" if dice_seed is None else f"\n{dice_seed}"
+    return short_hash(f"{' '.join(moves)}{seed}\n{winner}{reason}")
 
 
 class Answer(NamedTuple):

@@ -1,11 +1,8 @@
 """The game of an entrant that could not be built or set up, which it loses without a move."""
 
-import math
-import struct
-
 from harness.processes.faults import Cause, Phase, Reason
 from harness.referee.game import HOST
-from harness.referee.records import Fault, GameJob, GameRecord, short_hash
+from harness.referee.records import Fault, GameJob, GameRecord, fingerprint_of, pack_thinking
 
 
 def walkover(job: GameJob) -> GameRecord | None:
@@ -14,8 +11,8 @@ def walkover(job: GameJob) -> GameRecord | None:
         if breakage := entrant.launch.broken:
             deed, output = breakage
             fault = Fault(deed, "", output, False, Cause.CANNOT_START, Phase.START_UP)
-            thinking = struct.pack("<4f", 0, 0, math.inf, 0) * 2
-            fingerprint = short_hash(f"{' '.join(job.opening)}\n{1 - seat}{Reason.CRASH}")
+            thinking = pack_thinking([[], []])
+            fingerprint = fingerprint_of(job.opening, 1 - seat, Reason.CRASH)
             return GameRecord(
                 job.key, 1 - seat, Reason.CRASH, "", b"", thinking, None, fault, fingerprint, HOST, None
             )

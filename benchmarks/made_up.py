@@ -1,26 +1,31 @@
-"""Stores of made-up games, for runs that are too large or too odd to play in a test."""
+"""Stores of made-up games, for runs that are too large or too odd to play in a test or a benchmark."""
 
 import struct
+from collections.abc import Container, Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 
 from harness.competitions.round_robin import interleaved_pairings
 from harness.entrants.entrant import Entrant
 from harness.entrants.launch import Launch
 from harness.games import load_game
 from harness.processes.faults import Reason
-from harness.referee.records import Fault, GameRecord, make_job, rules_of
+from harness.referee.records import Fault, GameRecord, make_job, pack_thinking, rules_of
 from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
 
 # Tic-tac-toe games, by the winning seat.
 GAMES = {0: "X00 O03 X01 O04 X02", 1: "X00 O03 X01 O04 X08 O05", None: "X00 O01 X02 O04 X03 O05 X07 O06 X08"}
+THINKING = pack_thinking([[1, 1, 1]] * 2)
 
 
-def engine(name, **options):
+def engine(name: str, **options: str) -> Entrant:
     return Entrant(name, Launch((("bot",), ("bot",)), "line", options=tuple(options.items())))
 
 
-def run_of(engines, most_games, game="tictactoe", finished=False):
+def run_of(
+    engines: Sequence[Entrant], most_games: int, game: str = "tictactoe", finished: bool = False
+) -> RunInfo:
     rules = load_game(game)
     return RunInfo(
         kind="round-robin",
@@ -42,8 +47,17 @@ def run_of(engines, most_games, game="tictactoe", finished=False):
 
 
 def store_round_robin(
-    folder, engines, games, *, played=None, crashes=(), game="tictactoe", scripts=GAMES, info=None, beats=None
-):
+    folder: Path,
+    engines: Sequence[Entrant],
+    games: int,
+    *,
+    played: int | None = None,
+    crashes: Container[int] = (),
+    game: str = "tictactoe",
+    scripts: Mapping[int | None, str] = GAMES,
+    info: str | None = None,
+    beats: Mapping[str, Container[str]] | None = None,
+) -> None:
     """Earlier engines win more. Only the first `played` games are stored; the slots in `crashes` are forfeits.
 
     `beats` has, by name, those against whom an engine wins every game.
@@ -55,7 +69,6 @@ def store_round_robin(
     schedule = (
         (seed, seated) for seed in range(games // 2) for pair in pairings for seated in (pair, pair[::-1])
     )
-    thinking = struct.pack("<4f", 3, 3, 1, 1) * 2
     folder.mkdir(parents=True, exist_ok=True)
     with Writer(folder) as store:
         store.begin(run, engines, None)
@@ -71,7 +84,7 @@ def store_round_robin(
                 winner, moves, reason, fault = 1, "", Reason.CRASH, Fault("exited", "", "oh dear", False)
             times = struct.pack("<f", 1.5) * len(moves.split())
             record = GameRecord(
-                job.key, winner, reason, moves, times, thinking, info, fault, slot, "host", None
+                job.key, winner, reason, moves, times, THINKING, info, fault, slot, "host", None
             )
             store.add(job, record, slot)
         store.confirm()
