@@ -1,6 +1,5 @@
 """An entrant as its config declares it, and the checks that need its files, which a build may have yet to make."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from harness.config.document import Document, Place
 from harness.config.options_files import missing_key, read_options_file
 from harness.entrants.build import Stamp, matching_files, read_build, stamp_of
 from harness.entrants.entrant import Entrant
+from harness.entrants.identity import content_hash
 from harness.entrants.launch import Breakage, Command, Pairs
 from harness.entrants.options_file import PLACEHOLDER, OptionsFile
 from harness.entrants.user_files import user_file
@@ -54,7 +54,7 @@ class Declaration(NamedTuple):
     def broken_by(self, breakage: Breakage) -> "Declaration":
         """It is another entrant than any that works."""
         entrant = self.entrant.with_launch(broken=breakage, files=(), options_file="", copy="")
-        state = hashlib.sha256(breakage.deed.replace(entrant.launch.folder, "").encode()).hexdigest()[:16]
+        state = content_hash(breakage.deed.replace(entrant.launch.folder, "").encode())
         return self._replace(entrant=replace(entrant, build=((FAILURE, state),)), recipe=None, checkout=None)
 
     def place(self, *inner: str | int) -> Place:

@@ -4,7 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from harness.config import bundled, conditions
@@ -84,6 +84,14 @@ class Entry:
         self._index = index
         self._engine, self._inherited = with_defaults(engine, shared.defaults)
         self._warnings = warnings
+        self._options = [_setting(["options"], *item) for item in self._engine.options.items()]
+        self._swept = [
+            [_setting(["sweep"], key, text) for text in texts] for key, texts in self._engine.sweep.items()
+        ]
+        self._variants = {
+            name: [_setting(["variants", name], *item) for item in options.items()]
+            for name, options in self._engine.variants.items()
+        }
 
     def submitted(self, submission: Submission) -> Declaration:
         """What is wrong with it breaks it alone."""
@@ -124,12 +132,8 @@ class Entry:
                 yield declaration if declaration.recipe else completed(declaration, self._document)
 
     def _expansions(self) -> Iterator[tuple[str, str, list[_Setting]]]:
-        swept = [
-            [_setting(["sweep"], key, text) for text in texts] for key, texts in self._engine.sweep.items()
-        ]
-        for variant, options in (self._engine.variants or {"": {}}).items():
-            own = [_setting(["variants", variant], *item) for item in options.items()]
-            for combination in product(*swept):
+        for variant, own in (self._variants or {"": []}).items():
+            for combination in product(*self._swept):
                 labels = [variant, *(printable(f"{key}={text}") for key, text, _ in combination)]
                 label = ",".join(filter(None, labels))
                 if len(label) > LONGEST_LABEL:
@@ -174,13 +178,12 @@ class Entry:
             entrant = with_threads_of_option(entrant, "threads" in engine.model_fields_set)
         revision = WORKTREE if revision.lower() == WORKTREE else revision
         recipe = Recipe(engine.build, conditions.build_limit(given), revision)
-        own = [_setting(["options"], *item) for item in engine.options.items()]
         return Declaration(
             entrant,
             self._index,
             tuple(varied.items()),
             recipe=recipe if engine.build or revision else None,
-            option_places={key: place for key, _, place in [*own, *settings]},
+            option_places={key: place for key, _, place in [*self._options, *settings]},
             inherited=self._inherited,
         )
 
@@ -254,13 +257,7 @@ class Entry:
         if engine.builtin:
             with self._at("builtin"):
                 described = bundled.describe(engine.builtin, self._game.name)
-        settings = [_setting(["options"], *item) for item in engine.options.items()]
-        settings += [_setting(["sweep"], key, text) for key, texts in engine.sweep.items() for text in texts]
-        settings += [
-            _setting(["variants", n], *item)
-            for n, options in engine.variants.items()
-            for item in options.items()
-        ]
+        settings = list(chain(self._options, *self._swept, *self._variants.values()))
         limits = [_setting([], f"search.{key}", str(limit)) for key, limit in engine.search if limit]
         for key, text, place in limits + [setting for setting in settings if self._limits_search(setting)]:
             if described and engine.builtin != "random":  # which does not search

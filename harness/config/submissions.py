@@ -56,12 +56,8 @@ def submissions_of(pattern: str, folder: Path, warnings: list[str]) -> list[Subm
     if not (found := [match for match in matches if match not in files]):
         raise ValueError(f"no folder in {folder} matches {pattern!r}")
     # In students/*/hw3, the part that varies names it.
-    varying = [
-        place - len(parts)
-        for parts in [pattern.split("/")]
-        for place, part in enumerate(parts)
-        if glob.has_magic(part)
-    ]
+    parts = pattern.split("/")
+    varying = [place - len(parts) for place, part in enumerate(parts) if glob.has_magic(part)]
     return [
         Submission(_name("/".join(match.split("/")[place] for place in varying)), match) for match in found
     ]

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from harness.entrants.copies import TREE, copy_path, manifest_of, manifest_path
 from harness.entrants.entrant import Entrant
+from harness.entrants.identity import content_hash
 from harness.entrants.launch import STATE, Pairs
 
 BUNDLED_CODE, BUNDLED_BINARIES = "the bundled engines", "the compiled modules of the bundled engines"
@@ -112,7 +113,7 @@ def changed_build_message(entrant: Entrant, label: str, host: str) -> str:
 
 
 def file_hash(path: str) -> str:
-    return _content_hash(path, stamp_of(path))
+    return _hash_at_stamp(path, stamp_of(path))
 
 
 def file_state(path: str, largest_hashed: int = LARGEST_HASHED_BYTES) -> str:
@@ -238,10 +239,10 @@ def _bundled_sources() -> tuple[str, ...]:
 
 
 def _combined_hash(paths: tuple[str, ...]) -> str:
-    return hashlib.sha256("".join(map(file_hash, paths)).encode()).hexdigest()[:16]
+    return content_hash("".join(map(file_hash, paths)).encode())
 
 
 @lru_cache(maxsize=100_000)
-def _content_hash(path: str, _version: Stamp | None) -> str:
+def _hash_at_stamp(path: str, _version: Stamp | None) -> str:
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]

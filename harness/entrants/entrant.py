@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
-from harness.entrants.identity import digest_of
+from harness.entrants.identity import content_hash, digest_of
 from harness.entrants.launch import Launch, Pairs
 from harness.entrants.limits import Limits
 
@@ -64,7 +64,7 @@ class Entrant:
         for key in ("hidden", "view", "writable", "broken", "template"):
             del described[key]
         if (own := self.launch.own_options_file()) is not None:
-            described["options_state"] = hashlib.sha256(own).hexdigest()[:16]  # as a file's is
+            described["options_state"] = content_hash(own)
         return described
 
     @classmethod

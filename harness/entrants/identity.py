@@ -36,3 +36,8 @@ IMPLIED = {
 def digest_of(settings: Mapping[str, object]) -> bytes:
     chosen = {key: settings[key] for key, implied in IMPLIED.items() if settings[key] != implied}
     return hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).digest()[:16]
+
+
+def content_hash(content: bytes) -> str:
+    """What stands for a file's content in a build. Stored keys depend on it."""
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -45,7 +45,7 @@ class InteractiveGame:
         chance: Random,
     ) -> None:
         self._game = game
-        self._notation = conventions_of(game)
+        self._conventions = conventions_of(game)
         self._occupants = occupants  # by seat
         self._adviser = adviser
         self._workers = workers
@@ -53,21 +53,21 @@ class InteractiveGame:
         self._rules = rules_of(game)
         self._is_watched = all(occupant.engine for occupant in occupants)
         self._history: list[str] = []
-        starts = self._notation.start_states()
+        starts = self._conventions.start_states()
         self._start = chance.choice(starts) if starts else None
         self._states = [start_of(game, self._start)]
-        self._luck = chance.getrandbits(62) if self._notation.has_chance else 0
+        self._luck = chance.getrandbits(62) if self._conventions.has_chance else 0
         # The seat whose view is shown, where a person may not see all.
         people = [seat for seat in (0, 1) if occupants[seat].engine is None]
-        self._viewer = people[0] if people and self._notation.has_secrets else None
+        self._viewer = people[0] if people and self._conventions.has_secrets else None
 
     def play(self) -> None:
         """Raises Leave."""
         game = self._game
         is_explained = self._is_watched
-        if not (is_explained or self._notation.has_chance or self._notation.has_secrets):
+        if not (is_explained or self._conventions.has_chance or self._conventions.has_secrets):
             is_explained = self._explain()
-        self._draw()
+        self._show_board()
         while (outcome := game.outcome(self._states[-1])) is None:
             if (seat := game.turn(self._states[-1])) == CHANCE:
                 self._chances_turn()
@@ -81,11 +81,11 @@ class InteractiveGame:
                 self._announce(Outcome(1 - seat))
                 return
         self._announce(
-            outcome if self._notation.closing_passes(self._states[-1]) is None else self._count(outcome)
+            outcome if self._conventions.closing_passes(self._states[-1]) is None else self._count(outcome)
         )
 
     def _explain(self) -> bool:
-        say(f"\nTo move, {self._notation.how_to_move(self._states[-1])}.\n{COMMANDS}")
+        say(f"\nTo move, {self._conventions.how_to_move(self._states[-1])}.\n{COMMANDS}")
         return True
 
     def _chances_turn(self) -> None:
@@ -93,7 +93,7 @@ class InteractiveGame:
         state = self._states[-1]
         move = picked(self._game.chances(state), Random(f"{self._luck} {len(self._history)}").random())
         if self._viewer is None:
-            say(f"Chance draws {self._notation.spell_move(state, move)}.")
+            say(f"Chance draws {self._conventions.spell_move(state, move)}.")
         self._make(move)
 
     def _count(self, board: Outcome) -> Outcome:
@@ -116,9 +116,9 @@ class InteractiveGame:
             command()
             return
         try:
-            move = self._notation.read_move(state, typed)
+            move = self._conventions.read_move(state, typed)
         except MalformedMove as error:
-            say_why_not(f"{error}; {self._notation.how_to_move(state)}")
+            say_why_not(f"{error}; {self._conventions.how_to_move(state)}")
         except GameError as error:
             say_why_not(error)
         else:
@@ -133,7 +133,7 @@ class InteractiveGame:
         if self._is_watched and sys.stdout.isatty():
             time.sleep(max(0.0, WATCHING_PACE - answer.seconds))
         figures = ", ".join(filter(None, [duration(answer.seconds), answer.info.removeprefix("info ")]))
-        move = self._notation.spell_move(self._states[-1], answer.move)
+        move = self._conventions.spell_move(self._states[-1], answer.move)
         deed = f"plays {move} ({figures})" if self._viewer is None else "has moved"
         say(f"{engine.name} as {seat_label(self._game, seat)} {deed}.")
         self._make(answer.move)
@@ -159,7 +159,7 @@ class InteractiveGame:
     def _make(self, move: str) -> None:
         self._states.append(self._game.play(self._states[-1], move))
         self._history.append(move)
-        self._draw()
+        self._show_board()
 
     def _undo(self) -> None:
         """Back to before the last move that a person made."""
@@ -173,16 +173,16 @@ class InteractiveGame:
         if not plies:
             say("There is no move of yours to take back.")
             return
-        names = self._notation.spell_moves(self._states[plies[-1]], self._history[plies[-1] :])
+        names = self._conventions.spell_moves(self._states[plies[-1]], self._history[plies[-1] :])
         say(f"Took back {' and '.join(names)}.")
         del self._history[plies[-1] :], self._states[plies[-1] + 1 :]
-        self._draw()
+        self._show_board()
 
     def _hint(self) -> None:
         if self._adviser is None:
             say("No bundled engine knows this game well enough; with --engine, that engine gives hints.")
         elif (answer := self._ask(self._adviser)).move is not None:
-            say(f"Hint: {self._notation.spell_move(self._states[-1], answer.move)}")
+            say(f"Hint: {self._conventions.spell_move(self._states[-1], answer.move)}")
         else:
             say(f"No hint: {self._adviser.name} {answer.fault.detail if answer.fault else 'resigned'}.")
 
@@ -190,16 +190,16 @@ class InteractiveGame:
         say(pattern_counts(self._game, self._states[-1]))
 
     def _help(self) -> None:
-        say(f"To move, {self._notation.how_to_move(self._states[-1])}.\n{COMMANDS}")
+        say(f"To move, {self._conventions.how_to_move(self._states[-1])}.\n{COMMANDS}")
 
-    def _draw(self) -> None:
+    def _show_board(self) -> None:
         state = self._states[-1]
         if self._game.outcome(state) is None:
             if (seat := self._game.turn(state)) == CHANCE:
                 return
             if self._viewer is not None:
                 if seat == self._viewer:
-                    say(f"\n{self._notation.board_text(state, seat)}\n")
+                    say(f"\n{self._conventions.board_text(state, seat)}\n")
                 return
         say(f"\n{draw_board(self._game, self._states[-1], self._states[-2] if self._history else None)}\n")
 
@@ -212,7 +212,7 @@ class InteractiveGame:
         else:
             name = self._occupants[winner].name
             say(f"{name} {'win' if name == YOU else 'wins'} as {seat_label(self._game, winner)}{how}!")
-        names = self._notation.spell_moves(self._states[0], self._history)
+        names = self._conventions.spell_moves(self._states[0], self._history)
         names = names if is_bundled(self._game.name) else self._history  # its own may have spaces
         start = f"--state {shlex.quote(self._start)} " if self._start else ""
         say(f"The moves, for harness position: {start}{' '.join(names) or 'none'}")

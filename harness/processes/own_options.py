@@ -1,11 +1,11 @@
 """Shows each entrant its own values in its `options_file`, while the user's file stays as it is."""
 
-import hashlib
 import os
 import shutil
 from functools import lru_cache
 
 from harness.entrants.entrant import Entrant
+from harness.entrants.identity import content_hash
 from harness.entrants.options_file import FOLDER_PREFIX, PLACEHOLDER
 
 CANNOT_REDIRECT = (
@@ -23,7 +23,7 @@ def written_file(entrant: Entrant) -> str | None:
     if not entrant.launch.is_placed(PLACEHOLDER) or (content := _own_content(entrant)) is None:
         return None
     os.makedirs(_FOLDER, mode=0o700, exist_ok=True)
-    os.makedirs(folder := os.path.join(_FOLDER, hashlib.sha256(content).hexdigest()[:16]), exist_ok=True)
+    os.makedirs(folder := os.path.join(_FOLDER, content_hash(content)), exist_ok=True)
     path = os.path.join(folder, os.path.basename(entrant.launch.options_file))
     with open(draft := f"{folder}.new", "wb") as file:
         file.write(content)

@@ -97,6 +97,10 @@ class Connection:
         self.process.info_lines = self.info_lines
         self.supervisor.start(self.process, arguments, environment, self.invocation.directory)
 
+    def claim_orphans(self) -> None:
+        """Once it has started: what it left running is its own, and not the next mover's."""
+        self.supervisor.families.members(self.process, suspect=self.process)
+
     def send(self, data: bytes, deadline: float) -> None:
         """Gives up quietly at the deadline, or if the engine is gone: reading its answer will tell."""
         process, supervisor = self.process, self.supervisor

@@ -30,7 +30,8 @@ MOST_MEMORY_ANNOUNCED = 350 * 2**20  # Gomocup's usual figure; engines fill what
 RESTART_PATIENCE, ERROR_PATIENCE = 1.0, 0.5
 SECOND_OK_PATIENCE, GLANCE = 0.005, 0.02
 _OK = re.compile(rb"\s*OK\b", re.IGNORECASE)
-_CHATTER = (b"MESSAGE", b"DEBUG", b"ERROR", b"UNKNOWN")
+_COMPLAINTS = (b"ERROR", b"UNKNOWN")
+_CHATTER = (b"MESSAGE", b"DEBUG", *_COMPLAINTS)
 _POINT = re.compile(rb"\s*([+-]?\d{1,9})\s*,\s*([+-]?\d{1,9})\s*")
 _LINE_END = re.compile(rb"[\r\n]+")
 
@@ -201,7 +202,7 @@ class GomocupConnection(Connection):
 
     def _is_chatter(self, line: bytes) -> bool:
         text = line.strip().upper()
-        if text.startswith((b"ERROR", b"UNKNOWN")):
+        if text.startswith(_COMPLAINTS):
             self._complaint = line[:400]
         if text.startswith((b"MESSAGE", b"ERROR")) and self.entrant.launch.pause_ms is None:
             self._pause = DEFAULT_PAUSE
@@ -236,7 +237,7 @@ class GomocupConnection(Connection):
         self.start(self.invocation.arguments, self.invocation.environment)
         limit = self.entrant.limits.startup_ms / 1000
         if self._started(self.supervisor.turn_began + limit):
-            self.supervisor.families.members(self.process, self.process)  # claims what it left running
+            self.claim_orphans()
         elif self._complaint:
             raise Forfeit(
                 Cause.REFUSED, f"answered START {self._size} with {quoted(self._complaint)}", self._complaint
@@ -276,7 +277,7 @@ class GomocupConnection(Connection):
                     break
             elif _OK.match(line):
                 oks, is_ok, heard_at = oks + 1, True, supervisor.now
-            elif self._is_chatter(line) and line.strip().upper().startswith((b"ERROR", b"UNKNOWN")):
+            elif self._is_chatter(line) and line.strip().upper().startswith(_COMPLAINTS):
                 is_ok, heard_at = False, supervisor.now
         # After an OK and then an ERROR, only an engine that answers every command has refused START.
         return oks > 0 and (is_ok or oks < commands - 1)
@@ -293,12 +294,8 @@ def _refusal(game: Game[Any], others: str) -> str | None:
 
 def _feed(exchange: Exchange) -> str:
     """With pauses, since engines drop what is sent while they think."""
-    entrant, history, seat, rules = (
-        exchange.entrant,
-        exchange.history,
-        exchange.seat,
-        _rules_of(exchange.game),
-    )
+    entrant, history, seat = exchange.entrant, exchange.history, exchange.seat
+    rules = _rules_of(exchange.game)
     steps: list[str] = []
     for request in exchange.requests:
         lines = time_left(request.clock_ms)

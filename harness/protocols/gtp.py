@@ -190,7 +190,7 @@ class GtpConnection(Connection):
         for command in search_commands(self.entrant, self._seat, self._commands):
             self._require(command)
         self._set_up()
-        self.supervisor.families.members(self.process, self.process)  # claims what it left running
+        self.claim_orphans()
 
     def _set_up(self) -> None:
         self._known = []

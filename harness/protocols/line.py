@@ -114,7 +114,7 @@ class LineConnection(Connection):
         except Forfeit as forfeit:
             forfeit.output = banner + forfeit.output
             raise
-        self.supervisor.families.members(self.process, self.process)  # claims what it left running
+        self.claim_orphans()
         self.supervisor.end_turn(self.process)
 
     def _never_ready(self, banner: bytes) -> Forfeit:

@@ -31,6 +31,10 @@ def position(game: Game[Any], start: str | None) -> str:
     return f"position fen {start or game.state_text(game.start())}"
 
 
+def _moves(history: Sequence[str]) -> str:
+    return f" moves {' '.join(history)}" if history else ""
+
+
 def go(entrant: Entrant) -> str:
     return "go" + "".join(f" {key} {value}" for key, value in entrant.launch.search)
 
@@ -65,7 +69,7 @@ class UciConnection(Connection):
             self._allow_only_chatter(b"")
         own, rival = (clock_ms, self.entrant.limits.increment_ms), self.rival_clock
         limits = time_limits(self.game.turn(state), move_ms, own, rival)
-        moves = f" moves {' '.join(history)}" if history else ""
+        moves = _moves(history)
         process.ply = len(history)
         supervisor.begin_turn(process)
         due = supervisor.turn_began + move_ms / 1000
@@ -154,7 +158,7 @@ class UciConnection(Connection):
             raise Forfeit(Cause.REFUSED, str(error)) from None
         self._ask([*commands, "isready"], b"readyok")
         self._ask(["ucinewgame", "isready"], b"readyok")
-        self.supervisor.families.members(self.process, self.process)  # claims what it left running
+        self.claim_orphans()
 
     def _ask(self, commands: list[str], answer: bytes) -> list[bytes]:
         """Off the clock. Returns the lines before the answer."""
@@ -185,14 +189,13 @@ def _feed(exchange: Exchange) -> str:
     entrant, game, last = exchange.entrant, exchange.game, exchange.requests[-1]
     options = [(THREADS, str(entrant.limits.threads))] * (entrant.limits.threads > 1)
     options += entrant.launch.unplaced_options(exchange.seat) + [(CHESS_960, "true")] * _is_960(game)
-    moves = f" moves {' '.join(exchange.history)}" if exchange.history else ""
     own = last.clock_ms, entrant.limits.increment_ms
     lines = [
         "uci",
         *(set_option(*option) for option in options),
         "ucinewgame",
         "isready",
-        position(game, exchange.start) + moves,
+        position(game, exchange.start) + _moves(exchange.history),
         go(entrant) + time_limits(exchange.seat, last.move_ms, own, exchange.rival_clock),
         "",
     ]

@@ -63,7 +63,7 @@ class WarmStart:
                 kept.parent.await_last_move()
             else:
                 pool.make_room()
-                kept = pool.kept[key] = _Kept(
+                kept = pool.kept[key] = _KeptParent(
                     self._supervisor, self._entrant, self._command, self._invocation
                 )
                 kept.start()
@@ -89,7 +89,7 @@ class WarmStart:
             self._supervisor.warnings.append(f"{self._entrant.name} has `warm: true` but {text}.")
 
 
-class _Kept:
+class _KeptParent:
     def __init__(
         self, supervisor: Supervisor, entrant: Entrant, command: PythonCommand, invocation: Invocation
     ) -> None:
@@ -114,7 +114,7 @@ class _Kept:
 
 class _Pool:
     def __init__(self, supervisor: Supervisor) -> None:
-        self.kept: dict[Hashable, _Kept] = {}  # the least lately used first
+        self.kept: dict[Hashable, _KeptParent] = {}  # the least lately used first
         self.refusals: dict[Hashable, str] = {}
         self.remarks: set[Hashable] = set()
         self._supervisor = supervisor

@@ -35,7 +35,7 @@ def new_neighbours(entrant: Entrant, build: Build, snapshot: States) -> States:
     return {label: ABSENT for label in labels if not is_left_out(entrant, label, path_of(entrant, label))}
 
 
-class Trial:
+class TrialMoveFiles:
     """What the engines read and wrote for a move, by real path."""
 
     def __init__(self, entrants: Sequence[Entrant], uses: Sequence[FileUse]) -> None:

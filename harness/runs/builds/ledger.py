@@ -15,13 +15,13 @@ from harness.runs.builds.matching import is_excused, is_named_outright, path_of
 from harness.store.builds import Build, BuildTable, States
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     entrant: Entrant
     build: Build
 
 
 class _Conflict(NamedTuple):
-    entry: Entry
+    entry: LedgerEntry
     label: str
     host: str
 
@@ -32,7 +32,9 @@ class Ledger:
     So a change is a *conflict* until some worker explains it, or until all have been heard.
     """
 
-    def __init__(self, entries: Sequence[Entry] = (), snapshots: Mapping[str, States] | None = None) -> None:
+    def __init__(
+        self, entries: Sequence[LedgerEntry] = (), snapshots: Mapping[str, States] | None = None
+    ) -> None:
         self.warnings: list[str] = []  # the runner shows them, and empties the list
         self.unsaved: dict[Build, None] = {}
         self._snapshots = snapshots or {}  # those that the store may lack
@@ -47,7 +49,7 @@ class Ledger:
         self._conflicts: list[_Conflict] = []
 
     @property
-    def entries(self) -> Collection[Entry]:
+    def entries(self) -> Collection[LedgerEntry]:
         return self._entries.values()
 
     @property
@@ -90,7 +92,7 @@ class Ledger:
         for snapshot in {build.snapshot for build in self.unsaved}.intersection(self._snapshots):
             table.save_snapshot(snapshot, self._snapshots[snapshot])
 
-    def _note(self, entry: Entry, use: FileUse) -> None:
+    def _note(self, entry: LedgerEntry, use: FileUse) -> None:
         entrant, build = entry
         self.unsaved[build] = None
         build.unseen = build.unseen or use.unseen
@@ -121,7 +123,7 @@ class Ledger:
                 self._note_read(entry, label, state, use.host)
         self._conflicts += [_Conflict(entry, label, use.host) for label in use.changed]
 
-    def _note_read(self, entry: Entry, label: str, state: str, host: str) -> None:
+    def _note_read(self, entry: LedgerEntry, label: str, state: str, host: str) -> None:
         entrant, build = entry
         is_new = label not in build.read
         if is_new:
@@ -135,7 +137,7 @@ class Ledger:
         elif build.read[label] != state or real_path(entrant, label) in self._made:
             self._conflicts.append(_Conflict(entry, label, host))
 
-    def _excuse(self, entry: Entry, label: str) -> bool:
+    def _excuse(self, entry: LedgerEntry, label: str) -> bool:
         """Makes the file the build's own if an engine wrote it. A declared one that it reads is input, though."""
         entrant, build = entry
         if is_named_outright(entrant, label) or (entrant.origin, label) in self._inputs:

@@ -13,8 +13,8 @@ from harness.entrants.entrant import Entrant
 from harness.processes.file_watch import UNKNOWN
 from harness.referee.records import Answer
 from harness.runs.builds import format_1, notices
-from harness.runs.builds.doubts import Trial, folder_changes, new_neighbours, real_path
-from harness.runs.builds.ledger import Entry, Ledger
+from harness.runs.builds.doubts import TrialMoveFiles, folder_changes, new_neighbours, real_path
+from harness.runs.builds.ledger import Ledger, LedgerEntry
 from harness.runs.builds.matching import Matcher, changed_declared, path_of, rules_build
 from harness.runs.builds.snapshots import folders_of, take_snapshot
 from harness.store.builds import Build, States, hash_of
@@ -73,10 +73,11 @@ class _Reviewer:
             answers = ask([stored.question for moves in inherited.values() for stored in moves])
         uses = [use for answer in answers for use in answer.files]
         if answers:
-            self._settle(doubts, Trial(self._entrants, uses))
+            self._settle(doubts, TrialMoveFiles(self._entrants, uses))
 
         entries = [
-            Entry(entrant, self._stored[entrant] or self._new_build(entrant)) for entrant in self._entrants
+            LedgerEntry(entrant, self._stored[entrant] or self._new_build(entrant))
+            for entrant in self._entrants
         ]
         ledger = Ledger(entries, self._snapshots)
         ledger.note(use._replace(changed=[]) for use in uses)
@@ -109,7 +110,7 @@ class _Reviewer:
         families = [self._matcher.family_of(entrant) for entrant in self._entrants]
         return None in self._stored.values() and any(build.settled for family in families for build in family)
 
-    def _settle(self, doubts: dict[Entrant, tuple[States, States]], trial: Trial) -> None:
+    def _settle(self, doubts: dict[Entrant, tuple[States, States]], trial: TrialMoveFiles) -> None:
         self._snapshot_of.cache_clear()  # the engines may have written to their folders
         self._matcher.forget_files()
         for entrant, (changes, neighbours) in doubts.items():
@@ -149,7 +150,7 @@ class _Reviewer:
         if edited:
             self._warnings.append(notices.own_files_edited(entrant, edited))
 
-    def _salted(self, entries: Sequence[Entry], rules: Build) -> Setup:
+    def _salted(self, entries: Sequence[LedgerEntry], rules: Build) -> Setup:
         salted = {
             entrant: replace(entrant, build=build.declared, salt=build.salt) for entrant, build in entries
         }
@@ -158,7 +159,7 @@ class _Reviewer:
         )
         return replace(setup, rules=setup.rules._replace(identity=rules.digest))
 
-    def _changes(self, entries: Sequence[Entry], rules: Build) -> dict[str, list[str]]:
+    def _changes(self, entries: Sequence[LedgerEntry], rules: Build) -> dict[str, list[str]]:
         previous = self._store.latest_run()
         if previous is None:
             return {}

@@ -21,10 +21,10 @@ from harness.workers.local import LocalWorkers
 from harness.workers.messages import BuildJob, Settings
 
 SUBMISSION_MEMORY = 4 * 2**30  # for its build, unless it may play with more
-Key = tuple[str, object]  # a folder, and how it is built
+BuildKey = tuple[str, object]  # a folder, and how it is built
 
 
-def key_of(declaration: Declaration) -> Key:
+def build_key(declaration: Declaration) -> BuildKey:
     launch = declaration.entrant.launch
     return launch.directory, (declaration.recipe and declaration.recipe.build, launch.env)
 
@@ -36,14 +36,14 @@ class Builds:
         self, drafts: Mapping[str, Draft], document: Document, observer: Observer, jobs: int
     ) -> None:
         self._drafts, self._document, self._observer, self._jobs = drafts, document, observer, jobs
-        self._submissions: dict[Key, SubmissionBuild] = {}
-        self.failures: dict[Key, Breakage] = {}
+        self._submissions: dict[BuildKey, SubmissionBuild] = {}
+        self.failures: dict[BuildKey, Breakage] = {}
 
     def run(self, declarations: Sequence[Declaration]) -> None:
         """Builds in one folder take turns. Raises ConfigError if one undoes another."""
         by_folder: dict[str, list[Declaration]] = {}
         distinct = {
-            key_of(each): each for each in reversed(declarations) if each.recipe and each.recipe.build
+            build_key(each): each for each in reversed(declarations) if each.recipe and each.recipe.build
         }
         for key, each in reversed(distinct.items()):
             if self._is_needed(each):
@@ -59,14 +59,14 @@ class Builds:
                     )
                     raise self._document.error(earlier.place("build"), problem)
             made += [
-                (each, read_build(each.entrant)) for each in builds if len(by_folder[key_of(each)[0]]) > 1
+                (each, read_build(each.entrant)) for each in builds if len(by_folder[build_key(each)[0]]) > 1
             ]
 
     def _is_needed(self, declaration: Declaration) -> bool:
         if copy := declaration.entrant.launch.copy:
             return copy in self._drafts
         if declaration.submission:
-            self._submissions[key_of(declaration)] = build = SubmissionBuild(declaration)
+            self._submissions[build_key(declaration)] = build = SubmissionBuild(declaration)
             if build.is_current:
                 return False
             build.clean()
@@ -80,12 +80,12 @@ class Builds:
         for declaration, job, built in zip(declarations, jobs, results, strict=True):
             assert declaration.recipe is not None
             is_seen = not (workers.was_void(job) or any(use.unseen for use in built.files))
-            submission, has_failed = self._submissions.get(key_of(declaration)), bool(built.failure)
+            submission, has_failed = self._submissions.get(build_key(declaration)), bool(built.failure)
             if has_failed and submission and declaration.recipe.may_not_apply and is_seen:
                 has_failed = submission.read_any_of_its_files(built.files)
             uses = built.files if is_seen and not has_failed else None
             if has_failed:
-                self.failures[key_of(declaration)] = _breakage(declaration, built)
+                self.failures[build_key(declaration)] = _breakage(declaration, built)
             elif copy := declaration.entrant.launch.copy:
                 self._drafts[copy].finish(uses)
             if submission:

@@ -1,6 +1,5 @@
 """Which commit a version is, though it may have played before it had one."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -12,8 +11,9 @@ from harness.config.document import Document
 from harness.config.entry import with_defaults
 from harness.config.schema import Engine, validated
 from harness.config.values import is_same
+from harness.entrants.identity import content_hash
 from harness.errors import ConfigError
-from harness.runs.versions.git import GitError, Repository, Tree
+from harness.runs.versions.git import GitError, Repository, Tree, blob_at
 from harness.runs.versions.lineage import Appearance
 from harness.runs.versions.sources import source_at
 from harness.store.versions import Checkout, Commit
@@ -63,13 +63,13 @@ class CommitFinder:
             yield own.id
         launch = appearance.engine.entrant.launch
         base = self._tree(repository, checkout.commit.id) if checkout.commit else {}
-        wanted = {path: base[path].id if path in base else "" for path in _paths(appearance, checkout)}
+        wanted = {path: blob_at(base, path) for path in _paths(appearance, checkout)}
         wanted |= {path: checkout.changed[path] for path in uncommitted(appearance)}
         options = _path(checkout, launch.options_file) if launch.options_state else ""
         wanted.pop(options, None)
         for commit in self._commits_after(repository, checkout.commit, MOST_COMMITS_SEARCHED):
             tree = self._tree(repository, commit)
-            if all((tree[path].id if path in tree else "") == blob for path, blob in wanted.items()) and (
+            if all(blob_at(tree, path) == blob for path, blob in wanted.items()) and (
                 not options
                 or (options in tree and self._state(repository, tree[options].id) == launch.options_state)
             ):
@@ -84,7 +84,7 @@ class CommitFinder:
         return any(_are_among(appearance.options, entry.options) for entry in entries)
 
     def _state(self, repository: Repository, blob: str) -> str:
-        return hashlib.sha256(self._content(repository, blob)).hexdigest()[:16]
+        return content_hash(self._content(repository, blob))
 
 
 def entries_in(repository: Repository, blob: str) -> list[Engine]:

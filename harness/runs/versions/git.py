@@ -36,6 +36,11 @@ class Blob(NamedTuple):
 Tree = dict[str, Blob]  # by path
 
 
+def blob_at(tree: Tree, path: str) -> str:
+    """Its id, or "" if there is no such file."""
+    return tree[path].id if path in tree else ""
+
+
 class Repository(NamedTuple):
     top: str
     git_dir: str

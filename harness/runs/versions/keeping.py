@@ -1,7 +1,6 @@
 """Makes, finds, lists and drops kept copies."""
 
 import glob
-import hashlib
 import json
 import os
 import re
@@ -23,6 +22,7 @@ from harness.entrants.copies import (
     manifest_of,
     manifest_path,
 )
+from harness.entrants.identity import content_hash
 from harness.entrants.launch import Command, Pairs
 from harness.processes.file_watch import FileUse
 from harness.runs.versions.sources import Source
@@ -31,7 +31,7 @@ BUILD_COMMAND = "the build command"
 _NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{8}")
 
 
-class Order(NamedTuple):
+class Blueprint(NamedTuple):
     """All that decides a copy. Its source is taken by content, so a commit finds its working tree's copy."""
 
     source: Source
@@ -58,24 +58,25 @@ class Kept(NamedTuple):
 class Draft:
     """A copy that is written, and not yet built. It is built where it will stay, as a binary may hold its path."""
 
-    def __init__(self, order: Order, revision: str, holding: ExitStack) -> None:
+    def __init__(self, blueprint: Blueprint, revision: str, holding: ExitStack) -> None:
         self._revision = revision  # in words
-        self.name = f"{order.key}-{uuid.uuid4().hex[:8]}"
+        self.name = f"{blueprint.key}-{uuid.uuid4().hex[:8]}"
         os.makedirs(copy_path(self.name), mode=0o700)
         holding.enter_context(held(self.name))
         holding.callback(self._drop_if_unfinished)
-        self.order = order._replace(source=order.source.written_to(copy_path(self.name, TREE)))
-        if self.order.key != order.key:
-            os.rename(copy_path(self.name), copy_path(name := self.order.key + self.name[-9:]))
+        self.blueprint = blueprint._replace(source=blueprint.source.written_to(copy_path(self.name, TREE)))
+        if self.blueprint.key != blueprint.key:
+            os.rename(copy_path(self.name), copy_path(name := self.blueprint.key + self.name[-9:]))
             self.name = name
         self._tree = copy_path(self.name, TREE)
-        self._directory = os.path.normpath(os.path.join(self._tree, order.subfolder))
+        self._directory = os.path.normpath(os.path.join(self._tree, blueprint.subfolder))
         os.makedirs(self._directory, exist_ok=True)  # git keeps no empty folder
         self._stamps = stamps_under(self._tree)
 
     def finish(self, uses: Sequence[FileUse] | None) -> None:
         """`uses` is what the build was seen to read. With None, any file may matter."""
-        files, tracked, now = self.order.source.files, self.order.source.tracked, stamps_under(self._tree)
+        source = self.blueprint.source
+        files, tracked, now = source.files, source.tracked, stamps_under(self._tree)
         products = {path for path, stamp in now.items() if stamp != self._stamps.get(path)}
         read = _paths_read(self._directory, uses or ())
         # A file that was moved or linked is read under its new name, and a stale binary is only overwritten.
@@ -89,10 +90,10 @@ class Draft:
             if (uses is None or path in used) and path not in overwritten
         }
         outside = read_outside(self._directory, uses or (), copies_folder())
-        if self.order.build:
-            sources[BUILD_COMMAND] = SOURCE_MARK + digest(self.order.build)
+        if self.blueprint.build:
+            sources[BUILD_COMMAND] = SOURCE_MARK + digest(self.blueprint.build)
         sources |= {path: SOURCE_MARK + state for path, state in outside.items()}
-        top, size = self.order.source.parts[0].repository.top, _size(self._tree)
+        top, size = source.parts[0].repository.top, _size(self._tree)
         missed = [path for path in sorted(used - files.keys() - products) if not path.startswith("../")]
         Manifest(top, self._revision, size, sources, outside, frozenset(products), missed).save(self.name)
 
@@ -122,9 +123,9 @@ def _paths_read(directory: str, uses: Sequence[FileUse]) -> set[str]:
     return {form(path) for path in paths for form in (os.path.normpath, os.path.realpath)}
 
 
-def find_copy(order: Order, holding: ExitStack) -> str | None:
+def find_copy(blueprint: Blueprint, holding: ExitStack) -> str | None:
     """The name of one that is built, and whose sources outside the repository have not changed since."""
-    for name in sorted(glob.glob(f"{order.key}-*", root_dir=copies_folder())):
+    for name in sorted(glob.glob(f"{blueprint.key}-*", root_dir=copies_folder())):
         with suppress(OSError), ExitStack() as trying:
             trying.enter_context(held(name))
             manifest = manifest_of(name)
@@ -190,4 +191,4 @@ def _size(folder: str) -> int:
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+    return content_hash(json.dumps(value).encode())

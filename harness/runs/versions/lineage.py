@@ -56,7 +56,12 @@ def versions_among(store: Reader, engine_ids: Iterable[int]) -> list[list[Appear
             alike.append(version := [])
             versions.append(version)
         version.append(appearance)
-    # What a tuning made of an entrant in the user's own folder comes from where that entrant is known to.
+    _trace_tunings_to_git(versions)
+    return versions
+
+
+def _trace_tunings_to_git(versions: list[list[Appearance]]) -> None:
+    """What a tuning made of an entrant in the user's own folder comes from where that entrant is known to."""
     from_git = {
         each.build.digest: copied
         for version in versions
@@ -72,7 +77,6 @@ def versions_among(store: Reader, engine_ids: Iterable[int]) -> list[list[Appear
             and (base := from_git.get(tuned.build.digest))
         ):
             version[0] = replace(base, engine=tuned.engine, build=tuned.build)
-    return versions
 
 
 def _appearance(store: Reader, engine_id: int) -> Appearance:
@@ -153,15 +157,9 @@ def _is_built_alike(copied: Appearance, in_place: Appearance, is_same_in_both: C
 def _by_content(appearance: Appearance) -> object:
     """So that a copy of a program, kept under another name, is still that program."""
     files = dict(appearance.files)
-    words = [
-        [files.get(os.path.normpath(word), word) for word in command or ()]
-        for command in appearance.engine.entrant.launch.commands
-    ]
-    named = {
-        os.path.normpath(word)
-        for command in appearance.engine.entrant.launch.commands
-        for word in command or ()
-    }
+    commands = [command or () for command in appearance.engine.entrant.launch.commands]
+    words = [[files.get(os.path.normpath(word), word) for word in command] for command in commands]
+    named = {os.path.normpath(word) for command in commands for word in command}
     rest = sorted(
         (os.path.basename(k), state) for k, state in files.items() if k not in named and state != ABSENT
     )

@@ -16,10 +16,10 @@ from harness.errors import HarnessError
 from harness.processes.oversight import known_obstacle
 from harness.runs.builds.snapshots import take_snapshot
 from harness.runs.runner import Observer
-from harness.runs.versions.building import Builds, key_of
+from harness.runs.versions.building import Builds, build_key
 from harness.runs.versions.commits import entries_in
 from harness.runs.versions.git import GitError, Repository
-from harness.runs.versions.keeping import Draft, Order, find_copy, kept_copies
+from harness.runs.versions.keeping import Blueprint, Draft, find_copy, kept_copies
 from harness.runs.versions.sources import Source, changes_since, source_at, working_source
 from harness.store.builds import hash_of
 from harness.store.versions import Checkout, Commit
@@ -38,7 +38,7 @@ class _Preparation:
         self._setup, self._observer, self._jobs, self._holding = setup, observer, jobs, holding
         self._repository = cache(Repository.around)
         self._revision = cache(self._read_revision)
-        self._copies: dict[str, str] = {}  # by the key of their order
+        self._copies: dict[str, str] = {}  # by the key of their blueprint
         self._drafts: dict[str, Draft] = {}  # by name
 
     def declarations(self) -> list[Declaration]:
@@ -55,7 +55,7 @@ class _Preparation:
         builds = Builds(self._drafts, self._setup.document, self._observer, self._jobs)
         builds.run(declarations)
         for draft in self._drafts.values():
-            if not draft.order.build:
+            if not draft.blueprint.build:
                 draft.finish(None if known_obstacle() else ())
         if self._drafts and not builds.failures:
             kept = kept_copies()
@@ -67,7 +67,7 @@ class _Preparation:
     def _completed(self, declaration: Declaration, builds: Builds) -> Declaration:
         if declaration.recipe is None:
             return declaration
-        if (breakage := builds.failures.get(key_of(declaration))) is None:
+        if (breakage := builds.failures.get(build_key(declaration))) is None:
             return completed(declaration, self._setup.document)
         broken = declaration.broken_by(breakage)
         if not declaration.submission:
@@ -91,7 +91,7 @@ class _Preparation:
             # Without the config, an edit to it calls for no build.
             source = source.without({config} - files).with_files(files)
             words = WORKTREE if commit is None or changed else commit.id[:7]
-            name = self._copy_for(Order(source, subfolder, recipe.build, launch.env), words)
+            name = self._copy_for(Blueprint(source, subfolder, recipe.build, launch.env), words)
             if commit and recipe.revision != WORKTREE and (blob := repository.tree(commit.id).get(config)):
                 self._warn_of_other_settings(declaration, entries_in(repository, blob.id))
         return declaration._replace(
@@ -142,11 +142,11 @@ class _Preparation:
                             )
                         yield path
 
-    def _copy_for(self, order: Order, revision: str) -> str:
-        if (key := order.key) not in self._copies:
+    def _copy_for(self, blueprint: Blueprint, revision: str) -> str:
+        if (key := blueprint.key) not in self._copies:
             try:
-                if (name := find_copy(order, self._holding)) is None:
-                    draft = Draft(order, revision, self._holding)
+                if (name := find_copy(blueprint, self._holding)) is None:
+                    draft = Draft(blueprint, revision, self._holding)
                     self._drafts[name := draft.name] = draft
             except OSError as error:
                 raise HarnessError(

@@ -9,7 +9,17 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from harness.entrants.build import is_result_file
-from harness.runs.versions.git import FILE, LINK, PROGRAM, SUBMODULE, Blob, GitError, Repository, Tree
+from harness.runs.versions.git import (
+    FILE,
+    LINK,
+    PROGRAM,
+    SUBMODULE,
+    Blob,
+    GitError,
+    Repository,
+    Tree,
+    blob_at,
+)
 from harness.store.versions import Commit
 
 
@@ -104,7 +114,7 @@ def changes_since(commit: Commit | None, source: Source) -> dict[str, str]:
         with suppress(GitError):  # a submodule may be ahead of a commit that it lacks
             then = source_at(repository, commit.id).files
     now = source.files
-    return {path: now[path].id if path in now else "" for path, _ in sorted(now.items() ^ then.items())}
+    return {path: blob_at(now, path) for path, _ in sorted(now.items() ^ then.items())}
 
 
 def _add(source: Source, inner: Source) -> None:

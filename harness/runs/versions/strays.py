@@ -11,12 +11,12 @@ from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.processes.own_options import needs_redirection
 from harness.runs.builds.doubts import real_path
-from harness.runs.builds.ledger import Entry
+from harness.runs.builds.ledger import LedgerEntry
 from harness.runs.versions.git import GitError, Repository
 from harness.text import listed
 
 
-def doubts_about(entries: Collection[Entry], playing: Iterable[Entrant], is_over: bool) -> list[str]:
+def doubts_about(entries: Collection[LedgerEntry], playing: Iterable[Entrant], is_over: bool) -> list[str]:
     """As warnings. Raises ConfigError if one plays with the checkout's files instead of its copy's."""
     doubts = [*_strays(entries), *_same_versions(entries)]
     builds = {entrant.origin: build for entrant, build in entries}
@@ -35,7 +35,7 @@ def doubts_about(entries: Collection[Entry], playing: Iterable[Entrant], is_over
     return doubts
 
 
-def _strays(entries: Iterable[Entry]) -> Iterator[str]:
+def _strays(entries: Iterable[LedgerEntry]) -> Iterator[str]:
     for entrant, build in entries:
         manifest = manifest_of(entrant.launch.copy) if entrant.launch.copy else None
         if manifest is None:
@@ -65,7 +65,7 @@ def _strays(entries: Iterable[Entry]) -> Iterator[str]:
             )
 
 
-def _same_versions(entries: Iterable[Entry]) -> Iterator[str]:
+def _same_versions(entries: Iterable[LedgerEntry]) -> Iterator[str]:
     """Warnings of revisions that are one program, which nothing else shows where its play varies by itself."""
     names: dict[object, list[str]] = {}
     for entrant, build in entries:
