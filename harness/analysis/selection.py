@@ -31,10 +31,12 @@ def lost_games(store: Searcher, game_id: str | None, engine: str | None) -> Sele
         return Selection(rules, [] if why_not else [game], int(not why_not), why_not)
     wanted = GameFilter(engine or "", result="lost", reasons=_PLAYED_OUT)
     others = store.matches(wanted._replace(reasons=[*FORFEITS, Reason.DISPUTED]))
+    run = store.run()
+    slots = [slot for slot, _, _ in store.slots(wanted) if engine or slot >= run.rated_from]  # no trials
     return Selection(
-        _rules(store.run().game, store.run().rules_identity),
-        filter(None, (store.game_in_slot(slot) for slot, _, _ in store.slots(wanted))),
-        store.matches(wanted),
+        _rules(run.game, run.rules_identity),
+        filter(None, map(store.game_in_slot, slots)),
+        len(slots),
         f"Left out: {counted(others, 'game')} lost by a forfeit or a disputed count." if others else "",
     )
 

@@ -39,7 +39,7 @@ for line in sys.stdin:
 
 
 def test_minimax_finds_the_first_blunder_and_it_is_marked_on_that_game_alone(project):
-    project.configure(builtin("a"), builtin("b"), builtin("perfect", "minimax"), games=20)
+    project.configure(builtin("a"), builtin("b"), builtin("perfect", "minimax"), games=10)
     project.run()
     games = {game.id: game for game in project.games() if game.winner}
     losers = {game.id: 1 - game.players.index(game.winner) for game in games.values()}

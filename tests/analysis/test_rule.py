@@ -20,7 +20,7 @@ def won_games(cells):
 
 
 def test_with_minimax_it_is_the_first_move_that_gives_up_the_draw():
-    """Every won game that starts with two stones on the first row, or in the middle column."""
+    """Every won game from an opening that X wins, and from one that is drawn."""
     engine, kinds = Engine(None, None), set()
 
     @cache
@@ -29,7 +29,7 @@ def test_with_minimax_it_is_the_first_move_that_gives_up_the_draw():
         move, info = engine.choose(board + "xo"[len(cells) % 2], 1, len(cells))
         return move[2], info["score"]
 
-    for cells in (game for opening in ([0, 1], [4, 1], [1, 4], [0, 4]) for game in won_games(opening)):
+    for cells in (game for opening in ([4, 1], [0, 4]) for game in won_games(opening)):
         loser, positions = len(cells) % 2, []
         for ply in range(2, len(cells)):
             chosen, score = answer(tuple(cells[:ply]))

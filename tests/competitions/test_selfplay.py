@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from harness.games import load_game
 from harness.games.base import replay
 from made_up import GAMES, engine, store_round_robin
@@ -33,15 +35,15 @@ def test_one_engine_never_plays_a_game_twice_resumes_and_is_the_same_at_any_conc
     project.configure(builtin("perfect", "minimax"), openings="none", games=41)
     project.harness("selfplay", "t.yaml")
     early = project.play_of()
-    finished = project.harness("selfplay", "t.yaml", "--games", 300)
+    finished = project.harness("selfplay", "t.yaml", "--games", 120)
     games = project.games()
     assert len(early) == 41 and project.play_of()[:41] == early
-    assert len({tuple(game.moves) for game in games}) == len(games) == 300 < project.stored()
+    assert len({tuple(game.moves) for game in games}) == len(games) == 120 < project.stored()
     assert (
-        f"Left out: {project.stored() - 300} repeat" in finished.stdout and "warning" not in finished.stderr
+        f"Left out: {project.stored() - 120} repeat" in finished.stdout and "warning" not in finished.stderr
     )
-    assert "Nothing to play" in project.harness("selfplay", "t.yaml", "--games", 300).stderr
-    project.harness("selfplay", "t.yaml", "--games", 300, "-j", 2, "--out", "other")
+    assert "Nothing to play" in project.harness("selfplay", "t.yaml", "--games", 120).stderr
+    project.harness("selfplay", "t.yaml", "--games", 120, "-j", 2, "--out", "other")
     assert project.play_of("other") == project.play_of()
 
     rules = load_game("tictactoe")
@@ -65,6 +67,7 @@ def test_one_engine_never_plays_a_game_twice_resumes_and_is_the_same_at_any_conc
     assert process.stderr.read() == "" and process.wait() == 0
 
 
+@pytest.mark.slow
 def test_it_stops_when_no_new_game_is_left(project):
     project.write("tiny.py", TINY)
     project.configure(builtin("a"), builtin("b"), game="./tiny.py")

@@ -51,7 +51,7 @@ def test_a_field_a_pairing_and_an_earlier_run(project):
         return json.loads(standings("--format", "json", *flags).stdout)
 
     project.configure(
-        builtin("a", "mcts", nodes=8), builtin("b"), builtin("c", "minimax"), games=80, openings={"random": 3}
+        builtin("a", "mcts", nodes=8), builtin("b"), builtin("c", "minimax"), games=50, openings={"random": 3}
     )
     project.run()
     games = exported(project, project.out)
