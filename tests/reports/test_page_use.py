@@ -188,10 +188,11 @@ def test_a_live_page_follows_the_runs_and_keeps_the_readers_place(browser, proje
         project.harness("tune", "t.yaml", "-j", 1)
         expect(page.locator("#tuning .chart text").first).to_have_text("-3e-5")
         assert not page.locator("#llr").count() and "Tuned values" in page.inner_text("nav")
-        chart = page.locator("#tuning .chart").bounding_box()
-        assert all(
-            label.bounding_box()["x"] >= chart["x"] for label in page.locator("#tuning .chart text").all()
+        chart, *labels = page.evaluate(  # in one step, as the page may redraw them
+            "[...document.querySelectorAll('#tuning .chart, #tuning .chart text')]"
+            ".map((part) => part.getBoundingClientRect().x)"
         )
+        assert min(labels) >= chart
 
         expect(page.locator("#runs tbody a")).to_have_count(3)
         page.fill("#runs input", "GATED unfinished")
