@@ -1,5 +1,6 @@
 """`harness book`."""
 
+import math
 import os
 import sys
 from pathlib import Path
@@ -27,6 +28,10 @@ def book(
     plies: Annotated[
         int | None, Option(min=1, max=1000, metavar="N", help="The length of an opening.")
     ] = None,
+    max_score: Annotated[
+        float | None,
+        Option(metavar="SCORE", help="First drop those in which two judges put one seat this far ahead."),
+    ] = None,
     seed: Annotated[int, Option(metavar="N", help="Another seed gives another book.")] = 1,
     results: Annotated[
         Path | None,
@@ -44,13 +49,14 @@ def book(
 
     if engine and panel:
         raise typer.BadParameter("give --engine or --panel, not both")
+    if max_score is not None and not 0 < max_score < math.inf:
+        raise typer.BadParameter("it must be above 0", param_hint="--max-score")
     judges = panel or engine or []
     if out is not None and (out.is_dir() or not os.access(out if out.exists() else out.parent, os.W_OK)):
         raise ConfigError(f"cannot write the book to {out}; name a file in a folder that exists")
     with named_game(game) as rules:
-        setup, plan = plan_book(
-            rules, judges, count, plies, seed, results or RESULTS / folder_name("book", game)
-        )
+        folder = results or RESULTS / folder_name("book", game)
+        setup, plan = plan_book(rules, judges, count, plies, seed, folder, max_score)
     if not judges and setup.entrants[0].launch.builtin == "random":
         warn(f"only `random` plays {game}, and it is a poor judge; name your own engines with --engine.")
     with played(setup, plan, run_options(jobs, cluster=cluster)) as built, Reader(setup.out) as store:
@@ -59,7 +65,7 @@ def book(
     if not built.openings:
         raise HarnessError(
             f"none of {counted(built.tried, 'candidate')} had mixed results, so there is no book;"
-            " try other --plies, or judges that differ more"
+            f" try other --plies, {'a larger --max-score, ' * bool(max_score)}or judges that differ more"
         )
     if len(built.openings) < count:
         warn(f"only {counted(len(built.openings), 'opening')} could be found; more --plies would allow more.")

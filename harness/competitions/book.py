@@ -1,5 +1,6 @@
 """Finds openings on which the better engine wins: those whose games do not all end alike."""
 
+import math
 from collections.abc import Generator, Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from harness.entrants.entrant import Entrant
 from harness.games import Game
 from harness.games.base import replay
 from harness.openings.sources import is_undecided, random_moves
+from harness.referee.adjudication import Adjudication
 from harness.referee.records import Opening, Result, short_hash
 
 BATCH_CANDIDATES = 200
@@ -21,6 +23,13 @@ class Recipe(NamedTuple):
 
     random_plies: int
     guided: tuple[bool, bool]
+
+
+class Sieve(NamedTuple):
+    """Two engines make two moves each. A candidate is dropped once both put one seat this far ahead."""
+
+    engines: tuple[Entrant, Entrant]
+    max_score: float
 
 
 class BookResult(CompetitionResult):
@@ -43,10 +52,13 @@ class BookBuild(Competition):
         rounds: Rounds,
         plies: int,
         wanted: int,
+        sieves: Sequence[Sieve] = (),
     ) -> None:
+        """A candidate must pass each of `sieves` in turn, so the cheapest comes first."""
         super().__init__(panel, rounds.warnings)
-        self.live_engines += 1
-        self.most_games = 12 * wanted + 400
+        self.live_engines += 1 + 2 * len(sieves)
+        self.most_games = (12 + 12 * len(sieves)) * wanted + 400
+        self._sieves = sieves
         self.openings: list[Opening] = []
         self.tried = 0
         self._game, self._chance, self._rounds, self._plies, self._wanted = (
@@ -59,24 +71,18 @@ class BookBuild(Competition):
         self._numbers = count()
         self._seen: set[object] = set()
         self._results: list[Sequence[Result]] = []
-        self._games = self._pilot_games = self._judged_games = 0
+        self._games = self._pilot_games = self._judged_games = self._batches = 0
+        self._is_trying_recipes = True
 
     def groups(self) -> Iterator[Group | None]:
-        head = min(4, self._plies // 2 + 1)
-        recipes = [Recipe(self._plies, (False, False))]
-        recipes += [Recipe(0, (False, True)), Recipe(1, (True, False)), Recipe(head, (True, True))]
-        yields = []
-        for recipe in recipes:
-            yields.append((yield from self._batch(recipe, min(BATCH_CANDIDATES, 20 + self._wanted // 40))))
-        best = recipes[yields.index(max(yields))]
-        self.tried = 0
-        self._pilot_games = self._games
-        del self.openings[:]  # a book of one recipe is alike throughout
-        self._seen.clear()
+        # Behind a sieve a poor candidate costs a few moves, which is less than it costs to guide one.
+        best = Recipe(self._plies, (False, False)) if self._sieves else (yield from self._best_recipe())
+        self._is_trying_recipes = False
         fruitless = 0
         while len(self.openings) < self._wanted and fruitless < MOST_FRUITLESS:
-            size = min(BATCH_CANDIDATES, 2 * (self._wanted - len(self.openings)) + 10)
+            size = min(BATCH_CANDIDATES, 2 * (self._wanted - len(self.openings)) + 10) * 2 ** len(self._sieves)
             fruitless = 0 if (yield from self._batch(best, size)) else fruitless + size
+            self._batches += 1
         del self.openings[self._wanted :]
 
     def accept(self, jobs: Group, results: Sequence[Result]) -> None:
@@ -84,19 +90,32 @@ class BookBuild(Competition):
         self._games += len(results)
 
     def expected_games(self) -> int:
-        if not (self._pilot_games and self.openings):
+        if self._is_trying_recipes or not self.openings:
             return self.most_games
-        return self._pilot_games + (self._judged_games - self._pilot_games) * self._wanted // len(
-            self.openings
-        )
+        # The last batch is played whole, however few it needs to add.
+        batches = math.ceil(self._batches * self._wanted / len(self.openings))
+        return self._pilot_games + (self._judged_games - self._pilot_games) * batches // self._batches
 
     def status(self) -> str:
-        return (
-            f"{len(self.openings):,} of {self._wanted:,} openings" if self._pilot_games else "trying recipes"
-        )
+        if self._is_trying_recipes:
+            return "trying recipes"
+        return f"{len(self.openings):,} of {self._wanted:,} openings"
 
     def result(self) -> BookResult:
         return BookResult(openings=len(self.openings), candidates=self.tried)
+
+    def _best_recipe(self) -> Generator[Group | None, None, Recipe]:
+        head = min(4, self._plies // 2 + 1)
+        recipes = [Recipe(self._plies, (False, False))]
+        recipes += [Recipe(0, (False, True)), Recipe(1, (True, False)), Recipe(head, (True, True))]
+        yields = []
+        for recipe in recipes:
+            yields.append((yield from self._batch(recipe, min(BATCH_CANDIDATES, 20 + self._wanted // 40))))
+        self.tried = 0
+        self._pilot_games = self._games
+        del self.openings[:]  # a book of one recipe is alike throughout
+        self._seen.clear()
+        return recipes[yields.index(max(yields))]
 
     def _batch(self, recipe: Recipe, size: int) -> Generator[Group | None, None, int]:
         """Tries this many candidates, and returns how many it kept."""
@@ -108,14 +127,37 @@ class BookBuild(Competition):
             openings = [(*start, *game.moves.split()) for start, (game,) in zip(openings, games, strict=True)]
         candidates = {n: opening[: self._plies] for n, opening in zip(numbers, openings, strict=True)}
         candidates = {n: opening for n, opening in candidates.items() if self._is_new_and_open(opening)}
-        trials = yield from self._play([self._trial(*candidate) for candidate in candidates.items()])
-        kept = [
-            opening for opening, games in zip(candidates.values(), trials, strict=True) if _are_mixed(games)
-        ]
-        self.tried += len(candidates)
+        tried = len(candidates)
+        for sieve in self._sieves:
+            candidates = yield from self._sift(sieve, candidates)
+        kept = yield from self._with_mixed_results(candidates)
+        self.tried += tried
         self._judged_games = self._games
         self.openings += kept
         return len(kept)
+
+    def _sift(
+        self, sieve: Sieve, candidates: dict[int, Opening]
+    ) -> Generator[Group | None, None, dict[int, Opening]]:
+        """Adjudication makes a result of the scores, so they are stored and resumed like any game."""
+        rules = self._rounds.rules.adjudicated(Adjudication(sieve.max_score, resign_moves=1, max_moves=2))
+        rounds = Rounds(rules, self._rounds.openings, self._rounds.seed)
+        games = yield from self._play(
+            [[rounds.job(*sieve.engines, 3 * n, candidates[n])] for n in candidates]
+        )
+        return {n: candidates[n] for n, (game,) in zip(candidates, games, strict=True) if game.winner is None}
+
+    def _with_mixed_results(
+        self, candidates: dict[int, Opening]
+    ) -> Generator[Group | None, None, list[Opening]]:
+        """Each gets a round, and a second with other judges if that is not enough."""
+        games: dict[int, list[Result]] = {number: [] for number in candidates}
+        for leg in (0, 1):
+            unsettled = [number for number in candidates if not _are_mixed(games[number])]
+            trials = yield from self._play([self._trial(n, candidates[n], leg) for n in unsettled])
+            for number, results in zip(unsettled, trials, strict=True):
+                games[number] += results
+        return [opening for number, opening in candidates.items() if _are_mixed(games[number])]
 
     def _play(self, groups: Sequence[Group]) -> Generator[Group | None, None, list[Sequence[Result]]]:
         self._results = []
@@ -136,13 +178,9 @@ class BookBuild(Competition):
         )
         return [self._rounds.job(first, second, 3 * number, start)]
 
-    def _trial(self, number: int, opening: Opening) -> Group:
-        one, two, three, four = self._judges(number)
-        rounds = self._rounds
-        return [
-            *rounds.both_seats(one, two, 3 * number + 1, opening),
-            *rounds.both_seats(three, four, 3 * number + 2, opening),
-        ]
+    def _trial(self, number: int, opening: Opening, leg: int) -> Group:
+        one, other = self._judges(number)[2 * leg : 2 * leg + 2]
+        return self._rounds.both_seats(one, other, 3 * number + 1 + leg, opening)
 
     def _judges(self, number: int) -> list[Entrant]:
         """Four of the panel, all different if it is large enough. A large panel changes them seldom."""

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from harness.competitions.book import BookBuild
+from harness.competitions.book import BookBuild, Sieve
 from harness.competitions.formats import load_setup
 from harness.competitions.planning import in_both_seats, rounds_of
 from harness.config import bundled
@@ -16,6 +16,7 @@ from harness.config.entrants import read_entrants
 from harness.config.schema import Config, validated
 from harness.config.setup import Setup
 from harness.config.shorthand import engine_entries
+from harness.entrants.entrant import Entrant
 from harness.errors import ConfigError
 from harness.games import Game
 from harness.games.conventions import conventions_of
@@ -25,12 +26,24 @@ PANEL_SIZE = 6
 JITTER = 0.07  # of a weight's range, each way; with more, the worst judges lose whatever the opening
 _SEARCHES = {"order-chaos": {"depth": 4}, "gomoku": {"nodes": 500}}
 _PLIES = {"order-chaos": 10, "gomoku": 6}
+# Nodes, and the lead in the `tuned` preset's scores that drops a candidate. An open three is about 20.
+_DEEP_SEARCHES = {"gomoku": ((500, 13), (3000, 10), (15_000, 10))}
 
 
 def plan_book(
-    game: Game[Any], panel: Path | Sequence[str], wanted: int, plies: int | None, seed: int, out: Path
+    game: Game[Any],
+    panel: Path | Sequence[str],
+    wanted: int,
+    plies: int | None,
+    seed: int,
+    out: Path,
+    max_score: float | None = None,
 ) -> tuple[Setup, Callable[[Setup], BookBuild]]:
     """`panel` is a config, or engines as they are typed; with neither, the bundled engines judge."""
+    if max_score is not None and not panel:
+        raise ConfigError(
+            "--max-score is in the scores of your own judges; name them with --engine or --panel"
+        )
     if conventions_of(game).has_chance or conventions_of(game).has_secrets:
         raise ConfigError(f"{game.name} has chance or hidden information, so its games vary without a book")
     family = game.name.partition(":")[0]
@@ -43,17 +56,38 @@ def plan_book(
         engines = engine_entries(panel) if panel else [_bundled_panel(game.name, family)]
         config = {"name": "book", "game": game.name, "engines": engines, "seed": seed, "openings": "none"}
         setup = load_setup({**config, "time": {"move": "1s" if panel else "10s"}}, out)
-    return setup, partial(_book, wanted=wanted, plies=plies or _PLIES.get(family, game.opening_plies))
+    searches = () if panel else _DEEP_SEARCHES.get(family, ())
+    plies = plies or _PLIES.get(family, game.opening_plies)
+    return setup, partial(_book, wanted=wanted, plies=plies, searches=searches, max_score=max_score)
 
 
-def _book(setup: Setup, wanted: int, plies: int) -> BookBuild:
-    game = setup.game
+def _book(
+    setup: Setup, wanted: int, plies: int, searches: Sequence[tuple[int, float]], max_score: float | None
+) -> BookBuild:
     judges = [in_both_seats(setup, entrant.name, ["engines"]) for entrant in setup.entrants]
     if len(judges) == 1:
         judges.append(judges[0].with_options(f"{judges[0].name} (2)", {}))
-    document = Document({"game": game.name, "engines": [{"name": "(chance)", "builtin": "random"}]})
-    (chance,) = read_entrants(validated(document, Config), document, game, setup.out)
-    return BookBuild(game, judges, chance.entrant, rounds_of(setup), plies, wanted)
+    sieves = [Sieve(_deep_judges(setup, nodes), lead) for nodes, lead in searches]
+    if max_score is not None:
+        sieves.append(Sieve((judges[0], judges[1]), max_score))
+    (chance,) = _guests(setup, [{"name": "(chance)", "builtin": "random"}])
+    return BookBuild(setup.game, judges, chance, rounds_of(setup), plies, wanted, sieves)
+
+
+def _deep_judges(setup: Setup, nodes: int) -> tuple[Entrant, Entrant]:
+    entry = {
+        "builtin": "alphabeta",
+        "options": {"preset": "tuned", "nodes": str(nodes)},
+        "time": {"move": "1m"},
+    }
+    one, other = _guests(setup, [entry | {"name": f"({nodes:,} nodes, {n})"} for n in (1, 2)])
+    return one, other
+
+
+def _guests(setup: Setup, entries: list[dict[str, Any]]) -> list[Entrant]:
+    document = Document({"game": setup.game.name, "engines": entries})
+    declarations = read_entrants(validated(document, Config), document, setup.game, setup.out)
+    return [declaration.entrant for declaration in declarations]
 
 
 def _bundled_panel(game_name: str, family: str) -> dict[str, Any]:
