@@ -16,6 +16,8 @@ from harness.referee.luck import picked
 from harness.referee.records import Opening, opening_from, short_hash, split_opening
 
 BOOKS = Path(__file__).parent / "books"
+EARLIER_BOOKS = BOOKS / "earlier"  # replaced, and kept for the folders that were played from them
+SHIPPED = "the shipped book"
 _SEEN_BITS = 2**26
 MoveLister = Callable[[Any], Sequence[str]]
 
@@ -140,17 +142,17 @@ def is_undecided(game: Game[Any], state: Any, plies: int) -> bool:
     return not any(outcome is not None and outcome.winner == game.turn(state) for outcome in outcomes)
 
 
-def book_path(game: Game[Any]) -> Path:
-    """Where the game's shipped book lies, if it has one."""
-    return BOOKS / f"{game.name.replace(':size=', '-').replace(',rule=', '-').replace('/', '')[:100]}.txt"
+def shipped_book(game: Game[Any], seed: int, folder: Path = BOOKS) -> Openings | None:
+    path = folder / f"{game.name.replace(':size=', '-').replace(',rule=', '-').replace('/', '')[:100]}.txt"
+    if not path.is_file():
+        return None
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return ListedOpenings([tuple(line.split()) for line in lines if line[0] != "#"], SHIPPED, seed)
 
 
 def automatic_openings(game: Game[Any], seed: int) -> Openings:
-    if book_path(game).is_file():
-        lines = book_path(game).read_text(encoding="utf-8").splitlines()
-        return ListedOpenings(
-            [tuple(line.split()) for line in lines if line[0] != "#"], "the shipped book", seed
-        )
+    if book := shipped_book(game, seed):
+        return book
     conventions = conventions_of(game)
     # Chance varies the games by itself, and an opening would decide for a seat what it is to keep secret.
     is_asked_for = "opening_plies" in vars(game) or any(
