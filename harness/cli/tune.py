@@ -26,14 +26,14 @@ def tune(
     """Find better values for an engine's options, and check the gain."""
     from harness.cli.competing import conclude, played, run_options
     from harness.competitions.formats import load_setup
-    from harness.competitions.tuning import plan_tuning
+    from harness.competitions.tuning_plan import plan_tuning
     from harness.runs.tuned_values import WriteBack
 
     setup = load_setup(config, out)
     write_back = WriteBack(setup) if write else None
     with played(setup, plan_tuning, run_options(jobs, fresh, retry_forfeits, log, cluster)) as tuning:
         result = tuning.result()
-        figures = result.model_dump(exclude={"history", "knobs"}) | {"gain_shown": result.gain_shown}
+        figures = result.model_dump(exclude={"history", "knobs", "curves"}) | {"gain_shown": result.gain_shown}
         conclude(setup, figures if as_json else None)
     tuned, base = tuning.entrants
     if write_back:

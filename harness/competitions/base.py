@@ -61,6 +61,9 @@ class Competition:
     def accept(self, jobs: Group, results: Sequence[Result]) -> None:
         raise NotImplementedError
 
+    def resume_as_begun(self, is_stored: Callable[[bytes], bool]) -> None:
+        """Before `groups`: turns to the method of an earlier release, if a game of that is stored under its key."""
+
     def probed(self) -> Sequence[Entrant]:
         """The engines to try before the first game."""
         return self.entrants

@@ -80,7 +80,9 @@ class BookBuild(Competition):
         self._is_trying_recipes = False
         fruitless = 0
         while len(self.openings) < self._wanted and fruitless < MOST_FRUITLESS:
-            size = min(BATCH_CANDIDATES, 2 * (self._wanted - len(self.openings)) + 10) * 2 ** len(self._sieves)
+            size = min(BATCH_CANDIDATES, 2 * (self._wanted - len(self.openings)) + 10) * 2 ** len(
+                self._sieves
+            )
             fruitless = 0 if (yield from self._batch(best, size)) else fruitless + size
             self._batches += 1
         del self.openings[self._wanted :]

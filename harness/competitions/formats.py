@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
-from harness.competitions import book, comparison, round_robin, selfplay, stages, tuning
+from harness.competitions import book, comparison, round_robin, selfplay, stages, tuning_plan
 from harness.competitions.base import Competition, CompetitionResult
 from harness.config.kinds import choice_of
 from harness.config.schema import Config
@@ -20,7 +20,7 @@ FORMATS = [
     stages.KNOCKOUT_FORMAT,
     stages.STAGES,
     comparison.COMPARE,
-    tuning.TUNE,
+    tuning_plan.TUNE,
     book.BOOK,
     selfplay.SELFPLAY,
 ]

@@ -1,57 +1,27 @@
-"""SPSA on an engine's options, then a match of the result against the engine as it was."""
+"""A search of an engine's options, a test of which of them matter, and a match against the engine as it was."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from typing import Annotated
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from pydantic import Field
-
-from harness.competitions.base import Competition, CompetitionResult, Format, Group
-from harness.competitions.knobs import Knob, knob_of, read_ranges
-from harness.competitions.planning import in_both_seats, rounds_of
+from harness.competitions.base import Competition, Group
+from harness.competitions.knobs import Knob
 from harness.competitions.rounds import Rounds, half_points
 from harness.competitions.series import Series
-from harness.competitions.tally import MatchResult, Tally
-from harness.config import bundled, conditions
-from harness.config.kinds import MOST_GAMES, Name, Range, kind, whole_number
-from harness.config.schema import Section
-from harness.config.setup import Setup
+from harness.competitions.tally import Tally
+from harness.competitions.tuning_result import Effect, TuningResult
 from harness.entrants.entrant import Entrant
-from harness.openings.sources import RandomOpenings
 from harness.processes.faults import FORFEITS
 from harness.referee.records import Result, short_hash
-from harness.stats.spsa import Spsa, Trial
+from harness.stats.search import Search, Trial
+from harness.stats.spsa import Spsa
+from harness.stats.threads import import_numpy
 
-FEWEST_VALIDATION_GAMES = 20
-# A tuning draws all its random openings before the first game, to keep those of the validation apart.
-MOST_GAMES_ON_RANDOM_OPENINGS, FEW_OPENINGS = 2_000_000, 5000
+if TYPE_CHECKING:
+    from harness.competitions.ablation import Ablation
+
+ABLATION_SHARE = 0.1  # of the games
 _FIRST_TRIAL_ROUND = 2**32  # trials are numbered apart from the validation, so they share no seed with it
-
-
-class Tune(Section):
-    engine: Name | None = Field(None, description="Default: the first engine")
-    games: Annotated[int, *whole_number(2, MOST_GAMES)] = Field(6000, description="The games of the search")
-    validation: Annotated[int, *whole_number(2, MOST_GAMES)] | None = Field(
-        None, description="The games of the check that follows; default: a third of `games`"
-    )
-    options: Annotated[dict[str, Range | None], *kind(read_ranges, type=["object", "array"])] = Field(
-        {}, description="[low, high] for each option; a bundled engine supplies its own ranges"
-    )
-
-
-class TuningResult(CompetitionResult):
-    engine: str
-    options: dict[str, int | float]  # the best values so far
-    games: int  # of the search
-    forfeits: int  # in those
-    validation: MatchResult
-    options_ignored: bool = False  # it played alike at all the values that were tried
-    knobs: list[Knob]
-    history: list[list[float]]  # each point is a count of games and the best values then
-
-    @property
-    def gain_shown(self) -> bool:
-        return (self.validation.elo_low or 0) > 0
 
 
 class Tuning(Competition):
@@ -62,39 +32,48 @@ class Tuning(Competition):
     def __init__(
         self, base: Entrant, knobs: Sequence[Knob], rounds: Rounds, games: int, validation: int
     ) -> None:
+        import_numpy()
+        from harness.stats.surface_search import SurfaceSearch
+
         super().__init__([base], rounds.warnings)
         self._base, self._knobs, self._rounds = base, knobs, rounds
-        # Every step starts two engines anew, so a long tuning takes a few rounds a step.
-        self._rounds_a_step = max(1, min(8, games // 1500))
-        self._steps = games // 2 // self._rounds_a_step
-        # A step uses the results of all but this many of the latest, so that those can be played meanwhile.
-        self._lag = max(4, min(16, self._steps // 50))
-        self._trial_rounds = self._steps * self._rounds_a_step
-        self._validation_rounds = validation // 2
-        self.rated_from = 2 * self._trial_rounds
-        self.most_games = self.rated_from + 2 * self._validation_rounds
-        self._share_out_openings()
-
-        start = [knob.share(knob.start) for knob in knobs]
-        grids = [round(knob.high - knob.low) if knob.whole else 0 for knob in knobs]
-        self._spsa = Spsa(start, grids, self._steps, self._trial_rounds, short_hash(f"tune {rounds.seed}"))
-        self._trials: deque[Trial] = deque()  # handed out, and not yet learnt from
-        self._leads: deque[float] = deque()  # of their rounds that have ended
+        self._most_trial_games, self._validation_rounds = games, validation // 2
+        self._axes, self._seed = [knob.axis for knob in knobs], short_hash(f"tune {rounds.seed}")
+        self._surface_search = SurfaceSearch(self._axes, games - int(ABLATION_SHARE * games), self._seed)
+        self._use(self._surface_search, games // 2)
+        self._warn_of_repeats()
+        self._open: deque[Trial] = deque()  # handed out, and not yet ended
+        self._leads: list[float] = []  # in the rounds of the oldest
         self._games = self._forfeits = 0
         self._values_differed = self._play_differed = False  # between the two sides of any trial
-        self._history = Series(self._best_values())
+        self._ablation: Ablation | None = None
+        self._effects: dict[str, Effect] = {}
+        self._curves: dict[str, list[list[float]]] = {}
+        self._history = Series([knob.start for knob in knobs])
         self._tally = Tally()
 
+    def resume_as_begun(self, is_stored: Callable[[bytes], bool]) -> None:
+        if any(knob.is_log for knob in self._knobs):
+            return
+        self.use_spsa()
+        first = next(self._search.run())
+        assert first is not None
+        if any(is_stored(job.key) for job in self._round(first, 0)):
+            self.use_spsa()  # afresh
+        else:
+            self._use(self._surface_search, self._most_trial_games // 2)
+
+    def use_spsa(self) -> None:
+        """Before `groups`."""
+        search = Spsa(self._axes, self._most_trial_games, self._seed)
+        self._use(search, search.trials * search.rounds_a_trial)
+
     def groups(self) -> Iterator[Group | None]:
-        for step in range(self._steps):
-            yield from self._learn(self._lag - 1)
-            self._trials.append(trial := self._spsa.trial())
-            plus, minus = self._engine("+", trial.plus), self._engine("-", trial.minus)
-            for number in range(step * self._rounds_a_step, (step + 1) * self._rounds_a_step):
-                opening = self._rounds.openings.get(self._held_out + number % self._trial_openings)
-                yield self._rounds.both_seats(plus, minus, _FIRST_TRIAL_ROUND + number, opening)
-        yield from self._learn(0)
-        tuned = self._engine("[tuned]", self._spsa.best)
+        numbers = iter(range(self._trial_rounds))
+        yield from self._searching(numbers)
+        if self._search is self._surface_search:
+            yield from self._ablating(numbers)
+        tuned = self._engine("[tuned]", self._best_values())
         self.entrants = [tuned, self._base]
         for number in range(self._validation_rounds):
             yield self._rounds.both_seats(
@@ -102,24 +81,31 @@ class Tuning(Competition):
             )
 
     def accept(self, jobs: Group, results: Sequence[Result]) -> None:
-        if self._games < self.rated_from:
-            self._games += 2
-            self._forfeits += sum(result.reason in FORFEITS for result in results)
-            self._play_differed |= results[0].fingerprint != results[1].fingerprint
-            self._values_differed |= jobs[0].entrants[0].launch.options != jobs[0].entrants[1].launch.options
-            self._leads.append(half_points(results) / 2 - 1)
-        else:
+        if self._games >= self.rated_from:
             self._tally.add(jobs, results)
             self.finished = self._tally.has_run_dry
+            return
+        self._games += 2
+        self._forfeits += sum(result.reason in FORFEITS for result in results)
+        is_alike, lead = results[0].fingerprint == results[1].fingerprint, half_points(results) / 2 - 1
+        self._play_differed |= not is_alike
+        self._values_differed |= jobs[0].entrants[0].launch.options != jobs[0].entrants[1].launch.options
+        if self._ablation:
+            self._ablation.add(lead, is_alike and not any(result.reason in FORFEITS for result in results))
+            return
+        self._leads.append(lead)
+        if len(self._leads) == self._search.rounds_a_trial:
+            self._search.add(self._open.popleft(), self._leads)
+            self._leads = []
 
     def probed(self) -> Sequence[Entrant]:
-        return [self._base, self._engine("+", self._spsa.best)]
+        return [self._base, self._engine("+", self._values([axis.start for axis in self._axes]))]
 
     def status(self) -> str:
         best = zip(self._knobs, self._best_values(), strict=True)
         values = " ".join(f"{knob.key.rpartition('.')[2]}={value:.4g}" for knob, value in best)
         if self._games < self.rated_from:
-            return f"best so far: {values}"
+            return f"{'weighing each of' if self._ablation else 'best so far'}: {values}"
         return ", ".join(filter(None, [self._tally.status(), f"validating: {values}"]))
 
     def result(self) -> TuningResult:
@@ -132,100 +118,79 @@ class Tuning(Competition):
             options_ignored=self._values_differed and not (self._play_differed or self._forfeits),
             knobs=list(self._knobs),
             history=self._history.points(),
+            effects=self._effects,
+            idle=self._ablation.idle if self._ablation and self._effects else {},
+            curves=self._curves,
         )
 
-    def _share_out_openings(self) -> None:
-        """The validation gets the first ones, and the trials never see those."""
-        wanted = self._validation_rounds + self._trial_rounds
+    def _searching(self, numbers: Iterator[int]) -> Iterator[Group | None]:
+        search, learnt = self._search, 0
+        for trial in search.run():
+            if trial is None:
+                yield None
+                continue
+            if search.learnt > learnt:
+                learnt = search.learnt
+                self._history.add(2 * learnt * search.rounds_a_trial, self._best_values())
+            played = ([k.playable(share) for k, share in zip(self._knobs, p, strict=True)] for p in trial)
+            self._open.append(Trial(*played))
+            for _ in range(search.rounds_a_trial):
+                yield self._round(trial, next(numbers))
+        self._history.add(self._games, self._best_values())
+
+    def _ablating(self, numbers: Iterator[int]) -> Iterator[Group | None]:
+        from harness.competitions.ablation import Ablation
+
+        rounds = self._trial_rounds - self._games // 2
+        self._ablation = ablation = Ablation(self._surface_search, self._knobs, rounds)
+        for trial in ablation.trials():
+            yield self._round(trial, next(numbers))
+        while self._games < self.rated_from:
+            yield None
+        self._effects, self._curves = ablation.conclude()
+        self._history.add(self._games, self._best_values())
+
+    def _use(self, search: Search, trial_rounds: int) -> None:
+        """The validation gets the first openings, and the trials never see those."""
+        self._search, self._trial_rounds = search, trial_rounds
+        self.rated_from = 2 * trial_rounds
+        self.most_games = self.rated_from + 2 * self._validation_rounds
+        wanted = self.most_games // 2
         available = self._rounds.openings.available(wanted)
-        if available < 2 and self._rounds.has_luck:  # the validation has seeds of its own
-            self._held_out = self._trial_openings = 1
-            return
-        if available < 2:
+        if available < 2 and not self._rounds.has_luck:  # with luck, the validation has seeds of its own
             raise ValueError(
                 "a tuning is checked on openings that it has not seen, so it needs two or more; use auto"
             )
         self._held_out = (
             self._validation_rounds if available == wanted else min(self._validation_rounds, available // 2)
-        )
-        self._trial_openings = available - self._held_out
-        if available < wanted:
+        ) or 1
+        self._trial_openings = max(1, available - self._held_out)
+
+    def _warn_of_repeats(self) -> None:
+        if 2 <= (available := self._rounds.openings.available(self.most_games // 2)) < self.most_games // 2:
             self.warnings.append(
                 f"there are only {available:,} openings, so they will repeat:"
                 f" {self._trial_openings:,} for the tuning and {self._held_out:,} for its validation."
             )
 
-    def _learn(self, most_open: int) -> Iterator[None]:
-        """Applies exactly the older steps, however many results have come."""
-        while len(self._trials) > most_open:
-            while len(self._leads) < self._rounds_a_step:
-                yield None
-            self._spsa.update(
-                self._trials.popleft(), sum(self._leads.popleft() for _ in range(self._rounds_a_step))
-            )
-            self._history.add(self._games - 2 * len(self._leads), self._best_values())
+    def _round(self, trial: Trial, number: int) -> Group:
+        plus, minus = (
+            self._engine("+", self._values(trial.plus)),
+            self._engine("-", self._values(trial.minus)),
+        )
+        opening = self._rounds.openings.get(self._held_out + number % self._trial_openings)
+        return self._rounds.both_seats(plus, minus, _FIRST_TRIAL_ROUND + number, opening)
 
     def _best_values(self) -> list[float]:
-        return [knob.value(share) for knob, share in zip(self._knobs, self._spsa.best, strict=True)]
+        if self._ablation is None:
+            return self._values(self._search.best)
+        return [
+            knob.tuned_value(share) for knob, share in zip(self._knobs, self._ablation.tuned, strict=True)
+        ]
 
-    def _engine(self, suffix: str, point: Sequence[float]) -> Entrant:
-        options = {knob.key: str(knob.value(share)) for knob, share in zip(self._knobs, point, strict=True)}
+    def _values(self, point: Sequence[float]) -> list[float]:
+        return [knob.value(share) for knob, share in zip(self._knobs, point, strict=True)]
+
+    def _engine(self, suffix: str, values: Sequence[float]) -> Entrant:
+        options = {knob.key: str(value) for knob, value in zip(self._knobs, values, strict=True)}
         return self._base.with_options(self._base.name + suffix, options)
-
-
-def plan_tuning(setup: Setup) -> Tuning:
-    settings = setup.section(Tune)
-    base = in_both_seats(setup, settings.engine or setup.entrants[0].name, ["tune", "engine"])
-    ranges = settings.options
-    if base.launch.builtin and not ranges:
-        described = bundled.describe(base.launch.builtin, setup.game.name)["options"]
-        ranges = {key: None for key, option in described.items() if "tune" in option}
-    if not ranges:
-        raise setup.document.error(
-            ["tune"], f"say what to tune in {base.name}, as in tune: {{options: {{attack: [0, 20]}}}}"
-        )
-    knobs = []
-    for key, ends in ranges.items():
-        try:
-            knobs.append(knob_of(base, key, ends, setup.game.name))
-        except ValueError as error:
-            raise setup.document.error(["tune", "options", key], str(error)) from None
-    # A {key} in the command has no default to fall back on.
-    placed = [
-        k
-        for k in knobs
-        if k.key not in dict(base.launch.options) and f"{{{k.key}}}" in repr(base.launch.commands)
-    ]
-    base = base.with_options(
-        base.name, {knob.key: str(knob.value(knob.share(knob.start))) for knob in placed}
-    )
-    if template := base.launch.template:  # a protocol's own options are still sent to it
-        unfiled = [key for key in ranges if key not in template.slots and key not in base.launch.unfiled]
-        base = base.with_launch(unfiled=(*base.launch.unfiled, *unfiled))
-    validation = settings.validation or max(FEWEST_VALIDATION_GAMES, settings.games // 3)
-    _check_length(setup, settings.games, validation)
-    rounds = rounds_of(setup)
-    for key in ranges:
-        if (advice := conditions.mistaken_option(key)) and f"{{{key}}}" not in repr(base.launch.commands):
-            doubt = f"this only goes to the engine, as an option of its own; {advice}"
-            rounds.warnings.append(setup.document.located(["tune", "options", key], doubt))
-    try:
-        return Tuning(base, knobs, rounds, settings.games, validation)
-    except ValueError as error:
-        raise setup.document.error(["openings"], str(error)) from None
-
-
-def _check_length(setup: Setup, games: int, validation: int) -> None:
-    if (
-        games + validation > MOST_GAMES_ON_RANDOM_OPENINGS
-        and isinstance(setup.openings, RandomOpenings)
-        and setup.openings.available(FEW_OPENINGS) == FEW_OPENINGS
-    ):
-        raise setup.document.error(
-            ["tune", "games" if games >= validation else "validation"],
-            f"with random openings a tuning and its validation have at most {MOST_GAMES_ON_RANDOM_OPENINGS:,}"
-            " games, as the openings are drawn first; play fewer, or use an opening file",
-        )
-
-
-TUNE = Format(Tuning.kind, TuningResult, settings=Tune)

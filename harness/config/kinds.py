@@ -43,7 +43,12 @@ def read_range(value: Any) -> Range:
     if not isinstance(value, list) or len(value) != 2 or values.number(value[0]) >= values.number(value[1]):
         raise ValueError("expected [low, high] with low below high, such as [0, 20]")
     low, high = map(values.number, value)
-    return Range(low, high, whole=all(re.fullmatch(r"\s*[-+\u2212]?\d+\s*", end) for end in value))
+    return Range(low, high, whole=all(map(is_whole, value)))
+
+
+def is_whole(text: str) -> bool:
+    """As it is written: `1.0` is a fraction."""
+    return bool(re.fullmatch(r"\s*[-+\u2212]?\d+\s*", text))
 
 
 _SCALAR = ["string", "number", "boolean"]

@@ -10,7 +10,7 @@ import numpy as np
 
 from harness.competitions.comparison import ComparisonResult
 from harness.competitions.formats import stored_result
-from harness.competitions.tuning import TuningResult
+from harness.competitions.tuning_result import TuningResult
 from harness.reports.summary import Summary, read_games
 from harness.reports.table import Cell, Column, Table, count_cell
 from harness.reports.values import iso_time

@@ -101,6 +101,8 @@ def _tables(summary: Summary) -> Iterator[tuple[Table, str]]:
         yield tables.think_times(summary), "-"
     if summary.reported.keys:
         yield tables.reported(summary), "-"
+    for table in presenter_of(summary).own_tables():
+        yield table, "-"
 
 
 def escape_markdown(text: str) -> str:

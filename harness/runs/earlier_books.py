@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from harness.openings.sources import EARLIER_BOOKS, SHIPPED, shipped_book
 from harness.config.setup import Setup
+from harness.openings.sources import EARLIER_BOOKS, SHIPPED, shipped_book
 from harness.runs.runner import Observer
 from harness.store.reader import Reader
 from harness.store.schema import FILE_NAME

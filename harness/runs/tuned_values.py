@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from harness.competitions.tuning import Tune, TuningResult
+from harness.competitions.tuning_plan import Tune
+from harness.competitions.tuning_result import TuningResult
 from harness.config.declarations import WORKTREE
 from harness.config.rewriting import config_with_options, replace_file
 from harness.config.setup import Setup

@@ -1,8 +1,13 @@
-"""Simultaneous perturbation stochastic approximation, on options scaled to 0..1."""
+"""Simultaneous perturbation stochastic approximation: the search of format 1, kept so that its tunings resume.
+
+Any change to what it hands out would leave their games behind.
+"""
 
 import random
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from harness.stats.search import Axis, Trial
 
 STEP_DECAY, PERTURBATION_DECAY = 0.602, 0.101  # Spall's exponents
 LAST_PERTURBATION = 0.15
@@ -11,36 +16,45 @@ REFERENCE_ROUNDS = 3000
 AVERAGED_SHARE = 0.25
 
 
-class Trial(NamedTuple):
-    """Two points to play against each other."""
-
-    plus: list[float]
-    minus: list[float]
-
-
 class Spsa:
-    """`grids` holds, for each whole-number option, how many steps its range has; 0 for a fraction."""
-
-    def __init__(
-        self, start: Sequence[float], grids: Sequence[int], steps: int, rounds: int, seed: int
-    ) -> None:
-        self._point = list(start)
-        self._grids = grids
-        self._steps = steps
+    def __init__(self, axes: Sequence[Axis], games: int, seed: int) -> None:
+        self.rounds_a_trial = max(1, min(8, games // 1500))
+        self.trials = games // 2 // self.rounds_a_trial
+        self.learnt = 0
+        self._point = [axis.start for axis in axes]
+        self._grids = [round(1 / axis.grain) if axis.grain else 0 for axis in axes]
         # A short tuning must stride further to get anywhere.
-        self._last_step = LAST_STEP * max(1.0, REFERENCE_ROUNDS / rounds) ** 0.75
+        self._last_step = LAST_STEP * max(1.0, REFERENCE_ROUNDS / (self.trials * self.rounds_a_trial)) ** 0.75
         self._chance = random.Random(seed)
-        self._trials = self._updates = self._averaged = 0
-        self._sums = [0.0] * len(start)
+        self._open: deque[Trial] = deque()
+        self._leads: deque[float] = deque()
+        self._averaged = 0
+        self._sums = [0.0] * len(axes)
 
     @property
     def best(self) -> list[float]:
         """The mean of the last quarter's points, which is steadier than the last point."""
         return [total / self._averaged for total in self._sums] if self._averaged else list(self._point)
 
-    def trial(self) -> Trial:
-        self._trials += 1
-        perturbation = LAST_PERTURBATION * (self._steps / self._trials) ** PERTURBATION_DECAY
+    def run(self) -> Iterator[Trial | None]:
+        lag = max(4, min(16, self.trials // 50))
+        for number in range(1, self.trials + 1):
+            yield from self._learn(most_open=lag - 1)
+            self._open.append(trial := self._trial(number))
+            yield trial
+        yield from self._learn(most_open=0)
+
+    def add(self, played: Trial, leads: list[float]) -> None:
+        self._leads.append(sum(leads))
+
+    def _learn(self, most_open: int) -> Iterator[None]:
+        while len(self._open) > most_open:
+            while not self._leads:
+                yield None
+            self._update(self._open.popleft(), self._leads.popleft())
+
+    def _trial(self, number: int) -> Trial:
+        perturbation = LAST_PERTURBATION * (self.trials / number) ** PERTURBATION_DECAY
         trial = Trial([], [])
         for value, grid in zip(self._point, self._grids, strict=True):
             sign, dither = (1 if self._chance.random() < 0.5 else -1), self._chance.random()
@@ -50,14 +64,14 @@ class Spsa:
                 point.append(_clamp((moved * grid + dither) // 1 / grid if grid else moved))
         return trial
 
-    def update(self, trial: Trial, lead: float) -> None:
+    def _update(self, trial: Trial, lead: float) -> None:
         """`lead` is the rounds that `plus` won, less those it lost."""
-        self._updates += 1
-        settling = self._steps / 10
-        step = self._last_step * ((settling + self._steps) / (settling + self._updates)) ** STEP_DECAY
+        self.learnt += 1
+        settling = self.trials / 10
+        step = self._last_step * ((settling + self.trials) / (settling + self.learnt)) ** STEP_DECAY
         for index, (plus, minus) in enumerate(zip(*trial, strict=True)):
             self._point[index] = _clamp(self._point[index] + step * lead * ((plus > minus) - (plus < minus)))
-        if self._updates > self._steps * (1 - AVERAGED_SHARE):
+        if self.learnt > self.trials * (1 - AVERAGED_SHARE):
             self._averaged += 1
             self._sums = [total + value for total, value in zip(self._sums, self._point, strict=True)]
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from harness import ConfigError
 from harness.competitions.comparison import plan_comparison
 from harness.competitions.formats import config_model, load_setup, plan_tournament
-from harness.competitions.tuning import plan_tuning
+from harness.competitions.tuning_plan import plan_tuning
 from harness.config.document import Document
 from harness.config.schema import Config, json_schema, validated
 from harness.text_files import decode
@@ -95,7 +95,7 @@ def test_a_mistake_names_its_place_and_fix(read, old, new, line, message):
         (plan_comparison, "compare: {scale: bayes}", "normalized"),
         (plan_comparison, "compare: {alpha: 1e-320}", "too close to 0"),
         (plan_tuning, "tune: {engine: b}", "say what to tune"),
-        (plan_tuning, "tune: {engine: b, options: [x]}", "give x a range"),
+        (plan_tuning, "tune: {engine: b, options: [x]}", "give x a starting value"),
         (plan_tuning, "tune: {options: {selective: [0, 1]}}", "not a number"),
         (plan_tuning, "tune: {options: {depth: [0, 4]}}", "runs from 1"),
         (plan_tuning, "tune: {options: {time.move: [1, 9]}}", "try each value with `sweep`"),

@@ -4,7 +4,7 @@ import pytest
 
 from harness.competitions.comparison import plan_comparison
 from harness.competitions.formats import load_setup, plan_tournament
-from harness.competitions.tuning import plan_tuning
+from harness.competitions.tuning_plan import plan_tuning
 from harness.entrants.identity import IMPLIED
 
 GAME = """from harness.games.tictactoe import TicTacToe
@@ -89,7 +89,9 @@ def test_digests(setup_of, engine, keys, digest):
     ],
 )
 def test_keys_and_seeds(setup_of, plan, keys, game_id, seed):
-    groups = plan(setup_of(*PLAIN, **keys)).groups()
+    competition = plan(setup_of(*PLAIN, **keys))
+    competition.resume_as_begun(lambda key: True)
+    groups = competition.groups()
     next(groups)
     job = next(groups)[1]
     assert (job.id, job.seed) == (game_id, seed)

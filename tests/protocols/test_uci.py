@@ -107,9 +107,8 @@ def test_a_tuning_takes_its_range_and_start_from_the_engine(project):
     project.configure(PLAIN, game="chess", tune=tune, openings={"file": "book.txt"})
     project.harness("tune", "t.yaml", "-j", 1)
     with Reader(project.out) as store:
-        assert store.run().outcome["knobs"] == [
-            {"key": "Skill Level", "low": -5, "high": 20, "whole": True, "start": 20}
-        ]
+        (knob,) = store.run().outcome["knobs"]
+    assert (knob["key"], knob["limits"], knob["whole"], knob["start"]) == ("Skill Level", [-5, 20], True, 20)
 
 
 def stockfish(name, nodes, **settings):

@@ -21,7 +21,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _STYLES = ("page.css", "plots.css", "stages.css", "games.css")
 _SCRIPTS = (
     *("dom.js", "address.js", "theme.js", "tables.js"),
-    *("chart.js", "plots.js", "history.js", "heatmap.js", "stages.js", "sections.js"),
+    *("chart.js", "plots.js", "tuning.js", "history.js", "heatmap.js", "stages.js", "sections.js"),
     *("board.js", "viewer.js", "sources.js", "filters.js", "games.js"),
 )
 _LIVE_SCRIPTS = ("runs.js", "place.js", "live.js")

@@ -7,7 +7,7 @@ from harness.competitions.comparison import ComparisonResult
 from harness.competitions.round_robin import RoundRobinResult
 from harness.competitions.selfplay import SelfPlayResult
 from harness.competitions.stages import StagesResult
-from harness.competitions.tuning import TuningResult
+from harness.competitions.tuning_result import TuningResult
 from harness.reports.presenters.book import BookPresenter
 from harness.reports.presenters.comparison import ComparisonPresenter
 from harness.reports.presenters.elimination import EliminationPresenter

@@ -57,6 +57,10 @@ class Presenter(Generic[Result]):
             return standings
         return standings._replace(note=f"{standings.note} The order is by points, and then by any tiebreaks.")
 
+    def own_tables(self) -> list[Table]:
+        """For a terminal, after those that every format has."""
+        return []
+
     def plotted(self) -> dict[str, Any]:
         """What the page's script draws for this format, as JSON values by the name of the plot."""
         return {}

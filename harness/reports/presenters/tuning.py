@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from harness.competitions.tuning import TuningResult
+from harness.competitions.knobs import Knob
+from harness.competitions.tuning_result import TuningResult
 from harness.reports import causes
 from harness.reports.presenters.match import MatchPresenter
-from harness.reports.wording import estimate_text
+from harness.reports.table import Cell, Column, Table
+from harness.reports.wording import elo_text, estimate_text, interval_text
 from harness.text import counted, listed
 
 EDGE_SHARE = 0.05
@@ -16,7 +18,34 @@ class TuningPresenter(MatchPresenter[TuningResult]):
     game_noun = "validation game"
 
     def verdict(self) -> str:
-        return f"{self._finding()} {causes.margins_text(self.summary)}".strip()
+        return " ".join(filter(None, [self._finding(), causes.margins_text(self.summary), *self._idle_texts()]))
+
+    def own_tables(self) -> list[Table]:
+        result = self.result
+        if not result.effects or result.options_ignored:
+            return []
+        knobs = sorted(result.knobs, key=lambda knob: -result.effects[knob.key].elo)
+        effects = [result.effects[knob.key] for knob in knobs]
+        columns = [
+            Column("option", [Cell(knob.key) for knob in knobs], "name"),
+            Column("start", [Cell(f"{knob.start:.12g}") for knob in knobs]),
+            Column("tuned", [Cell(f"{result.options[knob.key]:.12g}") for knob in knobs]),
+            Column("effect", [Cell(elo_text(effect.elo)) for effect in effects]),
+            Column("95% interval", [Cell(interval_text(effect.estimate)) for effect in effects]),
+            Column("", [Cell("no effect" if knob.key in result.idle else "") for knob in knobs], "text"),
+        ]
+        note = "The Elo that is lost if that option alone goes back to its start. Effects need not add up to the gain."
+        return [Table("Which options matter", columns if result.idle else columns[:-1], note)]
+
+    def _idle_texts(self) -> Iterator[str]:
+        if self.result.options_ignored:  # which has a cause of its own
+            return
+        for key, idle in self.result.idle.items():
+            span = f"between {idle.low:.12g} and {idle.high:.12g}"
+            if idle.most_elo is None:
+                yield f"{key} has no effect: it changed no move {span}."
+            else:
+                yield f"{key} showed no effect {span} (at most {idle.most_elo:.0f} Elo)."
 
     def _finding(self) -> str:
         summary, result = self.summary, self.result
@@ -47,14 +76,17 @@ class TuningPresenter(MatchPresenter[TuningResult]):
                 f"{result.forfeits:,} of the search's games were forfeited, which steers it away from the values"
                 " that they had; `harness games` lists them."
             )
-        at_edge = [
-            k.key for k in result.knobs if abs(k.share(result.options[k.key]) - 0.5) > 0.5 - EDGE_SHARE
-        ]
+        at_edge = [knob.key for knob in result.knobs if self._is_at_edge(knob)]
         if at_edge and self._has_won():
             yield f"the tuning ended at the edge of the range for {listed(at_edge)}; a wider one may gain more."
 
     def plotted(self) -> dict[str, Any]:
         return {"tuning": self.result.model_dump()}
+
+    def _is_at_edge(self, knob: Knob) -> bool:
+        """Of a range that the user gave; the others move."""
+        share = knob.share(self.result.options[knob.key])
+        return knob.limits is None and knob.key not in self.result.idle and abs(share - 0.5) > 0.5 - EDGE_SHARE
 
     def _has_won(self) -> bool:
         return self.summary.run.finished and self.result.gain_shown

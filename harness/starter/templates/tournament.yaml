@@ -35,7 +35,4 @@ compare:
 tune:
   engine: mine
   games: 2000
-  options:          # [low, high]; whole numbers would make a whole-number option
-    attack: [0.0, 4.0]
-    defence: [0.0, 4.0]
-    centre: [0.0, 4.0]
+  options: [attack, defence, centre]   # or with limits, as in {attack: [0.0, 4.0]}

@@ -1,4 +1,4 @@
-// The ratings, the swept options, the sequential test and the tuned values.
+// The ratings, the swept options, and the sequential test.
 
 const SERIES_COLOURS = 6;
 const eloText = (elo) => signed(Math.round(elo));
@@ -154,27 +154,5 @@ function roundsPlot({ pentanomial }) {
     xTicks: () => ["0", "½", "1", "1½", "2"].map((label, index) => [index, label]),
     yStep: 1,
     marks: (x, y) => pentanomial.map((count, index) => bar(x, y, count, index)),
-  });
-}
-
-function tuningPlots({ knobs, history, options }) {
-  const xSpan = [0, Math.max(history.at(-1)[0], 2)];
-  return knobs.map(({ key, low, high, whole, start }, index) => {
-    const path = history.map(([games, ...values]) => [games, values[index]]);
-    const change = `${figure(start)} → ${figure(options[key])}`;
-    const marks = (x, y) => {
-      const points = path.map(([games, value]) => [x(games), y(value)]);
-      return [
-        svg("g", { class: "muted" }, level(x(0), x(xSpan[1]), y(start))),
-        svg("g", { class: "series-0" }, line(points), dot(...points.at(-1), figure(options[key]))),
-      ];
-    };
-    const ySpan = extent([low, high, start], 0.04);
-    return html(
-      "div",
-      {},
-      html("h3", {}, `${key} `, html("span", {}, change)),
-      chart({ label: `${key}: ${change}`, height: 190, xSpan, ySpan, xTitle: "games", yStep: +whole, marks }),
-    );
   });
 }

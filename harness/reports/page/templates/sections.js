@@ -4,6 +4,7 @@
 const PLOTS = {
   llr: [["comparison"], () => [llrPlot(data.comparison)]],
   rounds: [["comparison"], () => [roundsPlot(data.comparison)]],
+  effects: [["tuning"], () => effectPlots(data.tuning)],
   tuning: [["tuning"], () => tuningPlots(data.tuning)],
   stages: [["stages"], () => data.stages.flatMap(stagePlot)],
   ratings: [["entrants"], () => [ratingPlot(data.entrants)]],

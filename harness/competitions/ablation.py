@@ -1,0 +1,81 @@
+"""After a search: the tuned values against themselves with one option changed, to learn which options matter."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from harness.competitions.knobs import Knob
+from harness.competitions.tuning_result import Effect, Idleness
+from harness.stats.search import Trial
+from harness.stats.surface_search import SurfaceSearch
+
+FEWEST_ROUNDS_ALIKE = 6  # to say that an option changes no move
+LEAST_GROWTH = 1.3  # of its spread, since the search widens that of an option that does not respond
+
+
+@dataclass
+class _Check:
+    other: float  # the share that the tuned one plays against
+    leads: list[float] = field(default_factory=list)
+    rounds_alike: int = 0
+
+
+class Ablation:
+    def __init__(self, search: SurfaceSearch, knobs: Sequence[Knob], rounds: int) -> None:
+        self._knobs, self._rounds = knobs, rounds
+        self._effects = search.effects()
+        self._starts = [knob.share(knob.start) for knob in knobs]
+        self.tuned = [knob.playable(share) for knob, share in zip(knobs, search.best, strict=True)]
+        self.idle: dict[str, Idleness] = {}
+        for option, knob in enumerate(knobs):
+            if search.growth[option] >= LEAST_GROWTH and (flat := self._effects.flat_range(option)):
+                self._note_idle(option, flat.low, flat.high, round(flat.most_elo, 1))
+                if knob.limits is not None:  # nothing else would hold it near a sane value
+                    self.tuned[option] = self._starts[option]
+        self._checks = [_Check(self._other(option, spread)) for option, spread in enumerate(search.spread)]
+        self._added = 0
+
+    def trials(self) -> Iterator[Trial]:
+        """A round each."""
+        for number in range(self._rounds):
+            option, changed = number % len(self._knobs), list(self.tuned)
+            changed[option] = self._checks[option].other
+            yield Trial(list(self.tuned), changed)
+
+    def add(self, lead: float, is_alike: bool) -> None:
+        check = self._checks[self._added % len(self._knobs)]
+        check.leads.append(lead)
+        check.rounds_alike += is_alike
+        self._added += 1
+
+    def conclude(self) -> tuple[dict[str, Effect], dict[str, list[list[float]]]]:
+        """The effects and the curves. An option that changed no move goes back to its start."""
+        for option, check in enumerate(self._checks):
+            is_alike = check.rounds_alike == len(check.leads) >= FEWEST_ROUNDS_ALIKE
+            if is_alike and check.other != self.tuned[option] and not self._effects.is_felt(option):
+                low, high = sorted((check.other, self.tuned[option]))
+                self._note_idle(option, low, high, None)
+                self.tuned[option] = self._starts[option]
+        effects, curves = {}, {}
+        for option, (knob, check) in enumerate(zip(self._knobs, self._checks, strict=True)):
+            leads = check.leads if check.other == self._starts[option] else []
+            elo, low, high = (
+                round(figure or 0.0, 1) for figure in self._effects.effect(option, self.tuned, leads)
+            )
+            effects[knob.key] = Effect(elo=elo, elo_low=low, elo_high=high)
+            curves[knob.key] = [
+                [knob.exact(share), *(round(figure or 0.0, 1) for figure in estimate)]
+                for share, estimate in self._effects.curve(option, self.tuned)
+            ]
+        return effects, curves
+
+    def _other(self, option: int, spread: float) -> float:
+        """Its start; or, if that is too near to tell anything, a value well away."""
+        knob, tuned = self._knobs[option], self.tuned[option]
+        if abs(tuned - self._starts[option]) >= spread:
+            return self._starts[option]
+        away = [knob.playable(tuned + side * 1.5 * spread) for side in (1, -1)]
+        return max(away, key=lambda share: abs(share - tuned))
+
+    def _note_idle(self, option: int, low: float, high: float, most_elo: float | None) -> None:
+        knob = self._knobs[option]
+        self.idle[knob.key] = Idleness(low=knob.value(low), high=knob.value(high), most_elo=most_elo)

@@ -1,0 +1,199 @@
+"""Reads `tune.options`, and finds where each option starts and what range to search first."""
+
+import statistics
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from harness.competitions.declared_options import declared_options
+from harness.competitions.knobs import Knob, Limits
+from harness.config import bundled, values
+from harness.config.kinds import error_at, is_whole, read_range, read_texts
+from harness.config.options_files import missing_key
+from harness.entrants.entrant import Entrant
+from harness.protocols import protocol_named
+from harness.protocols.uci_options import option_named
+from harness.text import suggest
+
+_RANGE_KEYS = ("low", "high", "scale")
+_NO_RANGE = ("", "auto")
+FIRST_REACH = 1.0  # each way, in multiples of the start
+FIRST_RATIO = 4.0  # each way, on a log scale
+
+
+class Wanted(NamedTuple):
+    """What the config says of one option."""
+
+    low: float | None = None
+    high: float | None = None
+    whole: bool | None = None  # None leaves it to the starting value
+    is_log: bool = False
+
+
+class Option(NamedTuple):
+    """What the engine and its entry say of one."""
+
+    key: str
+    start: float | None
+    origin: str = ""  # of the start, in words that follow it
+    whole: bool | None = None  # None where it is not known to be one or the other
+    looks_whole: bool = False  # its start has no decimal point
+    limits: Limits = (None, None)
+    usual: tuple[float, float] | None = None  # a range that the engine suggests
+
+
+def read_options(value: Any) -> dict[str, Wanted]:
+    if isinstance(value, list):
+        return dict.fromkeys(read_texts(value), Wanted())
+    wanted = {}
+    for key, ends in values.dotted(_with_ranges_closed(value)).items():
+        try:
+            wanted[key] = _read_wanted(ends)
+        except ValueError as error:
+            raise error_at(key, str(error)) from None
+    return wanted
+
+
+def _with_ranges_closed(value: Any) -> Any:
+    """Makes each `{low: 1}` a tuple. In `{low: [1, 2]}` and `{low: auto}`, that word names a nested option."""
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: tuple(inner.items()) if _is_range(inner) else _with_ranges_closed(inner)
+        for key, inner in value.items()
+    }
+
+
+def _is_range(value: Any) -> bool:
+    return isinstance(value, dict) and any(
+        key.lower() in _RANGE_KEYS and isinstance(inner, str) and inner not in _NO_RANGE
+        for key, inner in value.items()
+    )
+
+
+def _read_wanted(ends: Any) -> Wanted:
+    if not isinstance(ends, tuple):
+        return Wanted() if ends in _NO_RANGE else Wanted(*read_range(ends))
+    given = {key.lower(): inner for key, inner in ends}
+    if unknown := given.keys() - set(_RANGE_KEYS):
+        raise ValueError(f"a range has no key {min(unknown)!r}; {suggest(min(unknown), _RANGE_KEYS)}")
+    low, high = (values.number(given[key]) if key in given else None for key in ("low", "high"))
+    is_log = values.choice("linear", "log")(given.get("scale", "linear")) == "log"
+    if is_log and any(end is not None and end <= 0 for end in (low, high)):
+        raise ValueError("a log scale needs a range above 0, such as {low: 0.01, high: 10.0, scale: log}")
+    if low is None or high is None:
+        has_fraction = any(not is_whole(given[key]) for key in ("low", "high") if key in given)
+        return Wanted(low, high, False if has_fraction else None, is_log)
+    if low >= high:
+        raise ValueError("low must be below high")
+    return Wanted(low, high, is_whole(given["low"]) and is_whole(given["high"]), is_log)
+
+
+def option_of(entrant: Entrant, key: str, wanted: Wanted, game_name: str) -> Option:
+    """Raises ValueError."""
+    launch = entrant.launch
+    is_filed = launch.template is not None and key in launch.template.slots
+    if protocol_named(launch.protocol).declares_options and not (is_filed or launch.is_placed(key)):
+        return _declared_option(entrant, key, wanted, game_name)
+    if launch.builtin:
+        return _bundled_option(entrant, key, wanted, game_name)
+    text, origin = dict(launch.options).get(key), ""
+    if launch.template and text is None:
+        if is_filed:
+            text, origin = launch.template.slots[key].value, f" in {launch.options_file}"
+        elif not launch.is_placed(key):
+            raise ValueError(missing_key(launch.template, launch.options_file, key))
+    if text is None:
+        return Option(key, None)
+    return Option(key, values.number(text), origin, looks_whole=is_whole(text))
+
+
+def _bundled_option(entrant: Entrant, key: str, wanted: Wanted, game_name: str) -> Option:
+    described, given = bundled.describe(entrant.launch.builtin, game_name), dict(entrant.launch.options)
+    option = bundled.option_of(described, key)
+    if option["type"] not in ("int", "float"):
+        raise _no_number(key)
+    for end in (wanted.low, wanted.high):
+        if end is not None:
+            bundled.check_option(described, key, str(end))
+    return Option(
+        key,
+        bundled.current_value(described, given, key),
+        bundled.origin(described, given, key),
+        whole=option["type"] == "int" or None,
+        limits=(option.get("min"), option.get("max")),
+        usual=option.get("tune"),
+    )
+
+
+def _declared_option(entrant: Entrant, key: str, wanted: Wanted, game_name: str) -> Option:
+    declared = declared_options(entrant, game_name)
+    try:
+        option = option_named(declared, key)
+    except ValueError as error:
+        raise ValueError(f"{entrant.name} {error}") from None
+    given = {name.lower(): (name, text) for name, text in entrant.launch.options}
+    key, text = given.get(key.lower(), (key, option.default))
+    origin = "" if key.lower() in given else " by default"
+    if option.kind not in ("spin", "string"):
+        raise _no_number(key)
+    found = Option(key, values.number(text), origin, option.kind == "spin" or None, is_whole(text))
+    if option.low is None or option.high is None:
+        return found
+    if any(end is not None and not option.low <= end <= option.high for end in (wanted.low, wanted.high)):
+        raise ValueError(
+            f"{entrant.name} takes {key} from {option.low} to {option.high}; give a range inside that"
+        )
+    return found._replace(whole=True, limits=(option.low, option.high))
+
+
+def _no_number(key: str) -> ValueError:
+    return ValueError(f"{key} is not a number, so it cannot be tuned; try each value with `sweep`")
+
+
+def typical_size(options: Mapping[str, Option]) -> float:
+    """The best guess at the scale of one that starts at 0."""
+    return statistics.median_low([abs(option.start) for option in options.values() if option.start] or [1.0])
+
+
+def knob_of(option: Option, wanted: Wanted, size: float) -> Knob:
+    """`size` stands in for a start of 0. Raises ValueError."""
+    key, start = option.key, option.start
+    whole = option.whole or (option.looks_whole if wanted.whole is None else wanted.whole)
+    if wanted.low is not None and wanted.high is not None:
+        if start is None:
+            start = (wanted.low * wanted.high) ** 0.5 if wanted.is_log else (wanted.low + wanted.high) / 2
+        _require_inside(option, start, wanted.low, wanted.high)
+        return Knob(key, wanted.low, wanted.high, whole, start, wanted.is_log)
+    if start is None:
+        raise ValueError(
+            f"give {key} a starting value under the engine's `options`, or a range such as [0.0, 1.0]"
+        )
+    if wanted.is_log and start <= 0:
+        raise ValueError(
+            f"{key} starts at {start:.12g}{option.origin}, and a log scale needs a start above 0"
+        )
+    least, most = (
+        own if given is None else given for given, own in zip(wanted[:2], option.limits, strict=True)
+    )
+    _require_inside(option, start, least, most)
+    if wanted.is_log:
+        low, high = start / FIRST_RATIO, start * FIRST_RATIO
+        least = least if least is not None and least > 0 else None
+    elif option.usual:
+        low, high = option.usual
+    else:
+        reach = max(FIRST_REACH * (abs(start) or size), 2 * whole)
+        low, high = start - reach, start + reach
+    low, high = low if least is None else max(low, least), high if most is None else min(high, most)
+    if low >= high:
+        low, high = start - (abs(start) or size), start + (abs(start) or size)
+    return Knob(key, low, high, whole, start, wanted.is_log, (least, most))
+
+
+def _require_inside(option: Option, start: float, low: float | None, high: float | None) -> None:
+    if (low is not None and start < low) or (high is not None and start > high):
+        ends = ", ".join("..." if end is None else f"{end:.12g}" for end in (low, high))
+        raise ValueError(
+            f"{option.key} starts at {start:.12g}{option.origin}, outside its range [{ends}];"
+            " give a wider range under `tune.options`, or a start inside it under the engine's `options`"
+        )

@@ -1,0 +1,85 @@
+"""What each option is worth: the search's surface, checked by rounds with that option alone put back."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from harness.stats.elo import TAIL, Estimate
+from harness.stats.samples import Array
+from harness.stats.search import Axis
+from harness.stats.surface import ELO_PER_UNIT, Played, Prior, fit
+
+# Vague, so that the games speak; the cubic terms make an interval widen fast beyond the values that were tried.
+_PRIOR = Prior(slope_doubt=4.0, curvature_doubt=3.0, cross_doubt=1.5, cubic_doubt=0.4)
+_MISFIT_SHARE = 0.25  # of a gain: how far off the surface may be, however many games it rests on
+_Z = 1.96
+_CURVE_POINTS, _CURVE_REACH = 21, 2.0  # in spreads
+_ELOS = np.arange(-1200, 1200.1, 0.5)
+_LEAST_VARIANCE = 0.35  # of a lead: far from the tuned values, few rounds may cancel
+FLAT_LEVEL, FELT_LEVEL = 0.05, 0.001
+MOST_IDLE_ELO = 35
+
+
+class Flat(NamedTuple):
+    """Over this range of an option, no effect was found, and there is at most so much."""
+
+    low: float
+    high: float
+    most_elo: float
+
+
+class Effects:
+    def __init__(self, played: Played, best: Array, spread: Array, cost: float, axes: Sequence[Axis]) -> None:
+        """`cost` is the curvature that the search aimed at."""
+        self._surface = fit(played, best, spread, cost, _PRIOR)
+        self._variance = max(played.variance, _LEAST_VARIANCE)
+        self._axes = axes
+
+    def flat_range(self, option: int) -> Flat | None:
+        shares = self._around(option, 1.0, 5)
+        gains, errors = self._gains(option, shares, self._surface.centre)
+        most = float((abs(gains) + _Z * errors).max())
+        is_flat = self._surface.flatness(option) > FLAT_LEVEL and most <= MOST_IDLE_ELO
+        return Flat(shares[0], shares[-1], most) if is_flat else None
+
+    def is_felt(self, option: int) -> bool:
+        return self._surface.flatness(option) < FELT_LEVEL
+
+    def curve(self, option: int, tuned: Sequence[float]) -> list[tuple[float, Estimate]]:
+        """The Elo at other shares of this option, against `tuned`."""
+        shares = self._around(option, _CURVE_REACH, _CURVE_POINTS)
+        gains, errors = self._gains(option, shares, np.array(tuned))
+        return [
+            (share, Estimate(gain, gain - _Z * error, gain + _Z * error))
+            for share, gain, error in zip(shares, gains.tolist(), errors.tolist(), strict=True)
+        ]
+
+    def effect(self, option: int, tuned: Sequence[float], leads: Sequence[float]) -> Estimate:
+        """What is lost if it goes back to its start. `leads` are of rounds that tried just that.
+
+        The surface gives the prior, with the heavy tails of Student's t so that those rounds can overrule it.
+        """
+        start = self._axes[option].start
+        if tuned[option] == start:
+            return Estimate(0.0, 0.0, 0.0)
+        (gain,), (error,) = self._gains(option, [start], np.array(tuned))
+        elos = np.union1d(_ELOS, np.clip(-gain + error * np.linspace(-8, 8, 321), _ELOS[0], _ELOS[-1]))
+        log_prior = -4.5 * np.log1p(((elos + gain) / error) ** 2 / 8)
+        units = elos / ELO_PER_UNIT
+        log_likelihood = (sum(leads) * units - len(leads) * np.log(np.cosh(units))) / self._variance
+        density = np.exp((posterior := log_prior + log_likelihood) - posterior.max())
+        below = np.r_[0, np.cumsum(np.diff(elos) * (density[1:] + density[:-1]))]
+        return Estimate(*np.interp([0.5, TAIL, 1 - TAIL], below / below[-1], elos).tolist())
+
+    def _around(self, option: int, reach: float, count: int) -> list[float]:
+        axis, centre, spread = self._axes[option], self._surface.centre[option], self._surface.spread[option]
+        low, high = max(axis.least, centre - reach * spread), min(axis.most, centre + reach * spread)
+        shares: list[float] = np.linspace(low, high, count).tolist()
+        return shares
+
+    def _gains(self, option: int, shares: Sequence[float], base: Array) -> tuple[Array, Array]:
+        points = np.tile(base, (len(shares), 1))
+        points[:, option] = shares
+        gains, errors = self._surface.gains(points, base)
+        return gains, np.hypot(errors, _MISFIT_SHARE * gains)
