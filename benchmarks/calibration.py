@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from typing import get_args
 
 from calibration_cells import SWISS_ROUNDS, Cell, Figures, Format, measure
 from calibration_players import Field
+from tuner_players import Shape
 
 # What a field's games are like; the grid gives each its strengths.
 CONDITIONS = {
@@ -56,6 +58,13 @@ CHANGES = {
     "large gains": (160,),
 }
 CHAIN_CONDITIONS = ("independent", "seed", "independent, lopsided")
+SEARCHES = [
+    (2, 50, 0.0),
+    (6, 500, 0.0),
+    (6, 500, 0.6),
+    (6, 3000, 0.0),
+    (20, 1000, 0.0),
+]  # options, rounds and draws
 
 
 def grid() -> Iterator[tuple[str, Cell]]:
@@ -77,6 +86,10 @@ def grid() -> Iterator[tuple[str, Cell]]:
     for (changes, gains), condition, kept in product(CHANGES.items(), CHAIN_CONDITIONS, (1, 6)):
         players = replace(CONDITIONS[condition], elos=gains)
         yield f"history; {kept} kept; {changes}; {condition}", Cell("history", players, 1000, 80, kept)
+    for shape, with_ranges, (count, rounds, draws) in product(get_args(Shape), (False, True), SEARCHES):
+        given = "ranges" if with_ranges else "names"
+        name = f"effects; {count} options, {shape}; {rounds} rounds; {given}; {draws:.0%} draws"
+        yield name, Cell("effects", Field((0, 0), draws=draws), rounds, weights=(shape, count, with_ranges))
     forms: list[Format] = ["round-robin", "until-best"]
     for (circle, players), form, rounds in product(CIRCLES.items(), forms, (10, 30, 100)):
         yield f"{form}; {rounds} rounds; {circle}", Cell(form, players, rounds)

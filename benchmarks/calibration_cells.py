@@ -9,11 +9,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from calibration_driver import chain, comparison, staged, tournament, tuning
+from calibration_driver import chain, comparison, staged, tournament, tuning, tuning_of
 from calibration_players import Field, name_of
 from harness.reports.standings_output import as_json
 from harness.reports.summary import Summary
-from harness.stats.elo import ELO_PER_LOGIT, elo_of
+from harness.stats.elo import ELO_PER_LOGIT, elo_of, expected_score
+from tuner_players import Shape, player
 
 Format = Literal[
     "round-robin",
@@ -24,6 +25,7 @@ Format = Literal[
     "knockout",
     "compare",
     "tune",
+    "effects",
     "history",
 ]
 SWISS_ROUNDS = 4
@@ -38,6 +40,11 @@ class Cell:
     rounds: int  # the most, where the format may stop sooner
     gain: float = 50  # under `compare`, the true gain at its upper bound, before draws and the seat dilute it
     kept: int = 0  # for a history: how many changes pass, each with a gain from among the players' Elos
+    weights: tuple[Shape, int, bool] = (
+        "plain",
+        2,
+        False,
+    )  # for effects: the shape, the options, and if ranges are given
 
 
 @dataclass
@@ -83,7 +90,7 @@ def _share_missed(rows: list[dict[str, Any]], truths: list[float], figure: str) 
 
 def measure(cell: Cell, runs: int) -> Figures:
     figures = Figures()
-    measure_one = {"compare": _compare, "tune": _tune}.get(cell.format, _tournament)
+    measure_one = {"compare": _compare, "tune": _tune, "effects": _effects}.get(cell.format, _tournament)
     for seed in range(runs):
         if cell.format == "history":
             _history(cell, seed, figures)
@@ -144,6 +151,28 @@ def _tune(cell: Cell, seed: int, figures: Figures) -> Summary:
     truth = _elo_by_score(cell.players)
     figures.add_intervals([summary.run.outcome["validation"]], [truth])
     figures.wrong.append(truth < 1e-6 and "The tuned values beat" in as_json(summary)["verdict"])
+    return summary
+
+
+def _effects(cell: Cell, seed: int, figures: Figures) -> Summary:
+    """It is wrong if an option is said to be worth at most some Elo over a range, and is worth more."""
+    shape, count, with_ranges = cell.weights
+    one, draws = player(shape, count, seed), cell.players.draws
+    summary = tuning_of(one, seed, 2 * cell.rounds, with_ranges, draws=draws)
+    outcome = summary.run.outcome
+
+    def loss(key: str, value: float) -> float:
+        lead = one.elo_at(outcome["options"]) - one.elo_at(outcome["options"] | {key: value})
+        return elo_of(draws / 2 + (1 - draws) * expected_score(max(-1000, min(1000, lead)))) or 0.0
+
+    truths = [loss(key, start) for key, start in zip(one.keys, one.start, strict=True)]
+    figures.add_intervals([outcome["effects"][key] for key in one.keys], truths)
+    figures.wrong.append(
+        any(
+            abs(loss(key, idle["low"]) - loss(key, idle["high"])) > idle["most_elo"]
+            for key, idle in outcome["idle"].items()
+        )
+    )
     return summary
 
 

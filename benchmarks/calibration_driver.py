@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from calibration_players import Field, name_of, referee_of
+import tuner_players
+from calibration_players import MANY, Field, name_of, referee_of
 from harness.competitions.base import Competition
 from harness.competitions.comparison import Compare, Comparison
 from harness.competitions.knobs import Knob
@@ -27,6 +28,7 @@ from harness.stats.league import Scoring
 from harness.store.run_info import RunInfo
 from harness.store.writer import Writer
 from harness.workers.base import Workers
+from tuner_players import Player
 
 RULES = Rules("made-up", "made-up")
 
@@ -114,6 +116,17 @@ def tuning(players: Field, seed: int, length: int) -> Summary:
     rounds = _rounds(players, seed)
     competition = Tuning(_entrants(players)[1], [Knob("x", 0.0, 1.0, False, 0.5)], rounds, 4, 2 * length)
     return drive(competition, rounds, referee_of(players, seed))
+
+
+def tuning_of(
+    one: Player, seed: int, games: int, with_ranges: bool, by_spsa: bool = False, draws: float = 0
+) -> Summary:
+    """A whole search, then a token validation."""
+    rounds = Rounds(RULES, NumberedOpenings(MANY), seed)
+    competition = Tuning(_version(0, ""), one.knobs(with_ranges), rounds, games, 2)
+    if by_spsa:
+        competition.use_spsa()
+    return drive(competition, rounds, tuner_players.referee_of(one, seed, draws))
 
 
 def chain(players: Field, seed: int, kept: int, **settings: Any) -> tuple[History, dict[str, float]]:

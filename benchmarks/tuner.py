@@ -15,19 +15,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from calibration_driver import RULES, NumberedOpenings, drive
+from calibration_driver import tuning_of
 from harness.competitions.formats import load_setup
 from harness.competitions.planning import rounds_of
-from harness.competitions.rounds import Rounds
 from harness.competitions.tuned_options import Wanted, knob_of, option_of, typical_size
 from harness.competitions.tuning import Tuning
 from harness.config.bundled import describe
 from harness.config.setup import Setup
-from harness.entrants.entrant import Entrant
-from harness.entrants.launch import Launch
 from harness.runs.execution import Options, conducted
 from harness.runs.runner import Observer
-from tuner_players import SHORTFALLS, Shape, player, referee_of
+from tuner_players import SHORTFALLS, Shape, player
 
 Method = Literal["spsa", "ranges", "names", "hints"]  # hints: a bundled engine's ranges as a first guess
 Gain = Callable[[Method, int, int], float]  # by games and seed
@@ -48,14 +45,9 @@ ENGINES: dict[
 
 
 def made_up_gain(shape: Shape, count: int, method: Method, games: int, seed: int) -> float:
-    one, rounds = player(shape, count, seed), Rounds(RULES, NumberedOpenings(10**9), seed)
-    tuning = Tuning(
-        Entrant("p", Launch((("bot",), ("bot",)), "line")), one.knobs(method != "names"), rounds, games, 2
-    )
-    if method == "spsa":
-        tuning.use_spsa()
-    drive(tuning, rounds, referee_of(one, seed))
-    return one.elo_at(tuning.result().options) - one.elo(one.start)
+    one = player(shape, count, seed)
+    summary = tuning_of(one, seed, games, with_ranges=method != "names", by_spsa=method == "spsa")
+    return one.elo_at(summary.run.outcome["options"]) - one.elo(one.start)
 
 
 def bundled_gain(game: str, method: Method, games: int, seed: int) -> float:

@@ -33,7 +33,9 @@ def tune(
     write_back = WriteBack(setup) if write else None
     with played(setup, plan_tuning, run_options(jobs, fresh, retry_forfeits, log, cluster)) as tuning:
         result = tuning.result()
-        figures = result.model_dump(exclude={"history", "knobs", "curves"}) | {"gain_shown": result.gain_shown}
+        figures = result.model_dump(exclude={"history", "knobs", "curves"}) | {
+            "gain_shown": result.gain_shown
+        }
         conclude(setup, figures if as_json else None)
     tuned, base = tuning.entrants
     if write_back:

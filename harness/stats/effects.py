@@ -1,5 +1,6 @@
 """What each option is worth: the search's surface, checked by rounds with that option alone put back."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from harness.stats.surface import ELO_PER_UNIT, Played, Prior, fit
 
 # Vague, so that the games speak; the cubic terms make an interval widen fast beyond the values that were tried.
 _PRIOR = Prior(slope_doubt=4.0, curvature_doubt=3.0, cross_doubt=1.5, cubic_doubt=0.4)
-_MISFIT_SHARE = 0.25  # of a gain: how far off the surface may be, however many games it rests on
+# How far off the surface may be, as shares of a loss, however many games it rests on. Wide trials blunt a peak, so a
+# loss is more often larger than it says.
+_OVERSTATED, _UNDERSTATED = 0.15, 0.35
 _Z = 1.96
 _CURVE_POINTS, _CURVE_REACH = 21, 2.0  # in spreads
 _ELOS = np.arange(-1200, 1200.1, 0.5)
@@ -35,11 +38,17 @@ class Effects:
         self._surface = fit(played, best, spread, cost, _PRIOR)
         self._variance = max(played.variance, _LEAST_VARIANCE)
         self._axes = axes
+        # Trials that lose more to the centre than the surface expects show a peak that it has missed.
+        checks = played.checks
+        missed = (self._surface.leads(played.plus[checks], played.minus[checks]) - played.leads[checks]).sum()
+        count = len(checks) + 4
+        doubt = math.sqrt(played.variance / (played.rounds * count))
+        self._missed_peak = ELO_PER_UNIT * (max(0, missed / count) + doubt / 2) / math.sqrt(len(axes))
 
     def flat_range(self, option: int) -> Flat | None:
         shares = self._around(option, 1.0, 5)
-        gains, errors = self._gains(option, shares, self._surface.centre)
-        most = float((abs(gains) + _Z * errors).max())
+        gains, below, above = self._gains(option, shares, self._surface.centre)
+        most = float(np.maximum(gains + _Z * above, _Z * below - gains).max())
         is_flat = self._surface.flatness(option) > FLAT_LEVEL and most <= MOST_IDLE_ELO
         return Flat(shares[0], shares[-1], most) if is_flat else None
 
@@ -49,11 +58,9 @@ class Effects:
     def curve(self, option: int, tuned: Sequence[float]) -> list[tuple[float, Estimate]]:
         """The Elo at other shares of this option, against `tuned`."""
         shares = self._around(option, _CURVE_REACH, _CURVE_POINTS)
-        gains, errors = self._gains(option, shares, np.array(tuned))
-        return [
-            (share, Estimate(gain, gain - _Z * error, gain + _Z * error))
-            for share, gain, error in zip(shares, gains.tolist(), errors.tolist(), strict=True)
-        ]
+        gains, below, above = self._gains(option, shares, np.array(tuned))
+        rows = np.column_stack([gains, gains - _Z * below, gains + _Z * above]).tolist()
+        return [(share, Estimate(*row)) for share, row in zip(shares, rows, strict=True)]
 
     def effect(self, option: int, tuned: Sequence[float], leads: Sequence[float]) -> Estimate:
         """What is lost if it goes back to its start. `leads` are of rounds that tried just that.
@@ -63,9 +70,10 @@ class Effects:
         start = self._axes[option].start
         if tuned[option] == start:
             return Estimate(0.0, 0.0, 0.0)
-        (gain,), (error,) = self._gains(option, [start], np.array(tuned))
-        elos = np.union1d(_ELOS, np.clip(-gain + error * np.linspace(-8, 8, 321), _ELOS[0], _ELOS[-1]))
-        log_prior = -4.5 * np.log1p(((elos + gain) / error) ** 2 / 8)
+        (gain,), (more,), (less,) = self._gains(option, [start], np.array(tuned))
+        elos = np.union1d(_ELOS, np.clip(-gain + less * np.linspace(-8, 8, 321), _ELOS[0], _ELOS[-1]))
+        errors = np.where(elos > -gain, more, less)
+        log_prior = -4.5 * np.log1p(((elos + gain) / errors) ** 2 / 8) - np.log(errors)
         units = elos / ELO_PER_UNIT
         log_likelihood = (sum(leads) * units - len(leads) * np.log(np.cosh(units))) / self._variance
         density = np.exp((posterior := log_prior + log_likelihood) - posterior.max())
@@ -78,8 +86,11 @@ class Effects:
         shares: list[float] = np.linspace(low, high, count).tolist()
         return shares
 
-    def _gains(self, option: int, shares: Sequence[float], base: Array) -> tuple[Array, Array]:
+    def _gains(self, option: int, shares: Sequence[float], base: Array) -> tuple[Array, Array, Array]:
+        """Over `base`, with the standard errors downward and upward."""
         points = np.tile(base, (len(shares), 1))
         points[:, option] = shares
         gains, errors = self._surface.gains(points, base)
-        return gains, np.hypot(errors, _MISFIT_SHARE * gains)
+        distances = abs(points[:, option] - base[option]) / self._surface.spread[option]
+        below = np.hypot(_UNDERSTATED * gains, self._missed_peak * np.minimum(1, distances))
+        return gains, np.hypot(errors, below), np.hypot(errors, _OVERSTATED * gains)

@@ -27,6 +27,7 @@ class Played(NamedTuple):
     leads: Array  # the mean over its rounds
     squares: Array  # likewise, of their squares
     rounds: int  # in each
+    checks: list[int]  # the rows in which `minus` was the centre itself
 
     @property
     def variance(self) -> float:
@@ -80,6 +81,13 @@ class Surface:
         design = _design((points - self.centre) / self.spread, (base[None] - self.centre) / self.spread)
         variances = np.maximum(((design @ self.covariance) * design).sum(axis=1), 0)
         return ELO_PER_UNIT * design @ self.terms, ELO_PER_UNIT * np.sqrt(variances)
+
+    def leads(self, plus: Array, minus: Array) -> Array:
+        """That it expects of these trials."""
+        leads: Array = np.tanh(
+            _design(*((points - self.centre) / self.spread for points in (plus, minus))) @ self.terms
+        )
+        return leads
 
     def flatness(self, option: int) -> float:
         """The p-value of the test that an option has neither slope nor curvature."""

@@ -15,24 +15,23 @@ from harness.stats.search import Axis, Trial
 from harness.stats.surface import ELO_PER_UNIT, Played, Prior, Surface, fit
 
 # Spreads, as shares of the first range. Wide trials say more, but a real engine is no polynomial far from its best.
-FIRST_SPREAD, FIRST_GUESSED_SPREAD, WIDEST_SPREAD = 0.28, 0.2, 0.4
+FIRST_SPREAD, FIRST_GUESSED_SPREAD, WIDEST_SPREAD = 0.28, 0.24, 0.4
 MOST_GROWTH, LEAST_GRAINS = 64, 0.6  # of a guessed spread; of a whole number's step
 FIRST_COST, LAST_COST = 24, 13  # the Elo that one spread of each option should cost, where there are six
-MOST_COST = 1.6  # times that, for a whole trial against the centre
+MOST_COST = 1.25  # times that, for a whole trial against the centre
 FIRST_OFFSET, LAST_OFFSET = 0.7, 0.3  # of a trial's middle from the centre, which is what shows curvature
 CHECK_SHARE, CHECKS_REMEMBERED = 0.09, 25  # trials against the centre itself
-WARM_UP_TRIALS, WORST_WARM_UP_LEAD = 20, -0.35
-ADAPTED_SHARE, ROUNDS_A_DOUBLING = 0.22, 130  # of the way to the spread that a fit asks for; at the fastest
+WARM_UP_TRIALS, WORST_WARM_UP_LEAD = 20, -0.4
+ADAPTED_SHARE, ROUNDS_A_DOUBLING = 0.4, 130  # of the way to the spread that a fit asks for; at the fastest
 LONGEST_STEP, LEAST_CURVATURE = 0.6, 1.1  # in spreads; as a share of the cost
 AVERAGED_SHARE = 0.125
 MOST_TRIALS = 20_000  # bounds the memory and the time of a fit
 _PRIOR = Prior(slope_doubt=0.6, curvature_doubt=1.0, cross_doubt=1.0, cubic_doubt=0.01)
 _VARIANCE = 0.45  # of a lead, at which the costs hold; with more draws, every Elo is smaller
 # The prior of a curvature's logarithm, around the expected one. Its lower tail is long, as an option may do nothing.
-_LOG_RATIOS = np.linspace(-10.8, 3.6, 49)
-_LOG_PRIOR = np.where(
-    _LOG_RATIOS < 0, -0.8 * np.log1p(_LOG_RATIOS**2 / 1.6), -2.5 * np.log1p(_LOG_RATIOS**2 / 5.8)
-)
+_LOG_RATIOS = np.linspace(-10, 4, 113)
+_LOG_PRIOR = np.log((1 + _LOG_RATIOS**2 / 5.8) ** -2.5 + 0.06 * (_LOG_RATIOS < 0))
+_BOLD_QUANTILE = 0.35  # a spread that is too narrow is the slower to show itself
 
 
 class SurfaceSearch:
@@ -147,8 +146,8 @@ class SurfaceSearch:
         self._centre = np.clip(self._centre + step * self.spread, self._least, self._most)
         if self.learnt >= (1 - AVERAGED_SHARE) * self.trials:
             self._late_centres.append(self._centre)
-        typical: Array = np.exp((chances * np.log(curvatures / cost)).sum(axis=1))
-        return typical
+        lowish: Array = np.where(chances.cumsum(axis=1) >= _BOLD_QUANTILE, curvatures, np.inf).min(axis=1)
+        return lowish / cost
 
     def _likely_curvatures(self, surface: Surface, cost: float) -> tuple[Array, Array]:
         """For each option, a grid of curvatures and the chance of each.
@@ -166,10 +165,11 @@ class SurfaceSearch:
 
     def _adapt_spread(self, curvatures: Array) -> None:
         """Slowly, or all could grow past the point where every trial is as bad as any other."""
-        checks = self._leads[[number for number in self._checks if number < self.learnt]]
+        played = self._played()
+        checks = played.leads[played.checks]
         weights = np.exp(-np.arange(len(checks))[::-1] / CHECKS_REMEMBERED)
         lost = -math.atanh(weights @ checks / (weights.sum() + 2))
-        allowed = MOST_COST * self._cost(self._played()) * len(self._axes)
+        allowed = MOST_COST * self._cost(played) * len(self._axes)
         if lost > allowed:
             most = max(0.5, allowed / lost) ** 0.25
         else:
@@ -182,10 +182,9 @@ class SurfaceSearch:
         return elo * math.sqrt(6 / len(self._axes) * played.variance / _VARIANCE) / ELO_PER_UNIT
 
     def _played(self) -> Played:
-        plus, minus = self._points[:, : self.learnt]
-        return Played(
-            plus, minus, self._leads[: self.learnt], self._squares[: self.learnt], self.rounds_a_trial
-        )
+        rows, checks = slice(self.learnt), [number for number in self._checks if number < self.learnt]
+        plus, minus = self._points[:, rows]
+        return Played(plus, minus, self._leads[rows], self._squares[rows], self.rounds_a_trial, checks)
 
     def _bounded(self, spread: Array) -> Array:
         bounded: Array = np.clip(spread, self._narrowest, self._widest)

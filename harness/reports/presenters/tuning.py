@@ -18,7 +18,9 @@ class TuningPresenter(MatchPresenter[TuningResult]):
     game_noun = "validation game"
 
     def verdict(self) -> str:
-        return " ".join(filter(None, [self._finding(), causes.margins_text(self.summary), *self._idle_texts()]))
+        return " ".join(
+            filter(None, [self._finding(), causes.margins_text(self.summary), *self._idle_texts()])
+        )
 
     def own_tables(self) -> list[Table]:
         result = self.result
@@ -86,7 +88,9 @@ class TuningPresenter(MatchPresenter[TuningResult]):
     def _is_at_edge(self, knob: Knob) -> bool:
         """Of a range that the user gave; the others move."""
         share = knob.share(self.result.options[knob.key])
-        return knob.limits is None and knob.key not in self.result.idle and abs(share - 0.5) > 0.5 - EDGE_SHARE
+        return (
+            knob.limits is None and knob.key not in self.result.idle and abs(share - 0.5) > 0.5 - EDGE_SHARE
+        )
 
     def _has_won(self) -> bool:
         return self.summary.run.finished and self.result.gain_shown
