@@ -9,7 +9,7 @@ from harness.stats.search import Trial
 from harness.stats.surface_search import SurfaceSearch
 
 FEWEST_ROUNDS_ALIKE = 6  # to say that an option changes no move
-LEAST_GROWTH = 1.3  # of its spread, since the search widens that of an option that does not respond
+LEAST_GROWTH = 1.25  # an option must be flat over this many of its first spreads, for any is flat near its best
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Ablation:
         self.tuned = [knob.playable(share) for knob, share in zip(knobs, search.best, strict=True)]
         self.idle: dict[str, Idleness] = {}
         for option, knob in enumerate(knobs):
-            if search.growth[option] >= LEAST_GROWTH and (flat := self._effects.flat_range(option)):
+            if flat := self._effects.flat_range(option, LEAST_GROWTH / search.growth[option]):
                 self._note_idle(option, flat.low, flat.high, round(flat.most_elo, 1))
                 if knob.limits is not None:  # nothing else would hold it near a sane value
                     self.tuned[option] = self._starts[option]
@@ -51,8 +51,8 @@ class Ablation:
         """The effects and the curves. An option that changed no move goes back to its start."""
         for option, check in enumerate(self._checks):
             is_alike = check.rounds_alike == len(check.leads) >= FEWEST_ROUNDS_ALIKE
-            if is_alike and check.other != self.tuned[option] and not self._effects.is_felt(option):
-                low, high = sorted((check.other, self.tuned[option]))
+            low, high = sorted((check.other, self.tuned[option]))
+            if is_alike and low < high and low <= self._starts[option] <= high and not self._effects.is_felt(option):
                 self._note_idle(option, low, high, None)
                 self.tuned[option] = self._starts[option]
         effects, curves = {}, {}
@@ -69,12 +69,12 @@ class Ablation:
         return effects, curves
 
     def _other(self, option: int, spread: float) -> float:
-        """Its start; or, if that is too near to tell anything, a value well away."""
-        knob, tuned = self._knobs[option], self.tuned[option]
-        if abs(tuned - self._starts[option]) >= spread:
-            return self._starts[option]
-        away = [knob.playable(tuned + side * 1.5 * spread) for side in (1, -1)]
-        return max(away, key=lambda share: abs(share - tuned))
+        """Its start; or, if that is too near to tell anything, a value beyond it."""
+        knob, tuned, start = self._knobs[option], self.tuned[option], self._starts[option]
+        if abs(tuned - start) >= spread:
+            return start
+        away = [knob.playable(tuned + side * 1.5 * spread) for side in (1, -1) if side * (start - tuned) >= 0]
+        return max(start, *away, key=lambda share: abs(share - tuned))
 
     def _note_idle(self, option: int, low: float, high: float, most_elo: float | None) -> None:
         knob = self._knobs[option]

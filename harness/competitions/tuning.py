@@ -53,7 +53,7 @@ class Tuning(Competition):
         self._tally = Tally()
 
     def resume_as_begun(self, is_stored: Callable[[bytes], bool]) -> None:
-        if any(knob.is_log for knob in self._knobs):
+        if self._search is not self._surface_search or any(knob.is_log for knob in self._knobs):
             return
         self.use_spsa()
         first = next(self._search.run())

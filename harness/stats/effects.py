@@ -20,7 +20,7 @@ _Z = 1.96
 _CURVE_POINTS, _CURVE_REACH = 21, 2.0  # in spreads
 _ELOS = np.arange(-1200, 1200.1, 0.5)
 _LEAST_VARIANCE = 0.35  # of a lead: far from the tuned values, few rounds may cancel
-FLAT_LEVEL, FELT_LEVEL = 0.05, 0.001
+FLAT_LEVEL, FELT_LEVEL = 0.02, 0.001
 MOST_IDLE_ELO = 35
 
 
@@ -45,12 +45,18 @@ class Effects:
         doubt = math.sqrt(played.variance / (played.rounds * count))
         self._missed_peak = ELO_PER_UNIT * (max(0, missed / count) + doubt / 2) / math.sqrt(len(axes))
 
-    def flat_range(self, option: int) -> Flat | None:
-        shares = self._around(option, 1.0, 5)
-        gains, below, above = self._gains(option, shares, self._surface.centre)
-        most = float(np.maximum(gains + _Z * above, _Z * below - gains).max())
-        is_flat = self._surface.flatness(option) > FLAT_LEVEL and most <= MOST_IDLE_ELO
-        return Flat(shares[0], shares[-1], most) if is_flat else None
+    def flat_range(self, option: int, least_reach: float) -> Flat | None:
+        """The widest that it can vouch for, of at least so many spreads each way. It holds the start."""
+        if self._surface.flatness(option) <= FLAT_LEVEL:
+            return None
+        reach = 1.0
+        while reach >= least_reach:
+            shares = sorted([*self._around(option, reach, 5), self._axes[option].start])
+            gains, below, above = self._gains(option, shares, self._surface.centre)
+            if (most := float(np.maximum(gains + _Z * above, _Z * below - gains).max())) <= MOST_IDLE_ELO:
+                return Flat(shares[0], shares[-1], most)
+            reach *= 0.8
+        return None
 
     def is_felt(self, option: int) -> bool:
         return self._surface.flatness(option) < FELT_LEVEL

@@ -2,35 +2,9 @@
 
 import pytest
 
+from numbers_game import GAME
 from project import PYTHON, rogue
 
-GAME = """
-from harness.games import Game, IllegalMove, Outcome
-
-class Numbers(Game):
-    name, seats, max_plies = "numbers", ("first", "second"), 2
-
-    def start(self):
-        return ()
-
-    def turn(self, state):
-        return len(state) % 2
-
-    def legal_moves(self, state):
-        return [str(number) for number in range(1000)]
-
-    def play(self, state, move):
-        if not move.isdigit():
-            raise IllegalMove("that is no number")
-        return (*state, int(move))
-
-    def outcome(self, state):
-        if len(state) == 2:
-            return Outcome(None if state[0] == state[1] else int(state[1] > state[0]))
-
-    def state_text(self, state):
-        return f"ply{len(state)}"
-"""
 # Gumbel noise on top of an Elo gives exactly that Elo.
 BOT = """
 import math, random, sys

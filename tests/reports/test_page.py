@@ -195,6 +195,10 @@ def test_a_comparison_and_a_tuning_show_their_course(browser, project):
     outcome = project.json("tune", "t.yaml", "--json", "-j", 1)
     with opened(browser, project.out) as page:
         assert list(map(float, texts(page, "#tuning .dot"))) == list(outcome["options"].values())
+        for heading in texts(page, "#effects h3"):
+            effect = outcome["effects"].pop(heading.split()[0])
+            assert heading.endswith(f" to {round(effect['elo_high']):+})")
+        assert (outcome["effects"], len(texts(page, "#effects .band"))) == ({}, 2)
         assert len(texts(page, "#game-list button")) == outcome["games"] + outcome["validation"]["games"]
 
 

@@ -42,6 +42,10 @@ CELLS = {
     "history, half the bound": (Cell("history", Field((75,), luck="seed"), 300, 150, kept=6), 6),
     "validation, short losses": (Cell("tune", equals(2, play="short losses", openings=4), 40), 50),
     "validation, few openings": (Cell("tune", equals(2, luck="opening", openings=12), 60), 50),
+    "effects, names alone": (Cell("effects", equals(2), 300, weights=("half idle", 6, False)), 6),
+    "effects, a plateau": (Cell("effects", equals(2), 300, weights=("plateau", 6, False)), 6),
+    "effects, skewed, draws": (Cell("effects", equals(2, draws=0.6), 300, weights=("skewed", 6, True)), 6),
+    "effects, a few games": (Cell("effects", equals(2), 30, weights=("ten times", 2, True)), 30),
 }
 
 

@@ -1,0 +1,175 @@
+"""The tuner, on players whose best values are known: made up ones through the runner, and a real bot."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+# isort: split
+from calibration_driver import tuning_of
+from harness.competitions.formats import load_setup
+from harness.competitions.knobs import Knob
+from harness.competitions.tuning_plan import plan_tuning
+from harness.errors import ConfigError
+from harness.runs.execution import Options, conducted
+from harness.runs.runner import Observer
+from numbers_game import GAME
+from project import PYTHON
+from tuner_players import Player, player
+
+# Its Elo falls with the squared distance from small 0.03, large 20 and steps 7; `idle` does nothing.
+BOT = """
+import math, random, sys
+
+given = {key[2:]: text for key, text in zip(sys.argv[1::2], sys.argv[2::2])}
+small, large, steps = float(given["small"]), float(given["large"]), int(given["steps"])
+elo = -120 * ((small - 0.03) / 0.02) ** 2 - 120 * ((large - 20) / 20) ** 2 - 6 * (steps - 7) ** 2
+print("ready", flush=True)
+for line in sys.stdin:
+    seed = dict(field.split("=") for field in line.strip().split("\\t")[1:])["seed"]
+    noise = -400 / math.log(10) * math.log(-math.log(random.Random(seed).random()))
+    print(max(0, min(999, round(600 + (elo + noise) / 8))), flush=True)
+"""
+
+
+def shortfall(shape, count, seed, games, **settings):
+    one = player(shape, count, seed)
+    return -one.elo_at(tuning_of(one, seed, games, **settings).run.outcome["options"])
+
+
+@pytest.mark.parametrize(
+    ("shape", "count", "games", "most"),
+    [
+        ("scales apart", 6, 1000, 25),
+        ("ten times", 2, 2000, 15),
+        ("half whole", 6, 1000, 25),
+        ("plateau", 6, 1000, 40),
+    ],
+)
+def test_names_alone_find_the_best(shape, count, games, most):
+    assert shortfall(shape, count, 1, games, with_ranges=False) < most
+
+
+def test_an_idle_option_is_named_and_keeps_its_start():
+    one = player("half idle", 2, 3)
+    summary = tuning_of(one, 3, 2000, with_ranges=False)
+    outcome = summary.run.outcome
+    assert (list(outcome["idle"]), outcome["options"]["x1"]) == (["x1"], one.start[1])
+    assert outcome["effects"]["x1"] == {"elo": 0, "elo_low": 0, "elo_high": 0}
+    assert 0 < outcome["effects"]["x0"]["elo_low"] < 100 < outcome["effects"]["x0"]["elo_high"]
+
+
+def test_an_option_that_is_flat_only_past_its_start_keeps_its_gain():
+    one = Player(np.array([1.0]), np.zeros((2, 1)), np.array([False]), lambda x: 150 * min(0, x[0] - 2))
+    outcome = tuning_of(one, 1, 2000, with_ranges=False).run.outcome
+    assert (outcome["idle"], one.elo_at(outcome["options"])) == ({}, 0)
+
+
+@pytest.fixture
+def knobs(tmp_path):
+    def knobs(tuned, **options):
+        engine = {"command": "true", "options": options}
+        config = {"game": "tictactoe", "engines": [engine], "tune": {"options": tuned}}
+        (tmp_path / "t.yaml").write_text(json.dumps(config))
+        return plan_tuning(load_setup(tmp_path / "t.yaml", tmp_path / "out")).result().knobs
+
+    return knobs
+
+
+def test_a_start_gives_the_scale_and_the_type(knobs):
+    assert knobs(["a", "b", "c"], a="0.5", b=300, c="0.0") == [
+        Knob("a", 0, 1, False, 0.5, limits=(None, None)),
+        Knob("b", 0, 600, True, 300, limits=(None, None)),
+        Knob("c", -0.5, 0.5, False, 0, limits=(None, None)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ends", "knob"),
+    [
+        ({"low": "0.01", "high": 100, "scale": "log"}, Knob("a", 0.01, 100, False, 2, True)),
+        ({"Low": 1, "High": 9}, Knob("a", 1, 9, True, 2)),
+        ({"low": "1.5"}, Knob("a", 1.5, 4, False, 2, limits=(1.5, None))),
+        ({"scale": "log"}, Knob("a", 0.5, 8, False, 2, True, (None, None))),
+    ],
+)
+def test_a_range_as_a_mapping(knobs, ends, knob):
+    assert knobs({"a": ends}, a="2.0") == [knob]
+
+
+def test_nested_options_may_still_be_named_low_and_high(knobs):
+    assert [knob.key for knob in knobs({"a": {"low": [0, 1], "high": [2, 3]}})] == ["a.low", "a.high"]
+
+
+@pytest.mark.parametrize(
+    ("ends", "start", "message"),
+    [
+        ({"low": 0, "high": 9, "scale": "log"}, 2, "a range above 0"),
+        ({"scale": "log"}, -2, "a start above 0"),
+        ({"low": 3, "high": 1}, 2, "below high"),
+        ({"low": 0, "hihg": 9}, 2, "did you mean 'high'"),
+        ({"low": 0, "high": 9, "scale": "logs"}, 2, "log"),
+        ({"low": 3}, 2, "starts at 2, outside"),
+        ("auto", "fast", "expected a number"),
+    ],
+)
+def test_a_bad_range_is_named(knobs, ends, start, message):
+    with pytest.raises(ConfigError, match=rf"tune\.options\.a.*{message}"):
+        knobs({"a": ends}, a=start)
+
+
+@given(st.floats(1e-6, 1e6), st.floats(1.001, 1e6), st.booleans(), st.floats(-3, 4))
+def test_a_value_never_leaves_a_given_range(low, ratio, is_log, share):
+    knob = Knob("a", low, low * ratio, False, low, is_log)
+    assert knob.low <= knob.value(share) <= knob.high
+    assert math.isclose(knob.playable(share), min(1, max(0, share)), abs_tol=2e-3)
+
+
+@pytest.fixture
+def configure(project):
+    project.write("numbers_game.py", GAME)
+    project.write("bot.py", BOT)
+    options = {"small": "0.01", "large": "40.0", "steps": 4, "idle": "1.5"}
+    engine = {"name": "mine", "command": [*PYTHON, "bot.py"], "protocol": "line", "options": options}
+    keys = {"game": "numbers_game.py:plies=4", "openings": {"random": 2}, "probe": False}
+    return lambda **tune: project.configure(engine, **keys, tune=tune)
+
+
+def test_a_search_that_format_1_began_goes_on_as_it_was(project, configure):
+    """tests/entrants/test_stored_keys.py ties SPSA's games to those of that release."""
+
+    def as_released(setup):
+        tuning = plan_tuning(setup)
+        tuning.use_spsa()
+        return tuning
+
+    configure(games=8, validation=2, options={"small": [0.0, 0.1]})
+    with conducted(
+        load_setup(project.folder / "t.yaml", project.out), as_released, Options(1), Observer()
+    ) as old:
+        options = old.result().options
+    done = project.harness("tune", "t.yaml", "--json")
+    assert "Nothing to play" in done.stderr
+    assert (json.loads(done.stdout)["options"], json.loads(done.stdout)["effects"]) == (options, {})
+    assert project.json("tune", "t.yaml", "--json", "--fresh", "-j", 1)["effects"].keys() == {"small"}
+
+
+@pytest.mark.slow
+def test_a_real_bot_is_tuned_from_its_values_alone(project, configure):
+    configure(games=500, validation=200, options=["small", "large", "steps", "idle"])
+    done = project.harness("tune", "t.yaml", "-j", 3)
+    assert "steps will be tuned in whole numbers" in done.stderr
+    assert "idle has no effect: it changed no move" in done.stdout
+    assert "Which options matter" in project.harness("standings", project.out).stdout
+    outcome = project.json("tune", "t.yaml", "--json")
+    assert outcome["options"] == {
+        "small": pytest.approx(0.03, abs=0.015),
+        "large": pytest.approx(20, abs=12),
+        "steps": pytest.approx(7, abs=3),
+        "idle": 1.5,
+    }
+    assert (outcome["games"], outcome["gain_shown"], list(outcome["idle"])) == (500, True, ["idle"])
+    assert outcome["effects"]["large"]["elo_low"] < 110 < outcome["effects"]["large"]["elo_high"]

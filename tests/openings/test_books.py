@@ -1,0 +1,61 @@
+"""Books that stay open under a deeper search, and folders that keep the one they began with."""
+
+import json
+
+import pytest
+
+import harness
+from harness.games import load_game
+from harness.openings.sources import EARLIER_BOOKS, shipped_book
+from numbers_game import GAME
+from project import PATIENT, PYTHON, builtin
+
+# It sees that the larger of the opening's numbers leads by their gap, and then plays by luck.
+JUDGE = """
+import random, sys
+
+print("ready", flush=True)
+for line in sys.stdin:
+    state, *fields = line.split("\\t")
+    numbers = [int(word) for word in state.split()[1:]]
+    print(f"info score {(numbers[0] - numbers[1]) * (-1) ** len(numbers)}", file=sys.stderr, flush=True)
+    print(random.Random(f"{sys.argv} {fields[1]}").randrange(1000), flush=True)
+"""
+
+
+def test_a_candidate_that_the_scores_give_to_either_seat_is_dropped(project):
+    project.write("long.py", GAME)
+    project.write("judge.py", JUDGE)
+    judges = [{"name": name, "command": [*PYTHON, "judge.py", name], "protocol": "line"} for name in "ab"]
+    project.configure(*judges, game="long.py:plies=8", probe=False)
+    flags = ["long.py:plies=8", "--panel", "t.yaml", "--count", 4, "--plies", 2, "-j", 1]
+    gaps = {}
+    for sifted in ([], ["--max-score", 100]):
+        lines = project.harness("book", *flags, *sifted).stdout.splitlines()[1:]
+        gaps[bool(sifted)] = [abs(int(line.split()[0]) - int(line.split()[1])) for line in lines]
+    assert len(gaps[True]) == 4
+    assert max(gaps[True]) < 100 < max(gaps[False])
+    assert "your own judges" in project.harness("book", "gomoku", "--max-score", 5, status=2).stderr
+
+
+@pytest.mark.slow
+def test_the_bundled_judges_search_gomoku_openings_deeply(project):
+    assert len(project.harness("book", "gomoku", "--count", 2, "--results", "b").stdout.splitlines()) == 3
+    games = [json.loads(line) for line in project.harness("export", "b").stdout.splitlines()]
+    deep = {tuple(g["opening"]) for g in games if g["players"][0].startswith("(15,000") and not g["winner"]}
+    assert set() < {tuple(g["opening"]) for g in games if g["players"][0].startswith("alphabeta")} <= deep
+
+
+def test_a_folder_keeps_the_book_that_it_was_played_from(project, monkeypatch):
+    game, engines = load_game("gomoku"), [builtin("a"), builtin("b")]
+    earlier, today = shipped_book(game, 1, EARLIER_BOOKS), shipped_book(game, 1)
+    with monkeypatch.context() as patch:
+        patch.setattr("harness.config.setup.automatic_openings", lambda *_: earlier)
+        harness.run({"game": "gomoku", "games": 2, "time": PATIENT, "engines": engines}, out=project.out, jobs=1)
+    project.configure(*engines, game="gomoku", games=4)
+    assert "keeps the earlier book" in project.run("-j", 1).stderr
+    assert project.stored() == 4
+    assert [tuple(played.opening) for played in project.games()[::2]] == [earlier.get(0), earlier.get(1)]
+    project.run("--fresh", "-j", 1)
+    assert tuple(project.games()[0].opening) == today.get(0) != earlier.get(0)
+    assert "Nothing to play" in project.run().stderr
