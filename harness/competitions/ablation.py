@@ -9,7 +9,9 @@ from harness.stats.search import Trial
 from harness.stats.surface_search import SurfaceSearch
 
 FEWEST_ROUNDS_ALIKE = 6  # to say that an option changes no move
-LEAST_GROWTH = 1.25  # an option must be flat over this many of its first spreads, for any is flat near its best
+LEAST_GROWTH = (
+    1.25  # an option must be flat over this many of its first spreads, for any is flat near its best
+)
 
 
 @dataclass
@@ -52,7 +54,12 @@ class Ablation:
         for option, check in enumerate(self._checks):
             is_alike = check.rounds_alike == len(check.leads) >= FEWEST_ROUNDS_ALIKE
             low, high = sorted((check.other, self.tuned[option]))
-            if is_alike and low < high and low <= self._starts[option] <= high and not self._effects.is_felt(option):
+            if (
+                is_alike
+                and low < high
+                and low <= self._starts[option] <= high
+                and not self._effects.is_felt(option)
+            ):
                 self._note_idle(option, low, high, None)
                 self.tuned[option] = self._starts[option]
         effects, curves = {}, {}

@@ -17,11 +17,11 @@ _PRIOR = Prior(slope_doubt=4.0, curvature_doubt=3.0, cross_doubt=1.5, cubic_doub
 # loss is more often larger than it says.
 _OVERSTATED, _UNDERSTATED = 0.15, 0.35
 _Z = 1.96
-_CURVE_POINTS, _CURVE_REACH = 21, 2.0  # in spreads
+_CURVE_POINTS, _CURVE_REACH = 21, 1.5  # in spreads
 _ELOS = np.arange(-1200, 1200.1, 0.5)
 _LEAST_VARIANCE = 0.35  # of a lead: far from the tuned values, few rounds may cancel
 FLAT_LEVEL, FELT_LEVEL = 0.02, 0.001
-MOST_IDLE_ELO = 35
+MOST_IDLE_ELO = 30
 
 
 class Flat(NamedTuple):

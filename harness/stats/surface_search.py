@@ -17,12 +17,12 @@ from harness.stats.surface import ELO_PER_UNIT, Played, Prior, Surface, fit
 # Spreads, as shares of the first range. Wide trials say more, but a real engine is no polynomial far from its best.
 FIRST_SPREAD, FIRST_GUESSED_SPREAD, WIDEST_SPREAD = 0.28, 0.24, 0.4
 MOST_GROWTH, LEAST_GRAINS = 64, 0.6  # of a guessed spread; of a whole number's step
-FIRST_COST, LAST_COST = 24, 13  # the Elo that one spread of each option should cost, where there are six
+FIRST_COST, LAST_COST = 24, 12  # the Elo that one spread of each option should cost, where there are six
 MOST_COST = 1.25  # times that, for a whole trial against the centre
-FIRST_OFFSET, LAST_OFFSET = 0.7, 0.3  # of a trial's middle from the centre, which is what shows curvature
+FIRST_OFFSET, LAST_OFFSET = 0.7, 0.5  # of a trial's middle from the centre, which is what shows curvature
 CHECK_SHARE, CHECKS_REMEMBERED = 0.09, 25  # trials against the centre itself
 WARM_UP_TRIALS, WORST_WARM_UP_LEAD = 20, -0.4
-ADAPTED_SHARE, ROUNDS_A_DOUBLING = 0.4, 130  # of the way to the spread that a fit asks for; at the fastest
+ADAPTED_SHARE, ROUNDS_A_DOUBLING = 0.3, 130  # of the way to the spread that a fit asks for; at the fastest
 LONGEST_STEP, LEAST_CURVATURE = 0.6, 1.1  # in spreads; as a share of the cost
 AVERAGED_SHARE = 0.125
 MOST_TRIALS = 20_000  # bounds the memory and the time of a fit
@@ -31,7 +31,6 @@ _VARIANCE = 0.45  # of a lead, at which the costs hold; with more draws, every E
 # The prior of a curvature's logarithm, around the expected one. Its lower tail is long, as an option may do nothing.
 _LOG_RATIOS = np.linspace(-10, 4, 113)
 _LOG_PRIOR = np.log((1 + _LOG_RATIOS**2 / 5.8) ** -2.5 + 0.06 * (_LOG_RATIOS < 0))
-_BOLD_QUANTILE = 0.35  # a spread that is too narrow is the slower to show itself
 
 
 class SurfaceSearch:
@@ -146,8 +145,8 @@ class SurfaceSearch:
         self._centre = np.clip(self._centre + step * self.spread, self._least, self._most)
         if self.learnt >= (1 - AVERAGED_SHARE) * self.trials:
             self._late_centres.append(self._centre)
-        lowish: Array = np.where(chances.cumsum(axis=1) >= _BOLD_QUANTILE, curvatures, np.inf).min(axis=1)
-        return lowish / cost
+        medians: Array = np.where(chances.cumsum(axis=1) >= 0.5, curvatures, np.inf).min(axis=1)
+        return medians / cost
 
     def _likely_curvatures(self, surface: Surface, cost: float) -> tuple[Array, Array]:
         """For each option, a grid of curvatures and the chance of each.

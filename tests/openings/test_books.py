@@ -51,7 +51,9 @@ def test_a_folder_keeps_the_book_that_it_was_played_from(project, monkeypatch):
     earlier, today = shipped_book(game, 1, EARLIER_BOOKS), shipped_book(game, 1)
     with monkeypatch.context() as patch:
         patch.setattr("harness.config.setup.automatic_openings", lambda *_: earlier)
-        harness.run({"game": "gomoku", "games": 2, "time": PATIENT, "engines": engines}, out=project.out, jobs=1)
+        harness.run(
+            {"game": "gomoku", "games": 2, "time": PATIENT, "engines": engines}, out=project.out, jobs=1
+        )
     project.configure(*engines, game="gomoku", games=4)
     assert "keeps the earlier book" in project.run("-j", 1).stderr
     assert project.stored() == 4

@@ -34,7 +34,9 @@ class TuningPresenter(MatchPresenter[TuningResult]):
             Column("tuned", [Cell(f"{result.options[knob.key]:.12g}") for knob in knobs]),
             Column("effect", [Cell(elo_text(effect.elo)) for effect in effects]),
             Column("95% interval", [Cell(interval_text(effect.estimate)) for effect in effects]),
-            Column("", [Cell("no effect" if knob.key in result.idle else "") for knob in knobs], "text"),
+            Column(
+                "", [Cell("no effect found" if knob.key in result.idle else "") for knob in knobs], "text"
+            ),
         ]
         note = "The Elo that is lost if that option alone goes back to its start. Effects need not add up to the gain."
         return [Table("Which options matter", columns if result.idle else columns[:-1], note)]

@@ -29,7 +29,7 @@ function effectPlots({ knobs, options, effects, curves, idle }) {
     const along = isLog ? Math.log10 : (value) => value;
     const xSpan = extent([start, ...curve.map(([value]) => value)].map(along), 0.04);
     const ySpan = extent([0, -low, -high, ...curve.flatMap(([, , ...band]) => band)], 0.06);
-    const worth = Object.hasOwn(idle, key) ? "no effect" : `${eloText(elo)} Elo (${eloText(low)} to ${eloText(high)})`;
+    const worth = Object.hasOwn(idle, key) ? "no effect found" : `${eloText(elo)} Elo (${eloText(low)} to ${eloText(high)})`;
     const marks = (x, y) => {
       const edge = (column) => curve.map((point) => [x(along(point[0])), y(point[column])]);
       const across = x(along(start));
