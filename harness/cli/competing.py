@@ -1,7 +1,6 @@
 """Runs a competition for the command line, and prints what it found."""
 
 import json
-import os
 import re
 import shlex
 import sys
@@ -15,6 +14,7 @@ from harness.config.setup import Setup
 from harness.errors import HarnessError
 from harness.reports.stopped import reported_if_stopped
 from harness.runs.execution import Kind, Options, conducted
+from harness.stats.threads import import_numpy
 from harness.text import listed, printable
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def folder_name(*words: str) -> str:
 
 def reported(setup: Setup) -> "Summary":
     """Writes the report, and prints the warnings."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting numpy's threads takes longer than our sums
+    import_numpy()
     from harness.cli.summaries import show_warnings
     from harness.reports.page import write_report
     from harness.reports.summary import summarise

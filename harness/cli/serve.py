@@ -1,12 +1,12 @@
 """`harness serve`."""
 
-import os
 from typing import Annotated
 
 from typer import Option
 
 from harness.cli.arguments import Folder
 from harness.cli.console import note, warn
+from harness.stats.threads import import_numpy
 
 LOOPBACK = "127.0.0.1"
 
@@ -21,7 +21,7 @@ def serve(
     ] = LOOPBACK,
 ) -> None:
     """Show the report live, with every stored game and run."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the other cores are the run's
+    import_numpy()
     from harness.reports.server import Server
 
     server = Server(folder, host or LOOPBACK, port)

@@ -1,4 +1,4 @@
-"""Loads numpy for use while engines play."""
+"""Loads numpy for sums that are too small to gain from its threads."""
 
 import os
 

@@ -78,7 +78,7 @@ class TuningPresenter(MatchPresenter[TuningResult]):
         if result.forfeits:
             yield (
                 f"{result.forfeits:,} of the search's games were forfeited, which steers it away from the values"
-                " that they had; `harness games` lists them."
+                " that they had; `harness games` lists them. If some values break the engine, give limits."
             )
         at_edge = [knob.key for knob in result.knobs if self._is_at_edge(knob)]
         if at_edge and self._has_won():
