@@ -53,12 +53,12 @@ OPTIONS: dict[str, dict[str, object]] = {
 }
 PRESETS: dict[str, dict[str, float]] = {
     "tuned": {  # from `harness tune configs/tune-order-chaos.yaml`
-        "weights.mixed": -3.79,
-        "weights.empty": 3.15,
-        "weights.one": 5.11,
-        "weights.two": 13.17,
-        "weights.three": 29.82,
-        "weights.four": 62.85,
+        "weights.mixed": -8.65,
+        "weights.empty": -2.74,
+        "weights.one": -1.38,
+        "weights.two": 4.41,
+        "weights.three": 15.46,
+        "weights.four": 43.93,
     },
 }
 

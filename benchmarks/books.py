@@ -1,0 +1,67 @@
+"""How much does a round say? The share that do not end 1-1, from today's Gomoku books and from the earlier ones.
+
+python benchmarks/books.py [--rapfi PATH] [--rule RULE] [--rounds N]
+
+With Rapfi, it plays `tuned` at 100 ms a move. Otherwise two pairs of weak engines play.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import harness
+from harness.openings.sources import BOOKS, EARLIER_BOOKS
+
+FOLDERS = {"earlier": EARLIER_BOOKS, "today": BOOKS}
+
+
+def bundled(name: str, **options: object) -> dict[str, Any]:
+    return {"name": name, "builtin": "alphabeta", "options": options}
+
+
+def play(engines: list[dict[str, Any]], move: str, rule: str, book: str, rounds: int) -> None:
+    config = {
+        "game": f"gomoku:rule={rule}",
+        "games": 2 * rounds,
+        "time": {"move": move, "margin": "1s"},
+        "openings": {"file": str(FOLDERS[book] / f"gomoku-15-{rule}.txt")},
+        "engines": engines,
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        games = list(harness.run(config, out=folder).games())
+    first = engines[0]["name"]
+    points = [0.5 if game.winner is None else game.winner == first for game in games]
+    telling = sum(one + other != 1 for one, other in zip(points[::2], points[1::2], strict=True))
+    black = sum(game.winner == game.players[0] for game in games)
+    print(
+        f"{first} against {engines[1]['name']}, {rule}, {book}: {telling} of {rounds} rounds are not 1-1"
+        f" ({telling / rounds:.0%}); black wins {black / len(games):.0%}; {first} scores {sum(points) / len(games):.0%};"
+        f" {sum(game.reason != 'rules' for game in games)} forfeits",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--rapfi", type=Path)
+    parser.add_argument("--rule", default="freestyle")
+    parser.add_argument("--rounds", type=int, default=400)
+    parser.add_argument("--books", nargs="+", choices=FOLDERS, default=list(FOLDERS))
+    options = parser.parse_args()
+    pairs = [
+        [bundled("300 nodes", nodes=300), bundled("200 nodes", nodes=200)],
+        [bundled("depth 1", depth=1), bundled("other weights", depth=1, **{"weights.closed_three": 6})],
+    ]
+    if options.rapfi:
+        rapfi = {"name": "Rapfi", "command": [str(options.rapfi.resolve())], "protocol": "gomocup"}
+        pairs = [[bundled("tuned", preset="tuned"), rapfi]]
+    for engines in pairs:
+        for book in options.books:
+            play(engines, "100ms" if options.rapfi else "10s", options.rule, book, options.rounds)
+
+
+if __name__ == "__main__":
+    main()
