@@ -36,8 +36,8 @@ def play(engines: list[dict[str, Any]], move: str, rule: str, book: str, rounds:
     black = sum(game.winner == game.players[0] for game in games)
     print(
         f"{first} against {engines[1]['name']}, {rule}, {book}: {telling} of {rounds} rounds are not 1-1"
-        f" ({telling / rounds:.0%}); black wins {black / len(games):.0%}; {first} scores {sum(points) / len(games):.0%};"
-        f" {sum(game.reason != 'rules' for game in games)} forfeits",
+        f" ({telling / rounds:.0%}); black wins {black / len(games):.0%};"
+        f" {first} scores {sum(points) / len(games):.0%}; {sum(game.reason != 'rules' for game in games)} forfeits",
         flush=True,
     )
 

@@ -10,4 +10,4 @@ engines:
   - name: stock
     builtin: alphabeta
     options: {nodes: 1500}
-tune: {engine: stock, games: 6000, validation: 2000}  # every weight that has a range in --describe
+tune: {engine: stock, games: 6000, validation: 2000}  # every weight for which --describe suggests a range

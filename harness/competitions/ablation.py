@@ -12,6 +12,7 @@ FEWEST_ROUNDS_ALIKE = 6  # to say that an option changes no move
 LEAST_GROWTH = (
     1.25  # an option must be flat over this many of its first spreads, for any is flat near its best
 )
+WANDERING_GROWTH = 3  # past this, a flat option's value is chance; short of it, a small gain may hide there
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Ablation:
         for option, knob in enumerate(knobs):
             if flat := self._effects.flat_range(option, LEAST_GROWTH / search.growth[option]):
                 self._note_idle(option, flat.low, flat.high, round(flat.most_elo, 1))
-                if knob.limits is not None:  # nothing else would hold it near a sane value
+                if search.growth[option] >= WANDERING_GROWTH:
                     self.tuned[option] = self._starts[option]
         self._checks = [_Check(self._other(option, spread)) for option, spread in enumerate(search.spread)]
         self._added = 0

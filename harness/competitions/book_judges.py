@@ -26,7 +26,26 @@ PANEL_SIZE = 6
 JITTER = 0.07  # of a weight's range, each way; with more, the worst judges lose whatever the opening
 _SEARCHES = {"order-chaos": {"depth": 4}, "gomoku": {"nodes": 500}}
 _PLIES = {"order-chaos": 10, "gomoku": 6}
-# Nodes, and the lead in the `tuned` preset's scores that drops a candidate. An open three is about 20.
+# Tuned weights, fixed here so that a new preset changes neither the books nor the scale of the leads below.
+_DEEP_WEIGHTS = {
+    "closed_two": -0.348,
+    "open_two": 5.09,
+    "closed_three": 8.18,
+    "open_three": 19.38,
+    "makes_closed_two": 0.0309,
+    "makes_open_two": 0.289,
+    "makes_closed_three": 0.196,
+    "makes_open_three": 1.655,
+    "makes_closed_four": 0.315,
+    "fork_two_two": 0.098,
+    "fork_three_two": 1.8,
+    "fork_three_three": 1.473,
+    "fork_four_two": 7.05,
+    "fork_four_three": 1.42,
+    "tempo": 7.0,
+    "initiative": 0.58,
+}
+# Nodes, and the lead that drops a candidate. An open three is about 20.
 _DEEP_SEARCHES = {"gomoku": ((500, 13), (3000, 10), (15_000, 10))}
 
 
@@ -77,7 +96,10 @@ def _book(
 def _deep_judges(setup: Setup, nodes: int) -> tuple[Entrant, Entrant]:
     entry = {
         "builtin": "alphabeta",
-        "options": {"preset": "tuned", "nodes": str(nodes)},
+        "options": {
+            "weights": {key: str(weight) for key, weight in _DEEP_WEIGHTS.items()},
+            "nodes": str(nodes),
+        },
         "time": {"move": "1m"},
     }
     one, other = _guests(setup, [entry | {"name": f"({nodes:,} nodes, {n})"} for n in (1, 2)])
