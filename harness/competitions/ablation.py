@@ -29,7 +29,7 @@ class Ablation:
         self._starts = [knob.share(knob.start) for knob in knobs]
         self.tuned = [knob.playable(share) for knob, share in zip(knobs, search.best, strict=True)]
         self.idle: dict[str, Idleness] = {}
-        for option, knob in enumerate(knobs):
+        for option in range(len(knobs)):
             if flat := self._effects.flat_range(option, LEAST_GROWTH / search.growth[option]):
                 self._note_idle(option, flat.low, flat.high, round(flat.most_elo, 1))
                 if search.growth[option] >= WANDERING_GROWTH:
